@@ -1,0 +1,3 @@
+module github.com/ptx-lsp/ptx-lsp
+
+go 1.26
