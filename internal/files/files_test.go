@@ -1,0 +1,140 @@
+package files
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// inTree makes the current directory a new one that holds the named files.
+func inTree(t *testing.T, paths ...string) {
+	t.Chdir(t.TempDir())
+	for _, path := range paths {
+		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		must(t, os.WriteFile(path, []byte(path), 0o644))
+	}
+}
+
+func link(t *testing.T, target, name string) {
+	t.Helper()
+	if err := os.Symlink(target, name); err != nil {
+		t.Skipf("this system makes no symbolic links: %v", err)
+	}
+}
+
+func isPTX(path string) bool { return HasExtension(path, ".ptx") }
+
+func expectFound(t *testing.T, paths []string, want ...string) {
+	t.Helper()
+	found, err := Find(t.Context(), paths, isPTX)
+	must(t, err)
+	for i := range found {
+		found[i] = filepath.ToSlash(found[i])
+	}
+	if !slices.Equal(found, want) {
+		t.Errorf("Find(%q) = %q, want %q", paths, found, want)
+	}
+}
+
+func TestFindSearchesDirectoriesAndKeepsNamedFiles(t *testing.T) {
+	inTree(t, "d/z.ptx", "d/a/b/K #1 é.PTX", "d/notes.txt", "d/.git/x.ptx", "d/.cache/c.ptx", "named.txt")
+	expectFound(t, []string{"named.txt", "d", "missing.ptx", "./d/z.ptx"},
+		"named.txt", "d/.cache/c.ptx", "d/a/b/K #1 é.PTX", "d/z.ptx", "missing.ptx")
+}
+
+func TestFindSurvivesLoopsOfLinks(t *testing.T) {
+	inTree(t, "d/a.ptx")
+	link(t, "..", "d/up")
+	link(t, ".", "d/here.ptx")
+	link(t, "a.ptx", "d/b.ptx")
+	link(t, "self.ptx", "d/self.ptx")
+	link(t, "d", "alias")
+	expectFound(t, []string{"alias"}, "alias/a.ptx", "alias/b.ptx", "alias/self.ptx")
+	if _, err := Read("d/self.ptx"); err == nil || !strings.HasPrefix(err.Error(), "d/self.ptx: ") {
+		t.Errorf("reading a link to itself: %v", err)
+	}
+}
+
+func TestFindStopsWhenCancelled(t *testing.T) {
+	inTree(t, "a.ptx")
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if found, err := Find(ctx, []string{"."}, isPTX); len(found) > 0 || !errors.Is(err, context.Canceled) {
+		t.Errorf("Find = %q, %v", found, err)
+	}
+}
+
+func TestRead(t *testing.T) {
+	inTree(t, "a.ptx", "huge.ptx")
+	must(t, os.Truncate("huge.ptx", MaxSize+1))
+	if text, err := Read("a.ptx"); text != "a.ptx" || err != nil {
+		t.Errorf("Read = %q, %v", text, err)
+	}
+	if _, err := Read("missing.ptx"); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a missing file: %v", err)
+	}
+	if _, err := Read("huge.ptx"); err == nil || err.Error() != "huge.ptx: larger than the limit of 256 MB" {
+		t.Errorf("a huge file: %v", err)
+	}
+}
+
+func TestReplaceKeepsModeAndLink(t *testing.T) {
+	inTree(t, "real/a.ptx")
+	must(t, os.Chmod("real/a.ptx", 0o750))
+	link(t, "real/a.ptx", "link.ptx")
+	before, err := os.Stat("real/a.ptx")
+	must(t, err)
+
+	must(t, Replace("link.ptx", "new"))
+
+	if text, _ := Read("real/a.ptx"); text != "new" {
+		t.Errorf("the file holds %q", text)
+	}
+	if _, err := os.Readlink("link.ptx"); err != nil {
+		t.Errorf("the link is gone: %v", err)
+	}
+	if after, _ := os.Stat("real/a.ptx"); after.Mode() != before.Mode() {
+		t.Errorf("the mode went from %v to %v", before.Mode(), after.Mode())
+	}
+	if entries, _ := os.ReadDir("real"); len(entries) != 1 {
+		t.Errorf("left behind: %v", entries)
+	}
+}
+
+func TestRequireText(t *testing.T) {
+	noise := make([]byte, 1000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	for contents, want := range map[string]string{
+		"":                            "",
+		"\xef\xbb\xbf.version 8.0\n":  "",
+		".version 8.0\n\x00\x00\x00":  "",
+		"// caf\xe9 \xe9\xe8\xea\r\n": "",
+		"ret;\x1a":                    "",
+		"\xff\xfe.\x00v\x00":          "UTF-16",
+		".\x00v\x00e\x00r\x00":        "UTF-16",
+		"\x00.\x00v\x00e\x00r":        "UTF-16",
+		"\x50\xed\x55\xba\x01\x00":    "fatbin",
+		"\x7fELF\x02\x01":             "ELF binary",
+		string(noise):                 "binary data",
+		strings.Repeat("\x00", 5000):  "binary data",
+		"\x7fELF" + strings.Repeat("\x00", 14) + "\xbe\x00": "cubin",
+	} {
+		err := RequireText(contents)
+		if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("RequireText(%.20q) = %v, want %q", contents, err, want)
+		}
+	}
+}
