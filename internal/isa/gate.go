@@ -1,0 +1,179 @@
+package isa
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Platform is what a module is written for. A zero field is unknown, and passes every gate.
+type Platform struct {
+	Version Version
+	Target  Target
+}
+
+// A Gate is a set of platforms. The zero Gate holds them all.
+type Gate struct {
+	ways []way // alternatives; empty but not nil when no platform passes
+}
+
+// A way is one alternative of a gate.
+type way struct {
+	from, before Version
+	targets      targetSet
+}
+
+const neverRemoved = NewestVersion + 1
+
+// MustGate reads a gate in the table's notation, such as "7.8 sm_90 or 8.1 sm_89".
+// It panics on a mistake, so it is for text written in the program.
+func MustGate(text string) Gate {
+	var g Gate
+	for alternative := range strings.SplitSeq(text, " or ") {
+		g.ways = append(g.ways, parseWay(alternative))
+	}
+	return g
+}
+
+func parseWay(text string) way {
+	w := way{before: neverRemoved}
+	var excluded targetSet
+	for word := range strings.FieldsSeq(text) {
+		name, below := strings.CutPrefix(word, "<")
+		version, isVersion := ParseVersion(name)
+		target, isTarget := ParseTarget(name)
+		switch {
+		case isVersion && below:
+			w.before = version
+		case isVersion:
+			w.from = version
+		case isTarget && below:
+			excluded |= targetsWithFeaturesOf(target)
+		case isTarget:
+			w.targets |= targetsWithFeaturesOf(target)
+		default:
+			panic(fmt.Sprintf("%q is neither a version nor a target", word))
+		}
+	}
+	if w.targets == 0 {
+		w.targets = everyTarget
+	}
+	w.targets &^= excluded
+	return w
+}
+
+// Allows reports whether p passes the gate.
+func (g Gate) Allows(p Platform) bool {
+	for _, w := range g.ways {
+		if (p.Version == 0 || w.from <= p.Version && p.Version < w.before) && (p.Target == 0 || w.targets.has(p.Target)) {
+			return true
+		}
+	}
+	return g.ways == nil
+}
+
+// Contains reports whether p passes the gate whatever its unknown fields are.
+func (g Gate) Contains(p Platform) bool {
+	for _, w := range g.ways {
+		versionFits := w.from <= p.Version && p.Version < w.before
+		if p.Version == 0 {
+			versionFits = w.from == 0 && w.before == neverRemoved
+		}
+		if versionFits && (w.targets == everyTarget || w.targets.has(p.Target)) {
+			return true
+		}
+	}
+	return g.ways == nil
+}
+
+// And returns the platforms that pass both gates.
+func (g Gate) And(other Gate) Gate {
+	if g.ways == nil {
+		return other
+	}
+	if other.ways == nil {
+		return g
+	}
+	both := Gate{ways: []way{}}
+	for _, a := range g.ways {
+		for _, b := range other.ways {
+			both.add(way{max(a.from, b.from), min(a.before, b.before), a.targets & b.targets})
+		}
+	}
+	return both
+}
+
+// Or returns the platforms that pass either gate.
+func (g Gate) Or(other Gate) Gate {
+	if g.ways == nil || other.ways == nil {
+		return Gate{}
+	}
+	either := Gate{ways: slices.Clone(g.ways)}
+	for _, w := range other.ways {
+		either.add(w)
+	}
+	return either
+}
+
+func (g *Gate) add(w way) {
+	if w.targets == 0 || w.from >= w.before || slices.ContainsFunc(g.ways, w.within) {
+		return
+	}
+	g.ways = append(slices.DeleteFunc(g.ways, func(old way) bool { return old.within(w) }), w)
+}
+
+func (w way) within(other way) bool {
+	return other.from <= w.from && w.before <= other.before && w.targets&^other.targets == 0
+}
+
+// FirstVersion returns the oldest version that passes the gate on target t and may name t.
+func (g Gate) FirstVersion(t Target) (Version, bool) {
+	for v := range Versions() {
+		if v >= t.Since() && g.Allows(Platform{v, t}) {
+			return v, true
+		}
+	}
+	return 0, false
+}
+
+// TargetNames words the targets that pass in some version: "sm_80 or later", "sm_90a".
+func (g Gate) TargetNames() []string {
+	var set targetSet
+	for _, w := range g.ways {
+		set |= w.targets
+	}
+	if set == everyTarget {
+		return nil
+	}
+	return set.names()
+}
+
+// String words the gate: "PTX 7.8 and sm_90 or later". It is empty if everything passes.
+func (g Gate) String() string {
+	var ways []string
+	for _, w := range g.ways {
+		var parts []string
+		switch {
+		case w.before != neverRemoved && w.from > 10:
+			parts = append(parts, fmt.Sprintf("PTX from %s but before %s", w.from, w.before))
+		case w.before != neverRemoved:
+			parts = append(parts, "PTX before "+w.before.String())
+		case w.from > 10:
+			parts = append(parts, "PTX "+w.from.String())
+		}
+		if w.targets != everyTarget {
+			parts = append(parts, OneOf(w.targets.names()))
+		}
+		ways = append(ways, strings.Join(parts, " and "))
+	}
+	return strings.Join(ways, "; or ")
+}
+
+// OneOf joins choices as prose: "a, b or c".
+func OneOf(choices []string) string {
+	last := len(choices) - 1
+	if last < 1 {
+		return strings.Join(choices, "")
+	}
+	return strings.Join(choices[:last], ", ") + " or " + choices[last]
+}

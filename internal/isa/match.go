@@ -1,0 +1,240 @@
+package isa
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// A Match is a form with its modifiers chosen.
+type Match struct {
+	Form     *Form
+	Operands []*Operand
+	Layouts  [][]*Operand // Operands, with the optional ones present or absent in every way
+	Effects  Effects
+
+	Gate         Gate          // all of Requirements at once
+	Requirements []Requirement // the parts of Gate, for saying which modifier needs what
+	Objections   []Objection
+	Rules        []Rule   // those that were applied, for their descriptions
+	OperandRules []string // names of further checks, which need the operands
+
+	chosen []string // the word in each slot of Form, or ""
+}
+
+// A Requirement is a gate with its cause.
+type Requirement struct {
+	Modifier string // empty if the form as a whole needs it
+	Gate     Gate
+}
+
+// An Objection is something wrong with a spelling that fits a form.
+type Objection struct {
+	Verdict  Verdict
+	Modifier string // the one at fault; may be empty
+	Message  string
+	When     Gate // the platforms on which it holds
+}
+
+// A Verdict is the weight of an objection.
+type Verdict uint8
+
+// The verdicts. The table names them as in verdictsByName.
+const (
+	Rejected     Verdict = iota // ptxas reports an error
+	Deprecated                  // ptxas warns that the form will go
+	Warned                      // ptxas warns of something else
+	Uncompilable                // ptxas lets it pass when checking, but cannot compile it
+)
+
+var verdictsByName = map[string]Verdict{
+	"reject": Rejected, "deprecated": Deprecated, "warn": Warned, "uncompilable": Uncompilable,
+}
+
+// match fits the words to every form of op.
+func (op *Op) match(words []string) (matches, refused []*Match) {
+	words = op.withoutRepeats(words)
+	for _, form := range op.Forms {
+		chosen := form.fit(words, true)
+		if chosen == nil {
+			continue
+		}
+		m := form.choose(chosen)
+		m.Layouts = Layouts(m.Operands)
+		if m.Refusal(Platform{}) == nil {
+			matches = append(matches, m)
+		} else {
+			refused = append(refused, m)
+		}
+	}
+	return matches, refused
+}
+
+func (op *Op) withoutRepeats(words []string) []string {
+	var kept []string
+	for _, word := range words {
+		if !op.mayRepeat(word) || !slices.Contains(kept, word) {
+			kept = append(kept, word)
+		}
+	}
+	return kept
+}
+
+// fit gives each word a slot of its own, and returns the word in each slot, or nil if it cannot.
+// If complete is set, every slot that is not optional must be filled.
+func (f *Form) fit(words []string, complete bool) []string {
+	if len(words) > len(f.Slots) {
+		return nil
+	}
+	chosen := make([]string, len(f.Slots))
+	if !f.fill(chosen, words, complete) {
+		return nil
+	}
+	return chosen
+}
+
+func (f *Form) fill(chosen, words []string, complete bool) bool {
+	if len(words) == 0 {
+		return !complete || f.firstGap(chosen) < 0
+	}
+	word := words[0]
+	for i := f.firstSlotInOrder(chosen, word); i < len(chosen); i++ {
+		if chosen[i] == "" && slices.Contains(f.Slots[i].Words, word) {
+			chosen[i] = word
+			if f.fill(chosen, words[1:], complete) {
+				return true
+			}
+			chosen[i] = ""
+		}
+	}
+	return false
+}
+
+// firstGap returns the first slot that must be filled and is not, or -1.
+func (f *Form) firstGap(chosen []string) int {
+	for i, slot := range f.Slots {
+		if !slot.Optional && chosen[i] == "" {
+			return i
+		}
+	}
+	return -1
+}
+
+// firstSlotInOrder returns the slot after the last one that holds a word of the same class.
+func (f *Form) firstSlotInOrder(chosen []string, word string) int {
+	if class := f.Op.class(word); class != freeClass {
+		for i, earlier := range slices.Backward(chosen) {
+			if earlier != "" && f.Op.class(earlier) == class {
+				return i + 1
+			}
+		}
+	}
+	return 0
+}
+
+// choose makes the match that has these words in the form's slots.
+func (f *Form) choose(chosen []string) *Match {
+	m := &Match{Form: f, chosen: chosen}
+	m.Operands = parseOperands(f, m)
+	m.apply(f.clauses, "")
+	for _, c := range f.Op.conditions {
+		if modifier, holds := c.test(m); holds {
+			m.apply(c.clauses, modifier)
+		}
+	}
+	return m
+}
+
+// test reports whether the condition holds, and the first modifier that it asks for.
+func (c condition) test(m *Match) (modifier string, holds bool) {
+	for _, words := range slices.Backward(c.present) {
+		i := slices.IndexFunc(words, m.Has)
+		if i < 0 {
+			return "", false
+		}
+		modifier = words[i]
+	}
+	for _, words := range c.absent {
+		if slices.ContainsFunc(words, m.Has) {
+			return "", false
+		}
+	}
+	return modifier, true
+}
+
+func (m *Match) apply(c clauses, modifier string) {
+	m.Effects |= c.effects
+	m.OperandRules = append(m.OperandRules, c.operandRules...)
+	m.require(modifier, c.gate)
+	for _, objection := range c.objections {
+		objection.Modifier = modifier
+		m.Objections = append(m.Objections, objection)
+	}
+	for _, rule := range c.rules {
+		m.Rules = append(m.Rules, rule)
+		rule.apply(m)
+	}
+}
+
+// Refusal returns the first objection that makes the match an error on p, or nil.
+// It does not look at the gate.
+func (m *Match) Refusal(p Platform) *Objection {
+	for i := range m.Objections {
+		if o := &m.Objections[i]; o.Verdict == Rejected && o.When.Contains(p) {
+			return o
+		}
+	}
+	return nil
+}
+
+// LegalOn reports whether ptxas accepts the match on p, given the right operands.
+func (m *Match) LegalOn(p Platform) bool { return m.Gate.Allows(p) && m.Refusal(p) == nil }
+
+// Has reports whether the modifier, given without its dot, was chosen.
+func (m *Match) Has(word string) bool { return word != "" && slices.Contains(m.chosen, word) }
+
+// Word returns the modifier bound to a variable of the row, or "".
+func (m *Match) Word(variable string) string {
+	for i, slot := range m.Form.Slots {
+		if slot.variable == variable {
+			return m.chosen[i]
+		}
+	}
+	return ""
+}
+
+// field evaluates "T", "T.bits", "T.1" or "S.n". It is "" if the variable's slot is empty.
+func (m *Match) field(variable, name string) string {
+	i := slices.IndexFunc(m.Form.Slots, func(s Slot) bool { return s.variable == variable })
+	if i < 0 {
+		panic(fmt.Sprintf("the row binds no variable %s", variable))
+	}
+	word := m.chosen[i]
+	if name == "" || word == "" {
+		return word
+	}
+	if n := numberIn(name); n > 0 {
+		if values := m.Form.Slots[i].values[word]; n <= len(values) {
+			return values[n-1]
+		}
+		return word
+	}
+	rows, columns, depth, _ := ParseShape(word)
+	n, ok := map[string]int{"m": rows, "n": columns, "k": depth, "bits": typesByName[word].Bits()}[name]
+	if !ok {
+		panic(fmt.Sprintf("unknown field %s.%s", variable, name))
+	}
+	return strconv.Itoa(n)
+}
+
+// String returns the opcode with its modifiers in the table's order.
+func (m *Match) String() string { return spell(m.Form.Op.Name, m.chosen) }
+
+func spell(name string, words []string) string {
+	for _, word := range words {
+		if word != "" {
+			name += "." + word
+		}
+	}
+	return name
+}

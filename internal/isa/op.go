@@ -1,0 +1,164 @@
+package isa
+
+import (
+	"slices"
+	"strings"
+)
+
+const manualURL = "https://docs.nvidia.com/cuda/parallel-thread-execution/index.html#"
+
+// An Op is an instruction name with its forms. The name includes the dotted words
+// that cannot move, as in "mul.lo".
+type Op struct {
+	Name   string
+	Family string // the table file, without its extension
+	Doc    string // what it does, as plain sentences
+	Manual string // URL of its first section in NVIDIA's manual
+	Forms  []*Form
+
+	scopes     [3]*definitions // the op's own, its file's, the common ones
+	conditions []condition
+	classes    map[string]int // words with the same number keep their order; see class
+}
+
+// A Form is one row of the table.
+type Form struct {
+	Op     *Op
+	Note   string // what sets this form apart from the op's others; may be empty
+	Manual string // URL of its section in NVIDIA's manual
+	Slots  []Slot
+
+	operands string // read anew for each match, since types and lengths depend on the modifiers
+	clauses  clauses
+	place    string // file and line
+}
+
+// A Slot is a place for one modifier.
+type Slot struct {
+	Words    []string // the choices, without dots
+	Optional bool
+
+	variable string
+	values   map[string][]string // what a word carries: u16=u32
+}
+
+// A condition is a "with" line: clauses for every match that has the modifiers.
+type condition struct {
+	present, absent [][]string
+	clauses         clauses
+}
+
+// clauses are what follows the operands of a row, or the modifiers of a condition.
+type clauses struct {
+	gate         Gate
+	effects      Effects
+	rules        []Rule
+	operandRules []string
+	objections   []Objection
+}
+
+// Meaning says what a modifier, given without its dot, means in this op. It may be empty.
+func (op *Op) Meaning(word string) string {
+	for _, scope := range op.scopes {
+		if meaning, ok := scope.modifiers[word]; ok {
+			return oneLine(meaning)
+		}
+	}
+	if t, ok := ParseType(word); ok {
+		return strings.ToUpper(t.Description()[:1]) + t.Description()[1:] + "."
+	}
+	if m, n, k, ok := ParseShape(word); ok {
+		return describeShape(m, n, k)
+	}
+	return ""
+}
+
+// OperandMeaning says what the operand with this name is for. It may be empty.
+func (op *Op) OperandMeaning(name string) string {
+	for _, scope := range op.scopes {
+		if meaning, ok := scope.arguments[name]; ok {
+			return oneLine(meaning)
+		}
+	}
+	return ""
+}
+
+// Modifiers returns every word that some form of op takes, in the table's order.
+func (op *Op) Modifiers() []string {
+	var words []string
+	for _, form := range op.Forms {
+		for _, slot := range form.Slots {
+			for _, word := range slot.Words {
+				if !slices.Contains(words, word) {
+					words = append(words, word)
+				}
+			}
+		}
+	}
+	return words
+}
+
+func (op *Op) mayRepeat(word string) bool {
+	for _, scope := range op.scopes {
+		if slices.Contains(scope.once, word) {
+			return false
+		}
+		if slices.Contains(scope.repeat, word) {
+			return true
+		}
+	}
+	return false
+}
+
+const (
+	freeClass = iota // modifiers that may stand anywhere
+	typeClass
+	firstListedClass
+)
+
+func (op *Op) class(word string) int {
+	if class, ok := op.classes[word]; ok {
+		return class
+	}
+	if _, ok := typesByName[word]; ok {
+		return typeClass
+	}
+	return freeClass
+}
+
+// String shows the form in the style of the manual: "add{.ftz}.f32 d, a, b".
+func (f *Form) String() string {
+	var text strings.Builder
+	text.WriteString(f.Op.Name)
+	for _, slot := range f.Slots {
+		choices := "." + strings.Join(slot.Words, "|.")
+		switch {
+		case slot.Optional:
+			choices = "{" + choices + "}"
+		case len(slot.Words) > 1:
+			choices = "(" + choices + ")"
+		}
+		text.WriteString(choices)
+	}
+	separator := " "
+	for _, operand := range parseOperands(f, nil) {
+		if operand.Optional {
+			text.WriteString("{" + separator + operand.String() + "}")
+		} else {
+			text.WriteString(separator + operand.String())
+		}
+		separator = ", "
+	}
+	return text.String()
+}
+
+// Gate returns what the row itself needs. Its modifiers may need more: see Match.Gate.
+func (f *Form) Gate() Gate {
+	gate := f.clauses.gate
+	for _, c := range f.Op.conditions {
+		if len(c.present)+len(c.absent) == 0 {
+			gate = gate.And(c.clauses.gate)
+		}
+	}
+	return gate
+}

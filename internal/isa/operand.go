@@ -1,0 +1,145 @@
+package isa
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// An Operand describes what may stand in one place of a matched instruction.
+type Operand struct {
+	Name     string
+	Kind     OperandKind
+	Access   Access
+	Type     Type // of a Value or of each element of a vector
+	Count    int  // length of a vector; zero for a scalar
+	Flags    Flags
+	Optional bool
+
+	Ranges    []Range    // the constants allowed; nil for all
+	Spaces    []string   // where the variable in an Address may live; nil for anywhere
+	Selectors []string   // suffixes such as "b0" or patterns such as "b[0-7][0-7]"
+	Parts     []*Operand // of a Pair, Tuple or Group
+	Or        *Operand   // another kind of operand that may stand here instead
+}
+
+// An OperandKind is the shape of an operand.
+type OperandKind uint8
+
+// The kinds of operands.
+const (
+	Value     OperandKind = iota // a register or constant, or a vector of them
+	Immediate                    // an integer constant
+	Address                      // [base+offset]
+	Label
+	Pair      // d|p
+	Tuple     // [a, b]
+	Group     // {a, b} whose elements differ
+	Unchecked // judged by an operand rule, or by other code
+)
+
+// Access says whether an instruction reads or writes an operand.
+// The registers inside an address are read, whatever happens to the memory.
+type Access uint8
+
+// The kinds of access.
+const (
+	Read Access = 1 << iota
+	Write
+)
+
+// Flags widen or narrow what an operand admits.
+type Flags uint32
+
+// The flags. The table names them as in flagsByName.
+const (
+	Wider        Flags = 1 << iota // a register wider than the type
+	RegisterOnly                   // no constant
+	ConstantOnly                   // no register
+	Sink                           // _, for the operand or for elements of a vector
+	SinkOnly                       // nothing but _
+	NoSink                         // no _, even in a written vector
+	Not                            // !p
+	Negate                         // -a
+	Special                        // a special register
+	Symbol                         // the name of a variable or function, standing for its address
+	Exact                          // a register of this very type or an untyped one
+	Braces                         // a scalar may be written {a}
+	Bare                           // a vector of one may be written without braces
+	Absolute                       // an address may be a constant: [256]
+	NoOffset                       // an address takes no offset
+)
+
+var flagsByName = map[string]Flags{
+	"reg": RegisterOnly, "const": ConstantOnly, "sink": Sink, "sinkonly": Sink | SinkOnly, "nosink": NoSink,
+	"not": Not, "neg": Negate, "special": Special, "symbol": Symbol, "exact": Exact,
+	"braces": Braces, "bare": Bare, "absolute": Absolute, "nooffset": NoOffset,
+}
+
+// Has reports whether f includes any of the given flags.
+func (f Flags) Has(some Flags) bool { return f&some != 0 }
+
+// A Range is the integers from Min to Max, in steps.
+type Range struct{ Min, Max, Step int64 }
+
+// AllowsConstant reports whether n lies in one of the operand's ranges, if it has any.
+func (o *Operand) AllowsConstant(n int64) bool {
+	for _, r := range o.Ranges {
+		if r.Min <= n && n <= r.Max && (n-r.Min)%r.Step == 0 {
+			return true
+		}
+	}
+	return o.Ranges == nil
+}
+
+func (r Range) String() string {
+	switch {
+	case r.Min == r.Max:
+		return strconv.FormatInt(r.Min, 10)
+	case r.Step == 1:
+		return fmt.Sprintf("%d to %d", r.Min, r.Max)
+	}
+	return fmt.Sprintf("%d to %d in steps of %d", r.Min, r.Max, r.Step)
+}
+
+// String shows the operand as in a signature: "d", "[a]", "d|p", "{!}c".
+func (o *Operand) String() string {
+	parts := make([]string, len(o.Parts))
+	for i, part := range o.Parts {
+		parts[i] = part.String()
+	}
+	switch {
+	case o.Kind == Pair && o.Parts[1].Optional:
+		return parts[0] + "{|" + parts[1] + "}"
+	case o.Kind == Pair:
+		return parts[0] + "|" + parts[1]
+	case o.Kind == Tuple:
+		return "[" + strings.Join(parts, ", ") + "]"
+	case o.Kind == Group:
+		return "{" + strings.Join(parts, ", ") + "}"
+	case o.Kind == Address:
+		return "[" + o.Name + "]"
+	case o.Flags.Has(Not):
+		return "{!}" + o.Name
+	case o.Flags.Has(Negate):
+		return "{-}" + o.Name
+	}
+	return o.Name
+}
+
+// Layouts returns the lists that result from leaving out optional operands in every way.
+// Of two lists of the same length, the one that keeps an earlier operand comes first.
+func Layouts(operands []*Operand) [][]*Operand {
+	if len(operands) == 0 {
+		return [][]*Operand{nil}
+	}
+	tails := Layouts(operands[1:])
+	var layouts [][]*Operand
+	for _, tail := range tails {
+		layouts = append(layouts, append([]*Operand{operands[0]}, tail...))
+	}
+	if operands[0].Optional {
+		layouts = append(layouts, tails...)
+	}
+	return layouts
+}
