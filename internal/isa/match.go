@@ -53,7 +53,7 @@ var verdictsByName = map[string]Verdict{
 
 // match fits the words to every form of op.
 func (op *Op) match(words []string) (matches, refused []*Match) {
-	words = op.withoutRepeats(words)
+	words = op.significant(words)
 	for _, form := range op.Forms {
 		chosen := form.fit(words, true)
 		if chosen == nil {
@@ -70,10 +70,11 @@ func (op *Op) match(words []string) (matches, refused []*Match) {
 	return matches, refused
 }
 
-func (op *Op) withoutRepeats(words []string) []string {
+// significant drops the words that ptxas overlooks.
+func (op *Op) significant(words []string) []string {
 	var kept []string
 	for _, word := range words {
-		if !op.mayRepeat(word) || !slices.Contains(kept, word) {
+		if repeated := op.mayRepeat(word) && slices.Contains(kept, word); !repeated && !op.ignores(word) {
 			kept = append(kept, word)
 		}
 	}

@@ -110,6 +110,15 @@ func (op *Op) mayRepeat(word string) bool {
 	return false
 }
 
+func (op *Op) ignores(word string) bool {
+	for _, scope := range op.scopes {
+		if slices.Contains(scope.ignore, word) {
+			return !slices.Contains(op.Modifiers(), word)
+		}
+	}
+	return false
+}
+
 const (
 	freeClass = iota // modifiers that may stand anywhere
 	typeClass

@@ -120,6 +120,7 @@ type definitions struct {
 	ordered   []string          // lists of words that keep their order
 	repeat    []string          // words that may be written twice
 	once      []string          // exceptions to an outer repeat
+	ignore    []string          // words that mean nothing to an op without a row for them
 }
 
 // define records a definition, and reports whether the keyword starts one.
@@ -137,6 +138,8 @@ func (d *definitions) define(keyword, text string) bool {
 		d.repeat = append(d.repeat, strings.Fields(text)...)
 	case "once":
 		d.once = append(d.once, strings.Fields(text)...)
+	case "ignore":
+		d.ignore = append(d.ignore, strings.Fields(text)...)
 	default:
 		return false
 	}
