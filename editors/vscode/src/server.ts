@@ -1,0 +1,83 @@
+import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
+import * as vscode from "vscode";
+import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
+
+const languages = ["ptx", "cuda-cpp", "cuda", "cpp", "c"];
+
+/** Owns the ptx-lsp process and the client that talks to it. */
+export class Server {
+  private client: LanguageClient | undefined;
+  /** Starts and stops queue here, so that two quick restarts leave one process. */
+  private transitions: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
+
+  restart(): Promise<void> {
+    this.transitions = this.stop().then(() => this.start());
+    return this.transitions;
+  }
+
+  stop(): Promise<void> {
+    this.transitions = this.transitions.then(async () => {
+      const client = this.client;
+      this.client = undefined;
+      await client?.dispose().catch((error: unknown) => this.log.warn(`Stopping ptx-lsp: ${error}`));
+    });
+    return this.transitions;
+  }
+
+  async running(): Promise<LanguageClient> {
+    await this.transitions;
+    if (!this.client?.isRunning()) {
+      throw new Error('ptx-lsp is not running. "PTX: Show Log" says why.');
+    }
+    return this.client;
+  }
+
+  async sendSettings(): Promise<void> {
+    await this.transitions;
+    await this.client?.sendNotification(DidChangeConfigurationNotification.type, { settings: settings() });
+  }
+
+  private async start(): Promise<void> {
+    const command = vscode.workspace.getConfiguration("ptx").get<string>("server.path") || this.bundledProgram();
+    const client = new LanguageClient(
+      "ptx",
+      "PTX",
+      { command },
+      {
+        documentSelector: languages.map((language) => ({ language })),
+        initializationOptions: settings,
+        outputChannel: this.log,
+        stdioOptions: { stdout: logLines, stderr: logLines },
+      },
+    );
+    try {
+      await client.start();
+      this.client = client;
+    } catch (error) {
+      void vscode.window.showErrorMessage(`Cannot start ${command}: ${error}. Check the setting ptx.server.path.`);
+    }
+  }
+
+  private bundledProgram(): string {
+    return this.context.asAbsolutePath(process.platform === "win32" ? "bin/ptx-lsp.exe" : "bin/ptx-lsp");
+  }
+}
+
+/** VS Code has already dropped the values that package.json forbids a workspace to set. */
+function settings(): Record<string, unknown> {
+  const configuration = vscode.workspace.getConfiguration("ptx");
+  return Object.fromEntries(
+    ["inlayHints", "sourceMap", "codeLens", "ptxas"].map((key) => [key, configuration.get(key)]),
+  );
+}
+
+/** The server's whole log is on stderr, where the client would mark every line as an error. */
+function logLines(input: Readable, log: vscode.LogOutputChannel): void {
+  createInterface({ input }).on("line", (line) => log.info(line));
+}
