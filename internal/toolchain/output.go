@@ -1,0 +1,81 @@
+package toolchain
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// A Result is what one run of ptxas reported.
+type Result struct {
+	Architecture string // the GPU compiled for: newer than the target if ptxas has dropped that one
+	Findings     []Finding
+	Functions    map[string]Usage // by name as written in the file; may be empty after an error
+}
+
+// A Finding is one error or warning of ptxas.
+type Finding struct {
+	Line    int // from 1, or 0 when it is about the whole module
+	IsError bool
+	Message string
+}
+
+// Usage is what a function takes on the GPU, for each thread.
+type Usage struct {
+	Registers       int // ptxas gives this for kernels only
+	StackBytes      int
+	SpillStoreBytes int
+	SpillLoadBytes  int
+}
+
+var (
+	messageLine   = regexp.MustCompile(`^ptxas (?:.*?, line (\d+); )?(info|warning|error|fatal) *: *(.*)`)
+	frameLine     = regexp.MustCompile(`^(\d+) bytes stack frame, (\d+) bytes spill stores, (\d+) bytes spill loads`)
+	functionInfo  = regexp.MustCompile(`^Function properties for (\S+)`)
+	registersInfo = regexp.MustCompile(`^Used (\d+) registers`)
+)
+
+func parseOutput(output string) *Result {
+	result := &Result{Functions: map[string]Usage{}}
+	var function string // the one that the lines of figures are about
+	for line := range strings.Lines(output) {
+		line = strings.TrimSpace(line)
+		if frame := frameLine.FindStringSubmatch(line); frame != nil {
+			result.Functions[function] = Usage{
+				StackBytes:      number(frame[1]),
+				SpillStoreBytes: number(frame[2]),
+				SpillLoadBytes:  number(frame[3]),
+			}
+		}
+		match := messageLine.FindStringSubmatch(line)
+		if match == nil {
+			continue
+		}
+		level, message := match[2], match[3]
+		if name := functionInfo.FindStringSubmatch(message); name != nil {
+			function = name[1]
+		} else if registers := registersInfo.FindStringSubmatch(message); registers != nil {
+			usage := result.Functions[function]
+			usage.Registers = number(registers[1])
+			result.Functions[function] = usage
+		} else if isFinding(level, message) {
+			isError := level == "error" || level == "fatal"
+			result.Findings = append(result.Findings, Finding{Line: number(match[1]), IsError: isError, Message: message})
+		}
+	}
+	return result
+}
+
+func isFinding(level, message string) bool {
+	if level == "info" {
+		// Such as wgmma being serialized, which is worth a warning.
+		return strings.Contains(message, "Potential Performance Loss")
+	}
+	return !strings.HasPrefix(message, "Ptx assembly aborted")
+}
+
+// number gives zero for an optional group that did not match.
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}
