@@ -1,0 +1,73 @@
+package cxx
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Function is a function definition, from the start of its head to its closing brace.
+type Function struct {
+	Span
+	text      string
+	body      int  // the offset of the opening brace
+	testsArch bool // its C++ code, not only its directives, reads __CUDA_ARCH__
+
+	lexOnce sync.Once
+	tokens  []string
+	spans   []Span
+	uses    map[string][]int // the indices in tokens of each name
+}
+
+// IsDevice reports whether the function is marked for the GPU alone: by __device__,
+// __global__, or a macro such as CUTLASS_DEVICE.
+func (f *Function) IsDevice() bool {
+	if f == nil {
+		return false
+	}
+	head := f.qualifiers()
+	return f.IsKernel() || slices.ContainsFunc(head, isDeviceMark) && !slices.ContainsFunc(head, isHostMark)
+}
+
+// IsKernel reports whether the function is __global__, and so is never inlined.
+func (f *Function) IsKernel() bool {
+	return f != nil && slices.Contains(f.qualifiers(), "__global__")
+}
+
+func (f *Function) qualifiers() []string { return words(f.text[f.Start:f.body]) }
+
+func isDeviceMark(word string) bool {
+	return word == "__device__" || strings.HasSuffix(word, "_DEVICE") || strings.HasSuffix(word, "_DEVICE_API")
+}
+
+func isHostMark(word string) bool { return word == "__host__" || strings.Contains(word, "HOST") }
+
+// usesOf returns the index of each token that is the variable name, and not a member so named.
+func (f *Function) usesOf(name string) []int {
+	f.lexOnce.Do(f.lex)
+	return f.uses[name]
+}
+
+func (f *Function) lex() {
+	f.uses = map[string][]int{}
+	l := lexer{text: f.text[:f.End], at: f.Start, midLine: true}
+	for t := l.next(); t.kind != endOfText; t = l.next() {
+		if t.kind == directive {
+			l.restOfDirective()
+			continue
+		}
+		i := len(f.tokens)
+		f.tokens, f.spans = append(f.tokens, t.In(f.text)), append(f.spans, t.Span)
+		if isMember := f.token(i-1) == "." || f.token(i-1) == ">" && f.token(i-2) == "-"; t.kind == word && !isMember {
+			f.uses[f.tokens[i]] = append(f.uses[f.tokens[i]], i)
+		}
+	}
+}
+
+// token returns the text of a token, and "" for an index out of range.
+func (f *Function) token(i int) string {
+	if i < 0 || i >= len(f.tokens) {
+		return ""
+	}
+	return f.tokens[i]
+}
