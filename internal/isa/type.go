@@ -112,6 +112,8 @@ var types = [...]struct {
 	{"e2m1x4", Packed, 16, "four e2m1 floats packed in 16 bits"},
 	{"ue8m0", Packed, 8, "an unsigned scale factor: 8 exponent bits and no fraction"},
 	{"ue8m0x2", Packed, 16, "two ue8m0 scale factors packed in 16 bits"},
+	{"ue8m0x4", Packed, 32, "four ue8m0 scale factors packed in 32 bits"},
+	{"e2m1p4x4", Packed, 32, "four e2m1 floats, each in the low half of a byte"},
 	{"ue4m3", Packed, 8, "an unsigned scale factor: 4 exponent bits and 3 of fraction"},
 	{"ue5m3", Packed, 8, "an unsigned scale factor: 5 exponent bits and 3 of fraction"},
 	{"ue5m3x2", Packed, 16, "two ue5m3 scale factors packed in 16 bits"},
