@@ -1,0 +1,39 @@
+// Package parallel spreads independent work over the processors.
+package parallel
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// For calls work for each i from 0 up to n, and returns when all are done.
+// A panic in work is raised again in the caller, who can recover from it.
+func For(n int, work func(i int)) {
+	const leastPerWorker = 4 // Below that, waking a thread costs more than it saves.
+	var (
+		next     atomic.Int64
+		workers  sync.WaitGroup
+		panicked atomic.Pointer[any]
+	)
+	drain := func() {
+		for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
+			work(int(i))
+		}
+	}
+	for range min(runtime.GOMAXPROCS(0), n/leastPerWorker) - 1 {
+		workers.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					panicked.Store(&cause)
+				}
+			}()
+			drain()
+		})
+	}
+	drain()
+	workers.Wait()
+	if cause := panicked.Load(); cause != nil {
+		panic(*cause)
+	}
+}

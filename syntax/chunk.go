@@ -1,0 +1,148 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
+)
+
+// Chunk is a run of whole lines and whole statements, usually about 8 KB.
+// It is the unit of reparsing, and a good unit for caches and parallel work.
+type Chunk struct {
+	c    *chunk
+	base uint32
+}
+
+// Span returns where the chunk lies in its file.
+func (c Chunk) Span() Span { return Span{int(c.base), int(c.base) + len(c.c.text)} }
+
+// Text returns the source text of the chunk.
+func (c Chunk) Text() string { return c.c.text }
+
+// First returns the first statement of the chunk; [Node.Next] gives the others.
+func (c Chunk) First() Node { return c.statement(0) }
+
+func (c Chunk) statement(i int) Node {
+	if i < 0 || i >= len(c.c.statements) {
+		return Node{}
+	}
+	return Node{c.c, c.base, c.c.statements[i], uint32(len(c.c.nodes))}
+}
+
+// statementFrom returns the index of the first statement that ends after offset.
+func (c Chunk) statementFrom(offset int) int {
+	i, _ := slices.BinarySearchFunc(c.c.statements, offset+1, func(id uint32, offset int) int {
+		return int(c.base+c.c.nodes[id].end) - offset
+	})
+	return i
+}
+
+// chunk is immutable and holds no file offsets, so that an edit shifts nothing.
+type chunk struct {
+	text       string
+	nodes      []node
+	statements []uint32 // ids in nodes
+	faults     []fault
+	lineBreaks int
+	ending     ending
+}
+
+// ending says whether the text that follows a chunk can change how it parses.
+type ending uint8
+
+const (
+	endsOpen      ending = iota
+	endsData             // safe before more data: debug sections have no semicolons
+	endsStatement        // with a semicolon, which nothing crosses
+)
+
+const defaultChunkSize = 8 << 10
+
+// endsBefore reports whether c parses the same alone as with the next text behind it.
+func (c *chunk) endsBefore(next string) bool {
+	return strings.HasSuffix(c.text, "\n") && (c.ending == endsStatement || c.ending == endsData && startsWithData(next))
+}
+
+func startsWithData(text string) bool {
+	text = strings.TrimLeft(text, " \t")
+	s := scanner{src: text}
+	return strings.HasPrefix(text, ".b") && isDataType(text[:s.keywordEnd(0)])
+}
+
+// parseChunks guesses where chunks end, parses them in parallel, and joins
+// those that were cut in a wrong place, such as inside a block comment.
+func parseChunks(text string, size int) []*chunk {
+	cuts := guessCuts(text, size)
+	guessed := make([]*chunk, len(cuts)-1)
+	parallel.For(len(guessed), func(i int) { guessed[i] = parseChunk(text[cuts[i]:cuts[i+1]]) })
+	chunks := guessed[:0]
+	for i := 0; i < len(guessed); {
+		c, end := guessed[i], i+1
+		for step := 1; end < len(guessed) && !c.endsBefore(text[cuts[end]:]); step *= 2 {
+			end = min(end+step, len(guessed))
+			c = parseChunk(text[cuts[i]:cuts[end]])
+		}
+		chunks, i = append(chunks, c), end
+	}
+	return chunks
+}
+
+// guessCuts returns offsets from 0 to len(text). Text under twice the size stays
+// whole, so that typing seldom moves a cut.
+func guessCuts(text string, size int) []int {
+	cuts := []int{0}
+	for at := 0; len(text)-at >= 2*size; {
+		at += size
+		for line := range strings.Lines(text[at:]) {
+			at += len(line)
+			code, _, _ := strings.Cut(line, "//")
+			if strings.HasSuffix(strings.TrimSpace(code), ";") || startsWithData(line) && startsWithData(text[at:]) {
+				break
+			}
+		}
+		if at < len(text) {
+			cuts = append(cuts, at)
+		}
+	}
+	return append(cuts, len(text))
+}
+
+var parsers = sync.Pool{New: func() any { return new(parser) }}
+
+func parseChunk(text string) *chunk {
+	p := parsers.Get().(*parser)
+	*p = parser{scanner: scanner{src: text}, nodes: p.nodes[:0]}
+	count, last := 0, 0
+	for p.next(); p.tok != tEOF; count++ {
+		last = len(p.nodes)
+		p.recoveringStatement()
+	}
+	c := &chunk{text: text, faults: p.faults, lineBreaks: countLineBreaks(text)}
+	c.nodes, c.statements = slices.Clone(p.nodes), make([]uint32, 0, count)
+	for id := 0; id < len(c.nodes); id += int(c.nodes[id].size) {
+		c.statements = append(c.statements, uint32(id))
+	}
+	if count > 0 {
+		c.ending = endingOf(Node{c, 0, uint32(last), uint32(len(c.nodes))})
+	}
+	*p = parser{nodes: p.nodes}
+	parsers.Put(p)
+	return c
+}
+
+func endingOf(last Node) ending {
+	if isDataType(last.Keyword()) && !last.Broken() {
+		return endsData
+	}
+	if !strings.HasSuffix(last.Text(), ";") {
+		return endsOpen
+	}
+	// That may be the end of an unclosed string or comment, or of an @@DWARF line.
+	span := last.Span()
+	if final := tokenBefore(last.c.text, span.Start, span.End); final.End-final.Start > 1 {
+		return endsOpen
+	}
+	return endsStatement
+}

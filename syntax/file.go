@@ -1,0 +1,165 @@
+package syntax
+
+import (
+	"iter"
+	"slices"
+	"strings"
+)
+
+// File is the text of a module and its statements. It is immutable, and safe
+// for concurrent use.
+type File struct {
+	chunks    []*chunk // never empty
+	starts    []uint32 // the offset of each chunk, and the length of the file
+	lines     []uint32 // the first line of each chunk, and the last of the file
+	chunkSize int
+}
+
+// Parse parses text, which must be shorter than 4 GB.
+func Parse(text string) *File { return parse(text, defaultChunkSize) }
+
+func parse(text string, chunkSize int) *File {
+	return newFile(parseChunks(text, chunkSize), chunkSize)
+}
+
+func newFile(chunks []*chunk, chunkSize int) *File {
+	f := &File{chunks, make([]uint32, len(chunks)+1), make([]uint32, len(chunks)+1), chunkSize}
+	for i, c := range chunks {
+		f.starts[i+1] = f.starts[i] + uint32(len(c.text))
+		f.lines[i+1] = f.lines[i] + uint32(c.lineBreaks)
+	}
+	return f
+}
+
+// Edit returns the file with the bytes from start to end replaced by text. The
+// result is that of a fresh parse, and shares the untouched chunks with f.
+// Like a slice expression, Edit panics if the range is not in the file.
+func (f *File) Edit(start, end int, text string) *File {
+	if start < 0 || start > end || end > f.Len() {
+		panic("syntax: edit outside the file")
+	}
+	first, past := f.ChunkAt(start), f.ChunkAt(end)+1
+	edited := func() string {
+		return f.Slice(Span{int(f.starts[first]), start}) + text + f.Slice(Span{end, int(f.starts[past])})
+	}
+	if first > 0 && !f.chunks[first-1].endsBefore(edited()) {
+		first--
+	}
+	for step := 1; ; step *= 2 {
+		fresh := parseChunks(edited(), f.chunkSize)
+		if past == len(f.chunks) || fresh[len(fresh)-1].endsBefore(f.chunks[past].text) {
+			return newFile(slices.Concat(f.chunks[:first], fresh, f.chunks[past:]), f.chunkSize)
+		}
+		past = min(past+step, len(f.chunks))
+	}
+}
+
+// Len returns the length of the text.
+func (f *File) Len() int { return int(f.starts[len(f.chunks)]) }
+
+// Text returns the whole text.
+func (f *File) Text() string { return f.Slice(Span{0, f.Len()}) }
+
+// Slice returns the text of a span, which is clamped to the file.
+// It copies only if the span crosses chunks.
+func (f *File) Slice(span Span) string {
+	start, end := max(0, span.Start), min(span.End, f.Len())
+	if start >= end {
+		return ""
+	}
+	var pieces []string
+	for i := f.ChunkAt(start); int(f.starts[i]) < end; i++ {
+		base := int(f.starts[i])
+		piece := f.chunks[i].text[max(start, base)-base : min(end, int(f.starts[i+1]))-base]
+		if len(piece) == end-start {
+			return piece
+		}
+		pieces = append(pieces, piece)
+	}
+	return strings.Join(pieces, "")
+}
+
+// NumChunks returns the number of chunks, which is at least one.
+func (f *File) NumChunks() int { return len(f.chunks) }
+
+// Chunk returns chunk i.
+func (f *File) Chunk(i int) Chunk { return Chunk{f.chunks[i], f.starts[i]} }
+
+// ChunkAt returns the index of the chunk that holds offset, or of the nearest.
+func (f *File) ChunkAt(offset int) int { return lastAtOrBefore(f.starts[:len(f.chunks)], offset) }
+
+func lastAtOrBefore(sorted []uint32, value int) int {
+	after, _ := slices.BinarySearchFunc(sorted, value+1, func(have uint32, want int) int { return int(have) - want })
+	return max(0, after-1)
+}
+
+// SharedChunks counts the chunks at the start, and the further ones at the end,
+// that f shares with an earlier or later edit of itself.
+func (f *File) SharedChunks(other *File) (leading, trailing int) {
+	a, b := f.chunks, other.chunks
+	most := min(len(a), len(b))
+	for leading < most && a[leading] == b[leading] {
+		leading++
+	}
+	for leading+trailing < most && a[len(a)-1-trailing] == b[len(b)-1-trailing] {
+		trailing++
+	}
+	return leading, trailing
+}
+
+// Statements iterates over all statements.
+func (f *File) Statements() iter.Seq[Node] { return f.StatementsIn(Span{0, f.Len()}) }
+
+// StatementsIn iterates over the statements that overlap span.
+func (f *File) StatementsIn(span Span) iter.Seq[Node] {
+	return func(yield func(Node) bool) {
+		for i := f.ChunkAt(span.Start); i < len(f.chunks); i++ {
+			c := f.Chunk(i)
+			for s := c.statement(c.statementFrom(span.Start)); s.Exists(); s = s.Next() {
+				if s.Span().Start >= span.End || !yield(s) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// StatementAt returns the statement that a cursor at offset touches, or the zero Node.
+func (f *File) StatementAt(offset int) Node {
+	c := f.Chunk(f.ChunkAt(offset))
+	i := c.statementFrom(offset)
+	for _, s := range [...]Node{c.statement(i), c.statement(i - 1)} {
+		if s.Exists() && s.Span().Contains(offset) {
+			return s
+		}
+	}
+	return Node{}
+}
+
+// StatementBefore returns the last statement that ends at or before offset, or the zero Node.
+func (f *File) StatementBefore(offset int) Node {
+	for i := f.ChunkAt(offset); i >= 0; i-- {
+		c := f.Chunk(i)
+		if s := c.statement(c.statementFrom(offset) - 1); s.Exists() {
+			return s
+		}
+	}
+	return Node{}
+}
+
+// Path returns the nodes that a cursor at offset touches, from the statement to
+// the innermost. Between two nodes it prefers the right one.
+func (f *File) Path(offset int) []Node {
+	var path []Node
+	for n := f.StatementAt(offset); n.Exists(); {
+		path = append(path, n)
+		var touched Node
+		for child := n.First(); child.Exists() && child.Span().Start <= offset; child = child.Next() {
+			if child.Span().Contains(offset) {
+				touched = child
+			}
+		}
+		n = touched
+	}
+	return path
+}
