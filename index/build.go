@@ -1,0 +1,195 @@
+package index
+
+// maxDepth bounds how deep blocks nest, and with it the cost of a lookup.
+const maxDepth = 1000
+
+// builder pairs the braces and fills the tables. Where braces do not pair, it
+// guesses so that the damage stays within one function.
+type builder struct {
+	*Index
+	entries []*entry // by id
+	current int32    // scope
+	depth   int      // of blocks in the current function or section
+	surplus int      // "}" minus "{" in the entries ahead, up to the next definition
+	horizon int32    // that definition's id
+	lastOwn int32    // the last entry before the horizon that cannot be outside a function
+}
+
+func (x *Index) buildTables() {
+	x.tables = &tables{firstID: make([]int32, len(x.outlines)+1), scopes: []scope{{parent: none, owner: none}}}
+	for i, outline := range x.outlines {
+		x.firstID[i+1] = x.firstID[i] + int32(len(outline))
+	}
+	count := x.firstID[len(x.outlines)]
+	b := builder{Index: x, entries: make([]*entry, 0, count)}
+	x.places, x.names = make([]place, 0, count), newNameTable(int(count))
+	x.sourceFiles, x.strayBraces, x.tooDeep = map[int64]int32{}, map[int32]bool{}, map[int32]bool{}
+	for chunk, outline := range x.outlines {
+		for i := range outline {
+			b.entries = append(b.entries, &outline[i])
+			x.places = append(x.places, place{chunk: int32(chunk), next: none})
+		}
+	}
+	for id := range count {
+		if id == b.horizon {
+			b.abandon(id)
+			b.survey(id)
+		} else if b.current != moduleScope && id > b.lastOwn && b.entries[id].belongsToModule() && b.depth > 0 {
+			b.abandon(id)
+		}
+		b.add(id, b.entries[id])
+		x.places[id].scope = b.current
+	}
+	b.abandon(count)
+	x.scopes[moduleScope].past = count
+}
+
+func (e *entry) startsDefinition() bool { return e.hasBody && e.isHeader() || e.kind == section }
+
+func (e *entry) belongsToModule() bool {
+	return e.isHeader() || e.kind == directive || e.kind == Variable && (e.linked || e.space >= firstModuleSpace)
+}
+
+// survey looks ahead to the next definition, which no scope can reach past.
+func (b *builder) survey(from int32) {
+	b.surplus, b.lastOwn = 0, from
+	for b.horizon = from; b.horizon < int32(len(b.entries)); b.horizon++ {
+		e := b.entries[b.horizon]
+		switch {
+		case b.horizon > from && e.startsDefinition():
+			return
+		case e.kind == openBrace:
+			b.surplus--
+		case e.kind == closeBrace:
+			b.surplus++
+		case e.belongsToModule() || e.kind == Parameter || e.kind == Result || e.kind == headerEnd:
+			continue
+		}
+		b.lastOwn = b.horizon
+	}
+}
+
+func (b *builder) add(id int32, e *entry) {
+	switch e.kind {
+	case openBrace:
+		b.surplus++
+		b.openBlock(id)
+	case closeBrace:
+		b.surplus--
+		b.closeBlock(id)
+	case Kernel, Function:
+		b.declare(id, e)
+		b.push(FunctionScope, id)
+		b.functions = append(b.functions, b.current)
+	case headerEnd:
+		if !e.hasBody && !b.bodyAfterSemicolon(id) {
+			b.pop(id + 1)
+		}
+	case section:
+		b.push(SectionScope, id)
+		b.directives = append(b.directives, id)
+	case directive:
+		b.addDirective(id, e)
+	default:
+		b.declare(id, e)
+	}
+}
+
+// bodyAfterSemicolon recognises `.entry k(); { ... }`.
+func (b *builder) bodyAfterSemicolon(id int32) bool {
+	if b.depth > 0 || int(id+1) == len(b.entries) || b.entries[id+1].kind != openBrace {
+		return false
+	}
+	b.strayBraces[id+1], b.irregular = true, true
+	return true
+}
+
+func (b *builder) declare(id int32, e *entry) {
+	switch {
+	case e.name == "":
+	case b.scopes[b.current].kind == SectionScope:
+		b.insert(debugScope, id, e)
+	default:
+		b.insert(b.current, id, e)
+		if e.count != none {
+			b.scopes[b.current].hasRanges = true
+		}
+	}
+}
+
+func (b *builder) addDirective(id int32, e *entry) {
+	b.directives = append(b.directives, id)
+	if e.name != ".file" {
+		return
+	}
+	if number, err := b.statement(id).First().Next().Constant(); err == nil {
+		if _, taken := b.sourceFiles[number.Int]; !taken {
+			b.sourceFiles[number.Int] = id
+		}
+	}
+}
+
+func (b *builder) push(kind ScopeKind, id int32) {
+	owner := b.scopes[b.current].owner
+	if kind != BlockScope {
+		owner = int32(len(b.scopes))
+	}
+	b.scopes = append(b.scopes, scope{kind: kind, parent: b.current, owner: owner, first: id, brace: none})
+	b.current = int32(len(b.scopes) - 1)
+}
+
+func (b *builder) pop(past int32) {
+	b.scopes[b.current].past = past
+	b.current = b.scopes[b.current].parent
+}
+
+func (b *builder) openBlock(id int32) {
+	b.depth++
+	switch {
+	case b.current == moduleScope:
+		// Most likely the body of a function whose header is garbled.
+		b.push(FunctionScope, id)
+		b.strayBraces[id], b.scopes[b.current].damaged, b.irregular = true, true, true
+	case b.depth == 1 && b.awaitsBrace(id):
+	case b.depth == 1:
+		b.depth, b.irregular = 2, true // The function's own "{" is missing.
+		b.push(BlockScope, id)
+	case b.depth <= maxDepth:
+		b.push(BlockScope, id)
+	default:
+		if owner := &b.scopes[b.scopes[b.current].owner]; !owner.damaged {
+			b.tooDeep[id], owner.damaged, b.irregular = true, true, true
+		}
+		return
+	}
+	b.scopes[b.current].brace = id
+}
+
+// awaitsBrace reports whether the "{" at id opens the body of the current function or section.
+func (b *builder) awaitsBrace(id int32) bool {
+	before := b.entries[id-1]
+	return before.kind == headerEnd || before.kind == section
+}
+
+func (b *builder) closeBlock(id int32) {
+	switch {
+	case b.depth > maxDepth:
+		b.depth--
+	case b.current == moduleScope:
+		b.strayBraces[id], b.irregular = true, true
+	case b.depth <= 1 && b.surplus > 0 && !b.entries[id+1].belongsToModule():
+		// Of the braces that would end a function, the last does.
+		b.strayBraces[id], b.irregular = true, true
+	default:
+		b.depth = max(0, b.depth-1)
+		b.pop(id + 1)
+	}
+}
+
+// abandon ends all open scopes before the entry id.
+func (b *builder) abandon(id int32) {
+	for b.depth = 0; b.current != moduleScope; b.pop(id) {
+		open := &b.scopes[b.current]
+		open.unclosed, open.damaged, b.irregular = true, true, true
+	}
+}

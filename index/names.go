@@ -1,0 +1,63 @@
+package index
+
+import "math/bits"
+
+// nameTable is an open-addressed hash table from a scope and a name to the id
+// of its first declaration. It is rebuilt whenever a declaration is typed, and
+// a Go map takes several times as long to fill.
+type nameTable []slot
+
+type slot struct {
+	key         uint32
+	scope       int32
+	first, last int32 // ids plus one, so that zero is an empty slot
+}
+
+// debugScope holds the labels of all sections.
+const debugScope = -2
+
+func newNameTable(entries int) nameTable { return make(nameTable, 2<<bits.Len(uint(entries))) }
+
+// hashName is FNV-1a: names are short, and this is inlined.
+func hashName(name string) uint32 {
+	hash := uint32(2166136261)
+	for i := range len(name) {
+		hash = (hash ^ uint32(name[i])) * 16777619
+	}
+	return hash
+}
+
+// The range %r<4> and the single name %r have different keys.
+func keyOf(scope int32, hash uint32, isRange bool) uint32 {
+	key := hash ^ uint32(scope)*0x9E3779B1
+	if isRange {
+		return ^key
+	}
+	return key
+}
+
+// slot returns the slot that holds a name, or the empty one where it belongs.
+func (x *Index) slot(key uint32, scope int32, name string) *slot {
+	mask := uint32(len(x.names) - 1)
+	for i := key ^ key>>15; ; i++ {
+		s := &x.names[i&mask]
+		if s.first == 0 || s.key == key && s.scope == scope && x.entry(s.first-1).name == name {
+			return s
+		}
+	}
+}
+
+func (x *Index) find(scope int32, name string, hash uint32, isRange bool) int32 {
+	return x.slot(keyOf(scope, hash, isRange), scope, name).first - 1
+}
+
+func (x *Index) insert(scope, id int32, e *entry) {
+	key := keyOf(scope, e.hash, e.count != none)
+	s := x.slot(key, scope, e.name)
+	if s.first == 0 {
+		*s = slot{key: key, scope: scope, first: id + 1}
+	} else {
+		x.places[s.last-1].next = id
+	}
+	s.last = id + 1
+}

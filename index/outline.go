@@ -1,0 +1,202 @@
+package index
+
+import (
+	"hash/maphash"
+	"math"
+	"slices"
+
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+// entry is a part of a chunk that bears on names or scopes.
+type entry struct {
+	name        string // of a symbol, or the keyword of a directive
+	dataType    string
+	fingerprint uint64 // of the text that declares it; equal entries may differ in offsets
+	statement   uint32 // the start of the statement in the chunk
+	at          uint32 // the start of the name; for a header's end and a "}", the end
+	hash        uint32 // of the name
+	count       int32  // of a range, or none
+	kind        Kind
+	space       space
+	vector      uint8
+	hasBody     bool
+	linked      bool // has a linkage directive
+	broken      bool
+}
+
+// The kinds of entry that declare nothing.
+const (
+	openBrace Kind = iota + 128
+	closeBrace
+	headerEnd
+	section
+	directive
+)
+
+type space uint8
+
+var spaceNames = [...]string{"", ".reg", ".param", ".local", ".shared", ".global", ".const", ".tex"}
+
+const firstModuleSpace = 4 // .shared; those before it belong in functions
+
+func (e *entry) declares() bool { return e.kind < openBrace }
+
+func (e *entry) isHeader() bool { return e.kind == Kernel || e.kind == Function }
+
+// from is where the entry takes effect.
+func (e *entry) from() uint32 {
+	if e.isHeader() {
+		return e.statement
+	}
+	return e.at
+}
+
+var seed = maphash.MakeSeed()
+
+func fingerprint(n syntax.Node) uint64 { return maphash.String(seed, n.Text()) }
+
+func sameEntry(a, b entry) bool {
+	return a.fingerprint == b.fingerprint && a.kind == b.kind && a.name == b.name && a.hasBody == b.hasBody
+}
+
+func sameOutline(a, b []entry) bool { return slices.EqualFunc(a, b, sameEntry) }
+
+type outliner struct {
+	entries []entry
+	base    int
+	current syntax.Node
+}
+
+func outline(chunk syntax.Chunk) []entry {
+	var buffer [64]entry
+	o := outliner{entries: buffer[:0], base: chunk.Span().Start}
+	for s := chunk.First(); s.Exists(); s = s.Next() {
+		if s.Kind() != syntax.Instruction {
+			o.current = s
+			o.statement(s)
+		}
+	}
+	return append([]entry(nil), o.entries...)
+}
+
+func (o *outliner) statement(s syntax.Node) {
+	switch s.Kind() {
+	case syntax.BlockOpen:
+		o.add(entry{kind: openBrace}, s.Span().Start)
+	case syntax.BlockClose:
+		o.add(entry{kind: closeBrace}, s.Span().End)
+	case syntax.Label:
+		o.label(s)
+	case syntax.Variable:
+		o.variables(s, Variable)
+	case syntax.Function:
+		o.header(s)
+	case syntax.Directive:
+		o.directive(s)
+	default:
+	}
+}
+
+func (o *outliner) add(e entry, at int) {
+	e.statement, e.at = uint32(o.current.Span().Start-o.base), uint32(at-o.base)
+	e.hash, e.broken = hashName(e.name), o.current.Broken()
+	o.entries = append(o.entries, e)
+}
+
+func (o *outliner) label(s syntax.Node) {
+	e := entry{kind: Label, name: s.First().Text(), count: none}
+	switch s.Next().Keyword() {
+	case ".branchtargets":
+		e.kind = BranchTargets
+	case ".calltargets":
+		e.kind = CallTargets
+	case ".callprototype":
+		e.kind = CallPrototype
+	}
+	if e.kind != Label {
+		e.fingerprint = fingerprint(s.Next())
+	}
+	o.add(e, s.Span().Start)
+}
+
+func (o *outliner) variables(declaration syntax.Node, kind Kind) {
+	e := entry{kind: kind, vector: 1, fingerprint: fingerprint(declaration)}
+	for part := range declaration.Children() {
+		if part.Kind() != syntax.Declarator {
+			e.readAttribute(part.Keyword())
+			continue
+		}
+		name := part.First()
+		if name.Kind() != syntax.Name {
+			continue
+		}
+		e.name, e.count = name.Text(), none
+		if count := name.Next(); count.Kind() == syntax.Count {
+			e.count = math.MaxInt32 // An unfinished count admits every member.
+			if value, err := count.First().Constant(); err == nil && uint64(value.Int) < math.MaxInt32 {
+				e.count = int32(value.Int)
+			}
+		}
+		o.add(e, name.Span().Start)
+	}
+}
+
+func (e *entry) readAttribute(word string) {
+	if known := slices.Index(spaceNames[:], word); known > 0 {
+		if e.space == 0 { // A second one belongs to .ptr.
+			e.space = space(known)
+		}
+		return
+	}
+	switch word {
+	case ".visible", ".extern", ".weak", ".common":
+		e.linked = true
+	case ".v2", ".v4", ".v8":
+		e.vector = word[2] - '0'
+	case ".align", ".attribute", ".ptr":
+	default:
+		e.dataType = word
+	}
+}
+
+func (o *outliner) header(s syntax.Node) {
+	name := s.Child(syntax.Name)
+	e := entry{kind: Function, name: name.Text(), count: none, hasBody: s.HasBody(), fingerprint: fingerprint(s)}
+	if s.Attribute(".entry").Exists() {
+		e.kind = Kernel
+	}
+	o.add(e, max(name.Span().Start, s.Span().Start))
+	for result := range s.Child(syntax.Results).Children() {
+		o.variables(result, Result)
+	}
+	for parameter := range s.Child(syntax.Parameters).Children() {
+		o.variables(parameter, Parameter)
+	}
+	o.add(entry{kind: headerEnd, hasBody: s.HasBody()}, s.Span().End)
+}
+
+func (o *outliner) directive(s syntax.Node) {
+	switch word := s.Keyword(); word {
+	case ".section":
+		o.add(entry{kind: section, name: word, fingerprint: fingerprint(s)}, s.Span().Start)
+	case ".version", ".target", ".address_size", ".file", ".alias":
+		o.add(entry{kind: directive, name: word, fingerprint: fingerprint(s)}, s.Span().Start)
+	}
+}
+
+// SplitMember splits the name of a range's member, such as %r12, into the
+// range's name and the member's number. Leading zeros are allowed, and a huge
+// number wraps, as in ptxas. The result is false if name ends in no digit.
+func SplitMember(name string) (stem string, number int, ok bool) {
+	end := len(name)
+	for end > 0 && name[end-1]-'0' < 10 {
+		end--
+	}
+	stem = name[:end]
+	var wrapped uint32
+	for _, digit := range []byte(name[len(stem):]) {
+		wrapped = wrapped*10 + uint32(digit-'0')
+	}
+	return stem, int(wrapped), len(stem) < len(name)
+}
