@@ -1,0 +1,98 @@
+package check
+
+import (
+	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+// checker walks the statements of one chunk.
+//
+// A verdict may rest on the statement, its neighbours up to a semicolon, the
+// module, the header of its function, and whatever lookup returns. Update knows
+// when those change. Wording, notes and fixes may read anything.
+type checker struct {
+	*module
+	statement syntax.Node
+	previous  syntax.Node // the statement before, if no semicolon lies between
+	scope     index.Scope
+	function  index.Symbol // valid if inFunction
+
+	inFunction bool // false too in a body whose header is garbled
+	inBody     bool
+	inKernel   bool
+
+	uses     filter
+	marks    []mark
+	reported int // how many findings the statement has so far
+
+	wording      bool // findings are wanted in full; skip costly advice otherwise
+	findings     []diag.Finding
+	adviceBudget int
+}
+
+func scanChunk(m *module, i int) *chunkResult {
+	chunk := m.ix.File().Chunk(i)
+	c := &checker{module: m}
+	if i == 0 {
+		c.header()
+	}
+	scopeKnown := false
+	for s := chunk.First(); s.Exists(); s = s.Next() {
+		if !scopeKnown || s.Kind() == syntax.Variable || s.Kind() == syntax.Function || s.Kind() == syntax.BlockOpen {
+			c.enter(s)
+		}
+		c.check(s)
+		scopeKnown = s.Kind() == syntax.Instruction || s.Kind() == syntax.Label
+	}
+	return &chunkResult{c.relativeMarks(chunk.Span().Start), c.uses}
+}
+
+// enter finds the scope of a statement.
+func (c *checker) enter(s syntax.Node) {
+	scope := c.ix.ScopeAt(s.Span().Start)
+	if scope == c.scope {
+		return
+	}
+	c.scope, c.inBody = scope, scope.Outermost().Kind() == index.FunctionScope
+	c.function, c.inFunction = scope.Function()
+	c.inKernel = c.inFunction && c.function.Kind() == index.Kernel
+	if c.inFunction {
+		c.uses.addName(c.function.Name())
+	}
+}
+
+func (c *checker) check(s syntax.Node) {
+	c.previous, c.statement, c.reported = c.statement, s, 0
+	if s.Broken() {
+		c.syntaxError(s)
+		return
+	}
+	switch s.Kind() {
+	case syntax.Instruction:
+		if c.inBody || c.allowedOutsideBody(s) {
+			c.guard(s.First())
+			c.instruction(s)
+		}
+	case syntax.Label:
+		c.label(s)
+	case syntax.Variable:
+		c.variable(s)
+	case syntax.Function:
+		c.functionHeader(s)
+	case syntax.Directive:
+		c.directive(s)
+	case syntax.BlockOpen, syntax.BlockClose:
+		c.brace(s)
+	default:
+	}
+}
+
+// constant evaluates a constant operand, and reports why if it has no value.
+func (c *checker) constant(n syntax.Node) (syntax.Constant, bool) {
+	value, err := n.Constant()
+	if err != nil {
+		c.errorf(diag.Code(err.Code), err.Span, "%s", err.Message)
+	}
+	return value, err == nil
+}

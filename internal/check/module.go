@@ -1,0 +1,81 @@
+package check
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+// module is what every statement of a file is checked against.
+type module struct {
+	ix      *index.Index
+	options Options
+	settings
+}
+
+// settings are what the module's directives say.
+type settings struct {
+	platform            isa.Platform
+	addressSize         int  // in bits, or 0 if the module does not say
+	independentTextures bool // .target has texmode_independent
+	mapF64ToF32         bool
+	headerless          bool // there is neither .version nor .target
+	fromTheFuture       bool // .version is newer than we know
+}
+
+// certainInAnyVersion are the errors that a later PTX will not make legal.
+var certainInAnyVersion = map[diag.Code]bool{
+	"missing-semicolon": true, "bad-character": true, "unbalanced-brace": true, "too-deep": true,
+	undeclaredName: true, registerOutOfRange: true, duplicateName: true,
+}
+
+func readModule(ix *index.Index, options Options) *module {
+	m := &module{ix: ix, options: options}
+	m.platform = isa.Platform{Version: options.Version, Target: options.Target}
+	version, target := ix.Directive(".version"), ix.Directive(".target")
+	m.headerless = !version.Exists() && !target.Exists()
+	if number := argument(version); number.Exists() {
+		m.platform.Version, m.fromTheFuture = readVersion(number.Text())
+	}
+	for word := argument(target); word.Exists(); word = word.Next() {
+		switch word.Text() {
+		case "texmode_independent":
+			m.independentTextures = true
+		case "map_f64_to_f32":
+			m.mapF64ToF32 = true
+		default:
+			if known, ok := isa.ParseTarget(word.Text()); ok {
+				m.platform.Target = known
+			}
+		}
+	}
+	if size, err := argument(ix.Directive(".address_size")).Constant(); err == nil {
+		m.addressSize = int(size.Int)
+	}
+	return m
+}
+
+// argument returns what follows the keyword of a directive.
+func argument(directive syntax.Node) syntax.Node { return directive.First().Next() }
+
+func readVersion(text string) (version isa.Version, tooNew bool) {
+	if known, ok := isa.ParseVersion(strings.TrimLeft(text, "0")); ok {
+		return known, false
+	}
+	majorText, minorText, _ := strings.Cut(text, ".")
+	major, _ := strconv.Atoi(majorText) // Too many digits give the largest int.
+	minor, _ := strconv.Atoi(minorText)
+	newest := int(newestVersion())
+	return 0, major > newest/10 || major == newest/10 && minor > newest%10
+}
+
+func newestVersion() (newest isa.Version) {
+	for version := range isa.Versions() {
+		newest = version
+	}
+	return newest
+}

@@ -1,0 +1,177 @@
+package check
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/spell"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+const (
+	undeclaredName     diag.Code = "undeclared-name"
+	registerOutOfRange diag.Code = "register-out-of-range"
+	duplicateName      diag.Code = "duplicate-name"
+)
+
+// lookup resolves a Name of the current statement and records that the chunk
+// depends on it. It reports nothing, and knows no special registers.
+func (c *checker) lookup(name syntax.Node) (index.Symbol, bool) {
+	return c.lookupIn(c.scope, name)
+}
+
+func (c *checker) lookupIn(scope index.Scope, name syntax.Node) (index.Symbol, bool) {
+	text := name.Text()
+	symbol, ok := scope.Lookup(text, name.Span().Start)
+	if ok && len(symbol.Name()) < len(text) {
+		c.uses.add(keyOfMembers(symbol.Name()))
+	} else {
+		c.uses.addName(text)
+	}
+	return symbol, ok
+}
+
+// resolve is lookup for a name that must be declared.
+func (c *checker) resolve(name syntax.Node) (index.Symbol, bool) {
+	symbol, ok := c.lookup(name)
+	if !ok {
+		c.undeclared(name, isa.NoType)
+	}
+	return symbol, ok
+}
+
+// undeclared reports a name that lookup did not find. If its use implies a
+// register of some type, a fix declares it.
+func (c *checker) undeclared(name syntax.Node, implied isa.Type) {
+	text, at := name.Text(), name.Span()
+	stem, number, isMember := index.SplitMember(text)
+	switch {
+	case c.options.Fragment, c.headerless && !c.inFunction:
+		return
+	case c.scope.Damaged() && !strings.HasPrefix(text, "%"), c.inFunction && c.function.Broken():
+		return // The declaration may be in the part that we could not read.
+	case c.fromTheFuture && strings.HasPrefix(text, "%") && !isMember:
+		return // It may be a new special register.
+	}
+	if short, ok := c.visibleRange(stem, at.Start); isMember && ok {
+		c.outOfRange(name, short, number)
+		return
+	}
+	r := c.errorf(undeclaredName, at, "%s is not declared", text)
+	if isMember && strings.HasPrefix(text, "%") {
+		r.once(stem)
+	} else {
+		r.once(text)
+	}
+	if r.finding != nil && !c.explainHidden(r, name) {
+		c.suggestNames(r, name)
+		c.offerDeclaration(r, text, implied)
+	}
+}
+
+func (c *checker) visibleRange(stem string, offset int) (index.Symbol, bool) {
+	for scope, more := c.scope, true; more; scope, more = scope.Parent() {
+		if symbol, ok := scope.DeclaredRange(stem); ok && symbol.Span().Start < offset {
+			return symbol, true
+		}
+	}
+	return index.Symbol{}, false
+}
+
+func (c *checker) outOfRange(name syntax.Node, short index.Symbol, number int) {
+	count, _ := short.Range()
+	stem := short.Name()
+	r := c.errorf(registerOutOfRange, name.Span(), "%s is outside %s<%d>", name.Text(), stem, count).once(name.Text())
+	if r.finding == nil {
+		return
+	}
+	if count > 0 {
+		r.add(", which ends at %s%d", stem, count-1)
+	}
+	written := short.Declarator().Child(syntax.Count).First()
+	r.declaredAt(short).certainFix(fmt.Sprintf("Grow the range to %s<%d>", stem, number+1), diag.Replace(written.Span(), strconv.Itoa(number+1)))
+}
+
+// explainHidden points at a declaration that comes too late or lies in another block.
+func (c *checker) explainHidden(r report, name syntax.Node) bool {
+	text := name.Text()
+	stem, _, isMember := index.SplitMember(text)
+	for scope, more := c.scope, true; more; scope, more = scope.Parent() {
+		later, ok := scope.Declared(text)
+		if !ok && isMember {
+			later, ok = scope.DeclaredRange(stem)
+		}
+		if ok {
+			r.add(" yet: a %s must be declared before its use", later.Kind()).note(later.Span(), "declared later, here")
+			return true
+		}
+	}
+	if !c.inBody {
+		return false
+	}
+	for s := range c.scope.Outermost().Statements() {
+		if c.adviceBudget--; c.adviceBudget < 0 {
+			break
+		}
+		if s.Kind() != syntax.Label && s.Kind() != syntax.Variable {
+			continue
+		}
+		if other, ok := c.ix.ScopeAt(s.Span().Start).Declared(text); ok {
+			r.add(" in this block: the %s of that name is visible only inside its own braces", other.Kind()).declaredAt(other)
+			return true
+		}
+	}
+	return false
+}
+
+func (c *checker) suggestNames(r report, name syntax.Node) {
+	text := name.Text()
+	_, number, isMember := index.SplitMember(text)
+	nearest := spell.Nearest(text, func(yield func(string) bool) {
+		for scope, more := c.scope, true; more; scope, more = scope.Parent() {
+			for symbol := range scope.Symbols() {
+				candidate := symbol.Name()
+				if count, isRange := symbol.Range(); isRange {
+					if !isMember || number >= count {
+						continue
+					}
+					candidate += strconv.Itoa(number)
+				}
+				if c.adviceBudget--; c.adviceBudget < 0 || !yield(candidate) {
+					return
+				}
+			}
+		}
+		for _, special := range isa.SpecialRegisters() {
+			if !isMember && !yield(special.Name) {
+				return
+			}
+		}
+	})
+	r.suggest(name.Span(), nearest)
+	// A name with a number is as likely to lack its declaration as to be misspelt.
+	if isMember && len(r.finding.Fixes) == 1 {
+		r.finding.Fixes[0].Certain = false
+	}
+}
+
+func (c *checker) offerDeclaration(r report, name string, implied isa.Type) {
+	if implied == isa.NoType || !c.inBody {
+		return
+	}
+	if stem, number, ok := index.SplitMember(name); ok && strings.HasPrefix(name, "%") {
+		name = fmt.Sprintf("%s<%d>", stem, number+1)
+	}
+	declaration := fmt.Sprintf(".reg .%s %s;", strings.TrimPrefix(implied.String(), "."), name)
+	body := c.scope.Outermost()
+	for s := range c.ix.File().StatementsIn(syntax.Span{Start: body.Brace().Span().End, End: c.statement.Span().End}) {
+		if body.Brace().Exists() && !s.Attribute(".reg").Exists() {
+			r.fix("Declare "+declaration, diag.InsertLine(c.ix.File(), s.Span().Start, declaration))
+			return
+		}
+	}
+}

@@ -1,0 +1,136 @@
+package check
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+// mark is a finding without its words.
+type mark struct {
+	code      diag.Code
+	once      uint64 // if not zero, only the first mark with this key in a function is shown
+	statement int32  // its start, or headerStatement
+	at        int32  // the start of the finding
+	ordinal   int32  // among the findings of the statement
+	severity  diag.Severity
+}
+
+// headerStatement marks the findings about the module as a whole.
+const headerStatement = -1
+
+// report adds to the finding just made. Unless the checker is wording, it is
+// empty and its methods do next to nothing.
+type report struct {
+	c       *checker
+	finding *diag.Finding
+	marked  bool
+}
+
+func (c *checker) errorf(code diag.Code, at syntax.Span, format string, args ...any) report {
+	if c.fromTheFuture && !certainInAnyVersion[code] {
+		return report{c: c}
+	}
+	return c.reportf(diag.Error, code, at, format, args...)
+}
+
+func (c *checker) warnf(code diag.Code, at syntax.Span, format string, args ...any) report {
+	return c.reportf(diag.Warning, code, at, format, args...)
+}
+
+func (c *checker) reportf(severity diag.Severity, code diag.Code, at syntax.Span, format string, args ...any) report {
+	c.reported++
+	if c.wording {
+		for i, arg := range args {
+			if text, ok := arg.(string); ok && format != "%s" {
+				args[i] = clip(text)
+			}
+		}
+		c.findings = append(c.findings, diag.Finding{Code: code, Severity: severity, Span: at, Message: fmt.Sprintf(format, args...)})
+		return report{c: c, finding: &c.findings[len(c.findings)-1]}
+	}
+	statement := headerStatement
+	if c.statement.Exists() {
+		statement = c.statement.Span().Start
+	}
+	c.marks = append(c.marks, mark{code, 0, int32(statement), int32(at.Start), int32(c.reported - 1), severity})
+	return report{c: c, marked: true}
+}
+
+// clip keeps a huge name from making a huge message.
+func clip(text string) string {
+	const most = 400
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "..."
+}
+
+// once hides the finding if an earlier one in the function has the same code and key.
+func (r report) once(key string) report {
+	if r.marked {
+		last := &r.c.marks[len(r.c.marks)-1]
+		last.once = keyOf(key) ^ keyOf(string(last.code))<<1
+	}
+	return r
+}
+
+// add extends the message.
+func (r report) add(format string, args ...any) report {
+	if r.finding != nil {
+		r.finding.Message += fmt.Sprintf(format, args...)
+	}
+	return r
+}
+
+func (r report) note(at syntax.Span, message string) report {
+	if r.finding != nil {
+		r.finding.Notes = append(r.finding.Notes, diag.Note{Span: at, Message: message})
+	}
+	return r
+}
+
+func (r report) declaredAt(symbol index.Symbol) report { return r.note(symbol.Span(), "declared here") }
+
+// fix offers one of several plausible repairs.
+func (r report) fix(title string, edits ...syntax.Edit) report {
+	if r.finding != nil {
+		r.finding.Fixes = append(r.finding.Fixes, diag.Fix{Title: title, Edits: edits})
+	}
+	return r
+}
+
+// certainFix offers the only plausible repair, which `check --fix` applies.
+func (r report) certainFix(title string, edits ...syntax.Edit) report {
+	if r.finding != nil {
+		r.finding.Fixes = append(r.finding.Fixes, diag.Fix{Title: title, Edits: edits, Certain: true})
+	}
+	return r
+}
+
+// suggest offers each spelling in place of the text at a span.
+func (r report) suggest(at syntax.Span, spellings []string) report {
+	switch len(spellings) {
+	case 0:
+		return r
+	case 1:
+		return r.add("; did you mean %s?", spellings[0]).certainFix("Change to "+spellings[0], diag.Replace(at, spellings[0]))
+	}
+	for _, spelling := range spellings {
+		r.fix("Change to "+spelling, diag.Replace(at, spelling))
+	}
+	return r.add("; did you mean %s?", strings.Join(spellings, " or "))
+}
+
+func (c *checker) relativeMarks(base int) []mark {
+	for i := range c.marks {
+		m := &c.marks[i]
+		if m.at -= int32(base); m.statement != headerStatement {
+			m.statement -= int32(base)
+		}
+	}
+	return c.marks
+}
