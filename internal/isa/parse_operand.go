@@ -35,15 +35,24 @@ func (p *operandParser) list() []*Operand {
 		if n := nameLength(p.text); n > 0 && strings.HasPrefix(p.text[n:], "?") {
 			variable, p.text = p.text[:n], p.text[n+1:]
 		}
+		if variable != "" && p.match != nil && p.match.Word(variable) == "" {
+			p.skipPair()
+			continue
+		}
 		o := p.pair()
 		if variable != "" && p.match == nil {
 			o.Optional = true
 		}
-		if variable == "" || p.match == nil || p.match.Word(variable) != "" {
-			operands = append(operands, o)
-		}
+		operands = append(operands, o)
 	}
 	return operands
+}
+
+// skipPair passes over an absent operand, whose type may come from the slot that is empty.
+func (p *operandParser) skipPair() {
+	unbound := operandParser{text: p.text}
+	unbound.pair()
+	p.text = unbound.text
 }
 
 // pair = operand [ "|" operand ] .
