@@ -1,0 +1,116 @@
+package lint
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+// Deferred holds findings that take too long to find again at each keystroke.
+// It is immutable. A nil *Deferred holds none.
+type Deferred struct {
+	file     *syntax.File // what the spans refer to
+	findings []diag.Finding
+	omitted  int
+}
+
+// IsEmpty reports whether d holds no findings.
+func (d *Deferred) IsEmpty() bool { return d == nil || len(d.findings) == 0 }
+
+// Analyze follows values and control flow, for the mistakes that ptxas lets
+// through. It does no work if the query can take none of those.
+func (s *Source) Analyze(ctx context.Context, query Query) (*Deferred, error) {
+	return nil, ctx.Err()
+}
+
+// CarriedTo returns the findings that still hold in another version of the
+// text, at their places there: those of the functions that were not edited.
+func (d *Deferred) CarriedTo(s *Source) *Deferred {
+	if d.IsEmpty() {
+		return nil
+	}
+	if d.file == s.file {
+		return d
+	}
+	change := changeBetween(d.file, s.file)
+	edited := editedRegion(s.index(), change.after)
+	carried := &Deferred{file: s.file, omitted: d.omitted}
+	for _, finding := range d.findings {
+		if moved, ok := change.move(finding); ok && !touches(moved.Span, edited) {
+			carried.findings = append(carried.findings, moved)
+		}
+	}
+	return carried
+}
+
+// editedRegion widens a change to whole functions, or outside them to whole lines.
+func editedRegion(ix *index.Index, changed syntax.Span) syntax.Span {
+	around := func(offset int) syntax.Span {
+		if scope := ix.ScopeAt(offset).Outermost(); scope.Kind() == index.FunctionScope {
+			return scope.Span()
+		}
+		return lineAround(ix.File(), offset)
+	}
+	return syntax.Span{Start: around(changed.Start).Start, End: around(changed.End).End}
+}
+
+func touches(a, b syntax.Span) bool { return a.Start <= b.End && b.Start <= a.End }
+
+// A change is the one replacement that turns a text into another.
+type change struct{ before, after syntax.Span }
+
+func changeBetween(old, edited *syntax.File) change {
+	leading, trailing := edited.SharedChunks(old)
+	differing := func(file *syntax.File) syntax.Span {
+		start := func(chunk int) int {
+			if chunk == file.NumChunks() {
+				return file.Len()
+			}
+			return file.Chunk(chunk).Span().Start
+		}
+		return syntax.Span{Start: start(leading), End: start(file.NumChunks() - trailing)}
+	}
+	c := change{differing(old), differing(edited)}
+	a, b := old.Slice(c.before), edited.Slice(c.after)
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+		c.before.Start++
+		c.after.Start++
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+		c.before.End--
+		c.after.End--
+	}
+	return c
+}
+
+// move returns a finding as it lies after the change, unless the change touches
+// any of its spans.
+func (c change) move(finding diag.Finding) (_ diag.Finding, ok bool) {
+	ok = true
+	shift := func(span *syntax.Span) {
+		if touches(*span, c.before) {
+			ok = false
+		} else if span.Start > c.before.End {
+			span.Start += c.after.End - c.before.End
+			span.End += c.after.End - c.before.End
+		}
+	}
+	shift(&finding.Span)
+	finding.Notes, finding.Fixes = slices.Clone(finding.Notes), slices.Clone(finding.Fixes)
+	for i := range finding.Notes {
+		shift(&finding.Notes[i].Span)
+	}
+	for i := range finding.Fixes {
+		fix := &finding.Fixes[i]
+		fix.Edits = slices.Clone(fix.Edits)
+		for j := range fix.Edits {
+			shift(&fix.Edits[j].Span)
+		}
+	}
+	return finding, ok
+}

@@ -1,0 +1,90 @@
+package lint
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/check"
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/files"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+// MaxFindings is how many findings of one text are shown.
+const MaxFindings = 500
+
+// A Query chooses findings.
+type Query struct {
+	// Mildest is the last severity to take. Zero takes all.
+	Mildest diag.Severity
+	// Limit is the most to return; zero means MaxFindings. Graver findings go
+	// first, and then those closest to the offset Near.
+	Limit, Near int
+}
+
+// Findings returns what is quick to find, which includes all that ptxas would
+// reject, together with deferred findings of this or another version. They come
+// gravest first, then in the order of the text. Omitted counts those past the limit.
+func (s *Source) Findings(query Query, deferred ...*Deferred) (findings []diag.Finding, omitted int) {
+	query.Limit = cmp.Or(query.Limit, MaxFindings)
+	level := s.leveler(query)
+	switch err := s.requireText(); {
+	case err != nil:
+		findings = leveled([]diag.Finding{{Code: "not-ptx", Severity: diag.Error, Message: err.Error()}}, level)
+	case s.language == PTX:
+		findings, omitted = s.checked().Findings(check.Query{Limit: query.Limit, Near: query.Near, Level: level})
+	}
+	for _, d := range deferred {
+		if d = d.CarriedTo(s); d != nil {
+			findings, omitted = append(findings, leveled(d.findings, level)...), omitted+d.omitted
+		}
+	}
+	findings, more := query.choose(findings)
+	return findings, omitted + more
+}
+
+// requireText spares the checkers what is not text, and the user their noise.
+func (s *Source) requireText() error {
+	const enough = 8 << 10
+	return files.RequireText(s.file.Slice(syntax.Span{End: enough}))
+}
+
+// A leveler returns the severity that a finding is shown with, or 0 to drop it.
+type leveler = func(code diag.Code, severity diag.Severity, offset int) diag.Severity
+
+func (s *Source) leveler(query Query) leveler {
+	comments := ignoreComments{file: s.file}
+	return func(code diag.Code, severity diag.Severity, offset int) diag.Severity {
+		if configured, ok := s.config.Levels[code]; ok {
+			severity = configured
+		}
+		if severity > cmp.Or(query.Mildest, diag.Hint) || comments.silence(code, offset) {
+			return 0
+		}
+		return severity
+	}
+}
+
+func leveled(findings []diag.Finding, level leveler) []diag.Finding {
+	var kept []diag.Finding
+	for _, f := range findings {
+		if f.Severity = level(f.Code, f.Severity, f.Span.Start); f.Severity != 0 {
+			kept = append(kept, f)
+		}
+	}
+	return kept
+}
+
+func (q Query) choose(findings []diag.Finding) (chosen []diag.Finding, omitted int) {
+	sortBy := func(distance func(offset int) int) {
+		slices.SortStableFunc(findings, func(a, b diag.Finding) int {
+			return cmp.Or(cmp.Compare(a.Severity, b.Severity), distance(a.Span.Start)-distance(b.Span.Start))
+		})
+	}
+	if omitted = max(0, len(findings)-q.Limit); omitted > 0 {
+		sortBy(func(offset int) int { return max(offset-q.Near, q.Near-offset) })
+		findings = slices.Clone(findings[:q.Limit])
+	}
+	sortBy(func(offset int) int { return offset })
+	return findings, omitted
+}

@@ -1,0 +1,101 @@
+// Package lint gathers all findings of one text, for the command line and the
+// server alike: it runs the checkers, and applies levels, ignore comments and
+// the limit. It never judges PTX itself and knows no output format.
+package lint
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/check"
+	"github.com/ptx-lsp/ptx-lsp/internal/config"
+	"github.com/ptx-lsp/ptx-lsp/internal/files"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+// A Language says how a text is read.
+type Language uint8
+
+// The languages.
+const (
+	PTX Language = iota
+	CPP          // C, C++ or CUDA, of which only the asm statements are read
+)
+
+// LanguageOf judges by a file's extension. What is not C or C++ is PTX.
+func LanguageOf(path string) Language {
+	if files.HasExtension(path, ".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".inc", ".ipp", ".tcc", ".tpp") {
+		return CPP
+	}
+	return PTX
+}
+
+// A Source is one version of a text. What is known about it is worked out on
+// first use, from the last version that was asked the same. It is safe for
+// concurrent use.
+type Source struct {
+	file     *syntax.File
+	language Language
+	config   config.Config
+	recent   *recent
+
+	index   func() *index.Index
+	checked func() *check.Result
+}
+
+// recent is shared by all versions of a text. It takes the place of a link from
+// each version to the one before, which would keep them all alive.
+type recent struct {
+	index   atomic.Pointer[index.Index]
+	checked atomic.Pointer[check.Result]
+}
+
+// NewSource returns the first version of a text. For C++, file serves only to
+// hold the text and find its lines.
+func NewSource(file *syntax.File, language Language, settings config.Config) *Source {
+	return newSource(file, language, settings, new(recent))
+}
+
+// Edited returns the version of s whose text is file.
+func (s *Source) Edited(file *syntax.File) *Source {
+	return newSource(file, s.language, s.config, s.recent)
+}
+
+func newSource(file *syntax.File, language Language, settings config.Config, recent *recent) *Source {
+	s := &Source{file: file, language: language, config: settings, recent: recent}
+	s.index = incremental(&recent.index,
+		func() *index.Index { return index.Build(file) },
+		func(last *index.Index) *index.Index { return last.Update(file) })
+	s.checked = incremental(&recent.checked,
+		func() *check.Result { return check.Run(s.index(), check.Options{}) },
+		func(last *check.Result) *check.Result { return last.Update(s.index()) })
+	return s
+}
+
+// incremental computes a value once, by updating the last one if there is one.
+func incremental[T any](last *atomic.Pointer[T], build func() *T, update func(*T) *T) func() *T {
+	return sync.OnceValue(func() (value *T) {
+		// After a panic this stores nil, so that the next version starts afresh.
+		defer func() { last.Store(value) }()
+		if earlier := last.Load(); earlier != nil {
+			return update(earlier)
+		}
+		return build()
+	})
+}
+
+// File returns the text.
+func (s *Source) File() *syntax.File { return s.file }
+
+// Language returns how the text is read.
+func (s *Source) Language() Language { return s.language }
+
+// Config returns the project's settings for the text.
+func (s *Source) Config() config.Config { return s.config }
+
+// Index returns the scopes and symbols of a text in PTX.
+func (s *Source) Index() *index.Index { return s.index() }
+
+// Checked returns the outcome of checking a text in PTX.
+func (s *Source) Checked() *check.Result { return s.checked() }
