@@ -1,0 +1,60 @@
+package server
+
+import (
+	"slices"
+
+	"go.lsp.dev/protocol"
+)
+
+// clientFeatures is what the server needs to know of the client's capabilities.
+type clientFeatures struct {
+	utf8Positions bool
+
+	relatedInformation bool
+	fadedDiagnostics   bool
+
+	hoverMarkdown       bool
+	completionMarkdown  bool
+	snippets            bool
+	hierarchicalSymbols bool
+
+	progress        bool
+	watchesFiles    bool
+	refreshesLenses bool
+	refreshesInlays bool
+}
+
+func featuresOf(capabilities *protocol.ClientCapabilities) clientFeatures {
+	document, workspace := orZero(capabilities.TextDocument), orZero(capabilities.Workspace)
+	diagnostics := orZero(document.PublishDiagnostics)
+	completionItem := orZero(orZero(document.Completion).CompletionItem)
+	return clientFeatures{
+		utf8Positions: slices.Contains(orZero(capabilities.General).PositionEncodings, protocol.PositionEncodingKindUTF8),
+
+		relatedInformation: orZero(diagnostics.RelatedInformation),
+		fadedDiagnostics:   slices.Contains(diagnostics.TagSupport.ValueSet, protocol.DiagnosticTagUnnecessary),
+
+		hoverMarkdown:       prefersMarkdown(orZero(document.Hover).ContentFormat),
+		completionMarkdown:  prefersMarkdown(completionItem.DocumentationFormat),
+		snippets:            orZero(completionItem.SnippetSupport),
+		hierarchicalSymbols: orZero(orZero(document.DocumentSymbol).HierarchicalDocumentSymbolSupport),
+
+		progress:        orZero(orZero(capabilities.Window).WorkDoneProgress),
+		watchesFiles:    orZero(orZero(workspace.DidChangeWatchedFiles).DynamicRegistration),
+		refreshesLenses: orZero(orZero(workspace.CodeLens).RefreshSupport),
+		refreshesInlays: orZero(orZero(workspace.InlayHint).RefreshSupport),
+	}
+}
+
+// prefersMarkdown reads a list of formats, which is in order of preference.
+func prefersMarkdown(formats []protocol.MarkupKind) bool {
+	return len(formats) > 0 && formats[0] == protocol.MarkupKindMarkdown
+}
+
+// orZero reads an optional capability.
+func orZero[T any](optional *T) (value T) {
+	if optional != nil {
+		value = *optional
+	}
+	return value
+}

@@ -1,0 +1,52 @@
+package server
+
+import (
+	"context"
+	"slices"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+)
+
+// codeActions offers the fixes of the findings that the range touches, and after
+// them the comments that silence those which are not errors.
+func (s *server) codeActions(_ context.Context, doc *snapshot, params *protocol.CodeActionParams) ([]protocol.CodeAction, error) {
+	if !wantsQuickFixes(params.Context.Only) {
+		return nil, nil
+	}
+	asked := doc.span(params.Range)
+	findings, _ := doc.findings(asked.Start)
+	findings = slices.DeleteFunc(findings, func(f diag.Finding) bool {
+		return f.Span.End < asked.Start || f.Span.Start > asked.End
+	})
+
+	var repairs, silencers []protocol.CodeAction
+	for i, diagnostic := range s.toDiagnostics(doc, findings) {
+		for _, fix := range findings[i].Fixes {
+			repairs = append(repairs, quickFix(doc, diagnostic, fix))
+		}
+		if findings[i].Severity != diag.Error || doc.Config().Levels[findings[i].Code] == diag.Error {
+			silencers = append(silencers, quickFix(doc, diagnostic, doc.IgnoreFix(findings[i])))
+		}
+	}
+	return append(repairs, silencers...), nil
+}
+
+func wantsQuickFixes(only []protocol.CodeActionKind) bool {
+	return len(only) == 0 || slices.Contains(only, protocol.CodeActionKindQuickFix) || slices.Contains(only, protocol.CodeActionKindEmpty)
+}
+
+func quickFix(doc *snapshot, diagnostic protocol.Diagnostic, fix diag.Fix) protocol.CodeAction {
+	action := protocol.CodeAction{
+		Title:       fix.Title,
+		Kind:        new(protocol.CodeActionKindQuickFix),
+		Diagnostics: []protocol.Diagnostic{diagnostic},
+		Edit:        &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{doc.uri: doc.textEdits(fix.Edits)}},
+	}
+	if fix.Certain {
+		action.IsPreferred = new(true)
+	}
+	return action
+}

@@ -1,0 +1,100 @@
+package server
+
+import (
+	"context"
+	"time"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/lint"
+)
+
+// typingPause is how long a document must rest before it is analyzed.
+const typingPause = 200 * time.Millisecond
+
+// A publisher keeps the diagnostics of one document up to date, on a goroutine
+// of its own. It always turns to the latest revision, so edits never queue up.
+type publisher struct {
+	*server
+	document *document
+	shown    *revision
+
+	stopAnalysis context.CancelFunc
+	analyses     chan analysis
+}
+
+type analysis struct {
+	of       *revision
+	findings *lint.Deferred
+}
+
+func (s *server) publishUntilClosed(d *document) {
+	p := &publisher{server: s, document: d, stopAnalysis: func() {}, analyses: make(chan analysis)}
+	pause := time.NewTimer(typingPause)
+	defer pause.Stop()
+	for {
+		select {
+		case <-d.changed:
+			p.stopAnalysis()
+			p.shown = d.latest.Load()
+			p.publish()
+			pause.Reset(typingPause)
+		case <-pause.C:
+			p.startAnalysis()
+		case done := <-p.analyses:
+			if done.of == p.shown && !(d.deferred.Swap(done.findings).IsEmpty() && done.findings.IsEmpty()) {
+				p.publish()
+			}
+		case done := <-d.assemblies:
+			d.assembled.Store(done)
+			p.publish()
+			s.refreshLenses()
+		case <-d.ctx.Done():
+			s.releaseMemory(d.latest.Load().source.File().Len())
+			return
+		}
+	}
+}
+
+func (p *publisher) startAnalysis() {
+	ctx, cancel := context.WithCancel(p.document.ctx)
+	p.stopAnalysis = cancel
+	r, analyses := p.shown, p.analyses
+	p.inBackground("analysis", func() {
+		defer cancel()
+		if findings, err := r.source.Analyze(ctx, lint.Query{Near: r.editedAt}); err == nil {
+			select {
+			case analyses <- analysis{r, findings}:
+			case <-ctx.Done():
+			}
+		}
+	})
+}
+
+// publish sends the diagnostics of the shown revision, unless it is stale by then.
+func (p *publisher) publish() {
+	d, r := p.document, p.shown
+	params := &protocol.PublishDiagnosticsParams{URI: d.uri, Version: protocol.NewOptional(r.version)}
+	doc := p.snapshotOf(d, r)
+	if err := p.containPanic("checking", func() error {
+		d.carryFindingsTo(r.source)
+		params.Diagnostics = p.diagnosticsOf(doc, r.editedAt)
+		return nil
+	}); err != nil {
+		params.Diagnostics = []protocol.Diagnostic{remark(doc, 0, err.Error())}
+	}
+	d.publishing.Lock()
+	defer d.publishing.Unlock()
+	if d.ctx.Err() == nil && d.latest.Load() == r {
+		p.notify(protocol.MethodTextDocumentPublishDiagnostics, params)
+	}
+}
+
+// carryFindingsTo moves the slow findings along one edit at a time. Across
+// several edits at once, all that lies between them would be lost.
+func (d *document) carryFindingsTo(source *lint.Source) {
+	d.deferred.Store(d.deferred.Load().CarriedTo(source))
+	if last := d.assembled.Load(); last != nil {
+		d.assembled.Store(&assembly{last.findings.CarriedTo(source), last.functions})
+	}
+}

@@ -1,0 +1,103 @@
+package server
+
+import (
+	"errors"
+
+	"go.lsp.dev/protocol"
+)
+
+// settings are the user's own, sent by the editor. Those of a project are in
+// its ptx-lsp.toml, which must never be able to name a program to run.
+type settings struct {
+	InlayHints struct {
+		FloatValues     bool `json:"floatValues"`
+		DemangledNames  bool `json:"demangledNames"`
+		SourcePositions bool `json:"sourcePositions"`
+		AsmOperands     bool `json:"asmOperands"`
+	} `json:"inlayHints"`
+	// SourceMap maps a path prefix on another machine to one on this machine.
+	SourceMap map[string]string `json:"sourceMap"`
+	CodeLens  bool              `json:"codeLens"`
+	Ptxas     struct {
+		Enabled        bool    `json:"enabled"`
+		Path           string  `json:"path"`
+		TimeoutSeconds float64 `json:"timeoutSeconds"`
+	} `json:"ptxas"`
+}
+
+func defaultSettings() settings {
+	s := settings{CodeLens: true}
+	hints := &s.InlayHints
+	hints.FloatValues, hints.DemangledNames, hints.SourcePositions, hints.AsmOperands = true, true, true, true
+	s.Ptxas.TimeoutSeconds = 60
+	return s
+}
+
+// settings returns the present settings, which must not be changed.
+func (s *server) settings() *settings { return s.currentSettings.Load() }
+
+func (s *server) didChangeConfiguration(params *protocol.DidChangeConfigurationParams) error {
+	// Clients that expect to be asked for their settings send null.
+	if params.Settings.Kind() != '{' {
+		return nil
+	}
+	ptxasBefore := s.settings().Ptxas
+	s.applySettings(params.Settings)
+	if s.settings().Ptxas != ptxasBefore {
+		s.warned.Clear()
+		for _, d := range s.documents.all() {
+			s.assemble(d)
+		}
+	}
+	if s.client.refreshesInlays {
+		s.ask(protocol.MethodWorkspaceInlayHintRefresh, nil)
+	}
+	s.refreshLenses()
+	return nil
+}
+
+func (s *server) refreshLenses() {
+	if s.client.refreshesLenses {
+		s.ask(protocol.MethodWorkspaceCodeLensRefresh, nil)
+	}
+}
+
+// applySettings lays the latest change over the initialization options, and
+// those over the defaults. So an empty change, which some clients send as they
+// start, loses nothing.
+func (s *server) applySettings(change protocol.LSPAny) {
+	next := defaultSettings()
+	for _, layer := range []protocol.LSPAny{s.initialOptions, change} {
+		if err := next.overlay(layer); err != nil {
+			s.warnUser("The PTX settings were not applied: %v", err)
+		}
+	}
+	s.currentSettings.Store(&next)
+}
+
+// overlay takes the settings that layer has, bare or under the key "ptx". With
+// an error it takes none.
+func (s *settings) overlay(layer protocol.LSPAny) error {
+	if layer.Kind() != '{' {
+		return nil
+	}
+	var section struct {
+		PTX protocol.LSPAny `json:"ptx"`
+	}
+	if protocol.Unmarshal(layer, &section) == nil && section.PTX.Kind() == '{' {
+		layer = section.PTX
+	}
+	next := *s
+	next.SourceMap = nil // A map is replaced whole; decoding would add to it.
+	if err := protocol.Unmarshal(layer, &next); err != nil {
+		return err
+	}
+	if next.Ptxas.TimeoutSeconds <= 0 {
+		return errors.New("ptxas.timeoutSeconds must be more than 0")
+	}
+	if next.SourceMap == nil {
+		next.SourceMap = s.SourceMap
+	}
+	*s = next
+	return nil
+}
