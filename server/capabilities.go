@@ -17,5 +17,8 @@ func (s *server) capabilities() protocol.ServerCapabilities {
 		},
 
 		CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
+
+		DocumentFormattingProvider:      protocol.Boolean(!s.client.registersFormatting),
+		DocumentRangeFormattingProvider: protocol.Boolean(!s.client.registersFormatting),
 	}
 }

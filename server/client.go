@@ -22,6 +22,8 @@ type clientFeatures struct {
 	watchesFiles    bool
 	refreshesLenses bool
 	refreshesInlays bool
+
+	registersFormatting bool
 }
 
 func featuresOf(capabilities *protocol.ClientCapabilities) clientFeatures {
@@ -43,6 +45,8 @@ func featuresOf(capabilities *protocol.ClientCapabilities) clientFeatures {
 		watchesFiles:    orZero(orZero(workspace.DidChangeWatchedFiles).DynamicRegistration),
 		refreshesLenses: orZero(orZero(workspace.CodeLens).RefreshSupport),
 		refreshesInlays: orZero(orZero(workspace.InlayHint).RefreshSupport),
+
+		registersFormatting: orZero(orZero(document.Formatting).DynamicRegistration) && orZero(orZero(document.RangeFormatting).DynamicRegistration),
 	}
 }
 

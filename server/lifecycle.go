@@ -46,6 +46,7 @@ func (s *server) initialize(raw []byte) (*protocol.InitializeResult, error) {
 // initialized starts what may send requests to the client.
 func (s *server) initialized(*protocol.InitializedParams) error {
 	s.watchFiles()
+	s.registerFormatting()
 	return nil
 }
 

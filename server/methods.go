@@ -7,6 +7,9 @@ import "go.lsp.dev/protocol"
 // document of PTX or C++, onServer no document. See also capabilities.go.
 var requests = map[string]requestHandler{
 	protocol.MethodTextDocumentCodeAction: onDocument((*server).codeActions),
+
+	protocol.MethodTextDocumentFormatting:      onPTX((*server).formatDocument),
+	protocol.MethodTextDocumentRangeFormatting: onPTX((*server).formatRange),
 }
 
 var notifications = map[string]notificationHandler{

@@ -52,6 +52,7 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newCheckCommand(),
 		newExplainCommand(),
+		newFmtCommand(),
 		newParseCommand(),
 	)
 	return root
