@@ -66,7 +66,7 @@ func (b *batch) run(command *cobra.Command, args []string) (err error) {
 			}
 		}
 		if v.fixes > 0 {
-			fmt.Fprintf(command.ErrOrStderr(), "%s: fixed %d\n", report.Printable(paths[i]), v.fixes)
+			fmt.Fprintf(command.ErrOrStderr(), "%s: %d fixed\n", report.Printable(paths[i]), v.fixes)
 		}
 	}
 	options := report.Options{Format: b.format, Color: wantsColor(), ToolVersion: command.Root().Version}

@@ -3,144 +3,120 @@ package config
 import (
 	"errors"
 	"fmt"
-	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
-	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
-// document is the shape of the file. The decoder gives a line to the errors of
-// values that decode themselves.
-type document[Levels any] struct {
-	Levels    Levels `toml:"levels"`
-	InlineAsm struct {
-		Target  target    `toml:"target"`
-		Version version   `toml:"version"`
-		Include []pattern `toml:"include"`
-	} `toml:"inline-asm"`
+// A reader walks the syntax tree of a file, since the decoder of go-toml gives
+// no line for a bad key of a map or for a bad number.
+type reader struct {
+	file     string
+	parser   unstable.Parser
+	config   Config
+	mistakes []error
 }
 
 func parse(file, text string) (Config, error) {
-	text = strings.TrimPrefix(text, "\uFEFF") // As Notepad saves it.
-	var decoded document[map[diag.Code]level]
-	if err := toml.Unmarshal([]byte(text), &decoded); err != nil {
-		return Config{}, describe(file, err)
+	data := []byte(strings.TrimPrefix(text, "\uFEFF")) // As Notepad saves it.
+	if err := toml.Unmarshal(data, new(map[string]any)); err != nil {
+		if located, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ := located.Position()
+			file = fmt.Sprint(file, ":", line)
+		}
+		return Config{}, fmt.Errorf("%s: %w", file, err)
 	}
-	if err := unknownKeys(file, text); err != nil {
+	r := reader{file: file, config: Config{Levels: map[diag.Code]diag.Severity{}, dir: filepath.Dir(file)}}
+	r.parser.Reset(data)
+	table, tableIsGood := []string(nil), true
+	for r.parser.NextExpression() {
+		if entry := r.parser.Expression(); entry.Kind != unstable.KeyValue {
+			table = keyOf(nil, entry)
+			tableIsGood = r.check(entry, checkTable(table, entry.Kind))
+		} else if tableIsGood {
+			r.read(table, entry)
+		}
+	}
+	if err := errors.Join(r.mistakes...); err != nil {
 		return Config{}, err
 	}
-	config := Config{
-		Levels:    map[diag.Code]diag.Severity{},
-		InlineAsm: isa.Platform{Version: decoded.InlineAsm.Version.value, Target: decoded.InlineAsm.Target.value},
-		dir:       filepath.Dir(file),
-	}
-	for code, level := range decoded.Levels {
-		config.Levels[code] = level.value
-	}
-	for _, pattern := range decoded.InlineAsm.Include {
-		config.include = append(config.include, pattern.value)
-	}
-	return config, nil
+	return r.config, nil
 }
 
-// unknownKeys decodes with no room for levels, so that the decoder lists each of
-// them with its line among the keys that it does not know.
-func unknownKeys(file, text string) error {
-	err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(new(document[struct{}]))
-	unknown, ok := errors.AsType[*toml.StrictMissingError](err)
-	if !ok {
-		return err
+func keyOf(table []string, entry *unstable.Node) []string {
+	key := slices.Clone(table)
+	for parts := entry.Key(); parts.Next(); {
+		key = append(key, string(parts.Node().Data))
 	}
-	var mistakes []error
-	for _, entry := range unknown.Errors {
-		line, _ := entry.Position()
-		key := entry.Key()
-		if code := key[len(key)-1]; len(key) != 2 || key[0] != "levels" {
-			mistakes = append(mistakes, fmt.Errorf("%s:%d: unknown key %q: there are [levels], and [inline-asm] with target, version and include",
-				file, line, strings.Join(key, ".")))
-		} else if _, known := diag.Explain(diag.Code(code)); !known {
-			mistakes = append(mistakes, fmt.Errorf("%s:%d: unknown code %q: ptx-lsp explain lists the codes", file, line, code))
-		}
-	}
-	return errors.Join(mistakes...)
+	return key
 }
 
-func describe(file string, err error) error {
-	located, ok := errors.AsType[*toml.DecodeError](err)
-	if !ok {
-		return fmt.Errorf("%s: %w", file, err)
+// check records a mistake at the line of an entry, and reports whether there was none.
+func (r *reader) check(entry *unstable.Node, err error) bool {
+	if parts := entry.Key(); err != nil && parts.Next() {
+		r.mistakes = append(r.mistakes, fmt.Errorf("%s:%d: %w", r.file, r.parser.Shape(parts.Node().Raw).Start.Line, err))
 	}
-	line, _ := located.Position()
-	message := strings.TrimPrefix(located.Error(), "toml: ")
-	// The decoder goes on to name Go types, which mean nothing to the user.
-	if found, _, mismatch := strings.Cut(strings.TrimPrefix(message, "cannot decode TOML "), " into "); mismatch {
-		message = "this cannot be a TOML " + found
-	}
-	if key := strings.Join(located.Key(), "."); key != "" {
-		message = key + ": " + message
-	}
-	return fmt.Errorf("%s:%d: %s", file, line, message)
+	return err == nil
 }
 
-// ParseSeverity reads "error", "warning", "info" or "hint".
-func ParseSeverity(name string) (diag.Severity, error) {
-	for severity := diag.Error; severity <= diag.Hint; severity++ {
-		if name == severity.String() {
-			return severity, nil
-		}
-	}
-	return 0, fmt.Errorf("unknown severity %q: use error, warning, info or hint", name)
-}
-
-// ParseTarget reads a target such as "sm_90a".
-func ParseTarget(name string) (isa.Target, error) {
-	if target, ok := isa.ParseTarget(name); ok {
-		return target, nil
-	}
-	return 0, fmt.Errorf("unknown target %q: use a name such as sm_90a", name)
-}
-
-// ParseVersion reads a PTX version such as "8.5".
-func ParseVersion(text string) (isa.Version, error) {
-	if version, ok := isa.ParseVersion(text); ok {
-		return version, nil
-	}
-	return 0, fmt.Errorf("unknown PTX version %q: use one such as 8.5", text)
-}
-
-type (
-	level   struct{ value diag.Severity }
-	target  struct{ value isa.Target }
-	version struct{ value isa.Version }
-	pattern struct{ value string }
-)
-
-func (l *level) UnmarshalText(text []byte) (err error) {
-	if l.value, err = ParseSeverity(string(text)); err != nil && string(text) != "off" {
-		return fmt.Errorf(`unknown level %q: use "error", "warning", "info", "hint" or "off"`, text)
+func checkTable(key []string, kind unstable.Kind) error {
+	switch name := strings.Join(key, "."); {
+	case name != "levels" && name != "inline-asm":
+		return fmt.Errorf("unknown key %q: there are [levels], and [inline-asm] with target, version and include", name)
+	case kind != unstable.Table && kind != unstable.InlineTable:
+		return fmt.Errorf("%s must be a table, written [%[1]s]", name)
 	}
 	return nil
 }
 
-func (t *target) UnmarshalText(text []byte) (err error) {
-	t.value, err = ParseTarget(string(text))
+func (r *reader) read(table []string, entry *unstable.Node) {
+	key, value := keyOf(table, entry), entry.Value()
+	var err error
+	switch name, text := strings.Join(key, "."), string(value.Data); {
+	case len(key) == 2 && key[0] == "levels":
+		err = r.setLevel(diag.Code(key[1]), text)
+	case name == "inline-asm.target":
+		r.config.InlineAsm.Target, err = ParseTarget(text)
+	case name == "inline-asm.version":
+		r.config.InlineAsm.Version, err = ParseVersion(text)
+	case name == "inline-asm.include":
+		err = r.setPatterns(value)
+	default:
+		err = checkTable(key, value.Kind)
+		for members := value.Children(); err == nil && members.Next(); {
+			r.read(key, members.Node())
+		}
+	}
+	r.check(entry, err)
+}
+
+func (r *reader) setLevel(code diag.Code, level string) (err error) {
+	if _, known := diag.Explain(code); !known {
+		return fmt.Errorf("unknown code %q: ptx-lsp explain lists the codes", code)
+	}
+	r.config.Levels[code], err = parseLevel(level)
 	return err
 }
 
-func (v *version) UnmarshalText(text []byte) (err error) {
-	v.value, err = ParseVersion(string(text))
-	return err
-}
-
-func (p *pattern) UnmarshalText(text []byte) error {
-	p.value = path.Clean(string(text))
-	if !doublestar.ValidatePattern(p.value) || path.IsAbs(p.value) || strings.HasPrefix(p.value, "../") {
-		return fmt.Errorf("bad pattern %q: use one such as include/**/*.hpp, for files below this one", text)
+func (r *reader) setPatterns(list *unstable.Node) error {
+	errNotAList := errors.New(`include must be a list of patterns, such as ["include/**/*.hpp"]`)
+	if list.Kind != unstable.Array {
+		return errNotAList
+	}
+	for items := list.Children(); items.Next(); {
+		if items.Node().Kind != unstable.String {
+			return errNotAList
+		}
+		pattern, err := parsePattern(string(items.Node().Data))
+		if err != nil {
+			return err
+		}
+		r.config.include = append(r.config.include, pattern)
 	}
 	return nil
 }

@@ -65,6 +65,6 @@ func Write(stdout, stderr io.Writer, files []File, options Options) error {
 
 func writeOmitted(out io.Writer, file File) {
 	if file.omitted > 0 {
-		fmt.Fprintf(out, "%s: %d findings shown, %d more left out\n", Printable(file.path), len(file.findings), file.omitted)
+		fmt.Fprintf(out, "%s: %d more findings are not shown\n", Printable(file.path), file.omitted)
 	}
 }
