@@ -86,6 +86,7 @@ describe("CUDA", () => {
   cuda('asm(R"x(\nadd.s32 %0, %1, 1;\n)x"); after', { add: opcode, "%1": placeholder, "; after": host });
   cuda('asm("add.s32 %0\n; after', { "; after": host });
   cuda('// asm("ret;");', { '// asm("ret;");': "comment" });
+  cuda('asm("{ret;");', { "{": "punctuation.brace.string", ret: jump });
   cuda('puts("ret;");', { 'puts("ret;");': host });
 });
 

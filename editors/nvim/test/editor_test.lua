@@ -1,0 +1,119 @@
+-- Drives a real Neovim, set up as docs/editors.md says. With ptx-lsp on PATH:
+--   nvim --clean --headless -n -l editors/nvim/test/editor_test.lua
+
+local nvim_folder = vim.fs.dirname(vim.fs.dirname(vim.fs.abspath(arg[0])))
+local fixtures = vim.fs.joinpath(nvim_folder, '../../testdata/editors')
+local patience_ms = 30000
+
+vim.opt.runtimepath:append(nvim_folder)
+vim.lsp.enable('ptx_lsp')
+
+---@param what string
+---@param condition fun(): boolean
+local function wait_for(what, condition)
+  assert(vim.wait(patience_ms, condition), 'gave up waiting for ' .. what)
+end
+
+---@param name string
+---@return vim.lsp.Client
+local function open(name)
+  vim.cmd.edit({ vim.fn.fnameescape(vim.fs.joinpath(fixtures, name)), bang = true })
+  wait_for('the server to attach to ' .. name, function()
+    return #vim.lsp.get_clients({ bufnr = 0 }) == 1
+  end)
+  return vim.lsp.get_clients({ bufnr = 0 })[1]
+end
+
+---Puts the cursor on the first character of text.
+---@param text string
+local function go_to(text)
+  vim.cmd.normal('gg')
+  assert(vim.fn.search([[\V]] .. text, 'c') > 0, text .. ' is not in the buffer')
+end
+
+---@param keys string
+local function press(keys)
+  vim.api.nvim_feedkeys(vim.keycode(keys), 'x', false)
+end
+
+---@return vim.Diagnostic[]
+local function errors()
+  return vim.diagnostic.get(0, { severity = vim.diagnostic.severity.ERROR })
+end
+
+local function misspell_and_fix()
+  go_to('global.f32')
+  press('lx')
+  wait_for('an error', function()
+    return #errors() == 1
+  end)
+  local found = errors()[1]
+  local underlined = vim.api.nvim_buf_get_text(0, found.lnum, found.col, found.end_lnum, found.end_col, {})[1]
+  assert(underlined == '.gobal', 'underlined ' .. underlined)
+
+  vim.lsp.buf.code_action({
+    apply = true,
+    filter = function(action)
+      return action.kind == 'quickfix' and action.title:find('.global', 1, true) ~= nil
+    end,
+  })
+  wait_for('the fix', function()
+    return #errors() == 0 and vim.api.nvim_get_current_line():find('ld.global.f32', 1, true) ~= nil
+  end)
+end
+
+---@param text string
+---@param expected string
+local function hover(text, expected)
+  go_to(text)
+  vim.lsp.buf.hover()
+  wait_for('a hover on ' .. text, function()
+    return vim.b.lsp_floating_preview ~= nil
+  end)
+  local window = vim.b.lsp_floating_preview
+  local shown = table.concat(vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(window), 0, -1, true), '\n')
+  assert(shown:find(expected, 1, true), 'the hover says ' .. shown)
+  vim.api.nvim_win_close(window, true)
+end
+
+---@param client vim.lsp.Client
+local function complete(client)
+  go_to('global.f32')
+  press('ll')
+  local position = vim.lsp.util.make_position_params(0, client.offset_encoding)
+  local result = client:request_sync('textDocument/completion', position, patience_ms, 0).result
+  local offered = vim.iter(result.items or result):any(function(item)
+    return item.label:match('^%.?global$') ~= nil
+  end)
+  assert(offered, 'global is not among ' .. vim.inspect(result))
+end
+
+---@param use string
+---@param declaration string
+local function jump(use, declaration)
+  go_to(use)
+  vim.lsp.buf.definition()
+  wait_for('a jump to ' .. declaration, function()
+    return vim.api.nvim_get_current_line():find(declaration, 1, true) ~= nil
+  end)
+end
+
+local client = open('scale.ptx')
+misspell_and_fix()
+hover('sm_90', 'Hopper')
+complete(client)
+jump('DONE;', 'DONE:')
+go_to('ret;')
+press('0d^')
+vim.lsp.buf.format({ timeout_ms = patience_ms })
+assert(vim.api.nvim_get_current_line():match('^%s+ret;$'), 'formatting did not indent the line')
+
+client = open('load.cu')
+misspell_and_fix()
+hover('%1]', 'address')
+complete(client)
+jump('%1]', '"l"(address)')
+assert(not client:supports_method('textDocument/formatting', 0), 'the server offers to format CUDA')
+
+client:stop()
+print('Neovim: all steps passed\n')

@@ -1,0 +1,116 @@
+import assert from "node:assert/strict";
+import { mkdirSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { after, before, describe, test } from "node:test";
+import type { Locator } from "playwright-core";
+import { Workbench } from "./workbench";
+
+/** The cursor must be just after the dot of ld.global.f32. Leaves the line as it was. */
+async function misspellAndFix(code: Workbench): Promise<void> {
+  const { page } = code;
+  await page.keyboard.type("g");
+  await page.keyboard.press("Escape");
+  await page.locator(".squiggly-error").waitFor({ state: "attached" });
+  await code.command("Quick Fix");
+  await page.locator(".action-widget .monaco-list-row.focused", { hasText: ".global" }).waitFor();
+  await page.keyboard.press("Enter");
+  await code.line("ld.global.f32").waitFor();
+  await page.locator(".squiggly-error").waitFor({ state: "detached" });
+}
+
+/** The cursor must be just after ld.global. Leaves the line as it was. */
+async function retypeWithCompletion(code: Workbench): Promise<void> {
+  const { page } = code;
+  for (const _ of "obal") {
+    await page.keyboard.press("Backspace");
+  }
+  await code.line("ld.gl.f32").waitFor();
+  await page.keyboard.press("Control+Space");
+  await page.locator(".suggest-widget .monaco-list-row.focused", { hasText: "global" }).waitFor();
+  await page.keyboard.press("Tab");
+  await code.line("ld.global.f32").waitFor();
+}
+
+async function hoverSays(code: Workbench, text: string): Promise<void> {
+  await (await code.hover()).filter({ hasText: text }).waitFor();
+  await code.page.keyboard.press("Escape");
+}
+
+/** Waits until a word is a token of its own, which in a string only our grammar makes it. */
+function colouredAlone(line: Locator, word: string): Promise<void> {
+  return line.getByText(word, { exact: true }).waitFor();
+}
+
+describe("in a trusted workspace", () => {
+  const code = new Workbench();
+  before(() => code.start({ trusted: true }));
+  after(() => code.stop());
+
+  test("a PTX file has errors, fixes, hover, completion and definition", async () => {
+    await code.open("scale.ptx");
+    await code.goTo(21, 8);
+    await misspellAndFix(code);
+    await code.goTo(3, 11);
+    await hoverSays(code, "Hopper");
+    await code.goTo(21, 14);
+    await retypeWithCompletion(code);
+    await code.goTo(19, 16);
+    await code.command("Go to Definition");
+    await code.waitForCursor(26);
+  });
+
+  test("so has an asm string in a CUDA file", async () => {
+    await code.open("load.cu");
+    await colouredAlone(code.line("ld.global"), ".f32");
+    await code.goTo(3, 20);
+    await misspellAndFix(code);
+    await code.goTo(3, 37);
+    await hoverSays(code, "address");
+    await code.goTo(3, 26);
+    await retypeWithCompletion(code);
+    await code.goTo(3, 37);
+    await code.command("Go to Definition");
+    await code.waitForCursor(5);
+  });
+
+  test("a header has its PTX coloured, and its host assembly left alone", async () => {
+    await code.open("lane.h");
+    await colouredAlone(code.line("mov.u32"), ".u32");
+    assert.equal(await code.line("movl").getByText("movl", { exact: true }).count(), 0);
+  });
+
+  test("the server comes back after a restart", async () => {
+    await code.open("scale.ptx");
+    await code.command("PTX: Restart Server");
+    await code.goTo(21, 8);
+    await misspellAndFix(code);
+  });
+
+  test("the code lens draws the graph, and a click on a block jumps to it", async () => {
+    await code.open("scale.ptx");
+    await code.goTo(1, 1);
+    await code.page.locator(".codelens-decoration a").first().click();
+    const graph = code.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+    await graph.locator("g.node[role=link]", { hasText: "DONE" }).last().click();
+    await code.waitForCursor(27);
+  });
+});
+
+describe("in an untrusted workspace", () => {
+  const code = new Workbench();
+  before(() => {
+    mkdirSync(path.join(code.folder, ".vscode"));
+    const settings = { "ptx.server.path": path.join(code.folder, "no-such-server") };
+    writeFileSync(path.join(code.folder, ".vscode/settings.json"), JSON.stringify(settings));
+    code.configure({ "security.workspace.trust.startupPrompt": "never" });
+    return code.start({ trusted: false });
+  });
+  after(() => code.stop());
+
+  test("the bundled server runs, not the one the workspace names", async () => {
+    await code.page.locator(".statusbar-item", { hasText: "Restricted Mode" }).waitFor();
+    await code.open("scale.ptx");
+    await code.goTo(21, 8);
+    await misspellAndFix(code);
+  });
+});
