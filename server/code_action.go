@@ -8,6 +8,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/lint"
 )
 
 // codeActions offers the fixes of the findings that the range touches, and after
@@ -17,10 +18,12 @@ func (s *server) codeActions(_ context.Context, doc *snapshot, params *protocol.
 		return nil, nil
 	}
 	asked := doc.span(params.Range)
-	findings, _ := doc.findings(asked.Start)
-	findings = slices.DeleteFunc(findings, func(f diag.Finding) bool {
-		return f.Span.End < asked.Start || f.Span.Start > asked.End
-	})
+	// Some editors send the cursor alone, with the diagnostics of its whole line.
+	for _, shown := range params.Context.Diagnostics {
+		span := doc.span(shown.Range)
+		asked.Start, asked.End = min(asked.Start, span.Start), max(asked.End, span.Start)
+	}
+	findings, _ := doc.findings(lint.Query{Near: asked.Start, Touching: &asked})
 
 	var repairs, silencers []protocol.CodeAction
 	for i, diagnostic := range s.toDiagnostics(doc, findings) {

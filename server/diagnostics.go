@@ -12,17 +12,16 @@ import (
 const diagnosticSource = "ptx-lsp"
 
 // findings returns the quick findings and the slow ones that are known so far.
-// It leaves room for the remark on those that are omitted.
-func (doc *snapshot) findings(near int) (findings []diag.Finding, omitted int) {
+func (doc *snapshot) findings(query lint.Query) (findings []diag.Finding, omitted int) {
 	var assembled *lint.Deferred
 	if last := doc.assembled.Load(); last != nil {
 		assembled = last.findings
 	}
-	return doc.Findings(lint.Query{Limit: lint.MaxFindings - 1, Near: near}, doc.deferred.Load(), assembled)
+	return doc.Findings(query, doc.deferred.Load(), assembled)
 }
 
 func (s *server) diagnosticsOf(doc *snapshot, near int) []protocol.Diagnostic {
-	findings, omitted := doc.findings(near)
+	findings, omitted := doc.findings(lint.Query{Limit: lint.MaxFindings - 1, Near: near}) // One place is for the remark.
 	diagnostics := s.toDiagnostics(doc, findings)
 	if omitted > 0 {
 		message := fmt.Sprintf("%d more findings are not shown", omitted)

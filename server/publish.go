@@ -29,7 +29,7 @@ type analysis struct {
 }
 
 func (s *server) publishUntilClosed(d *document) {
-	p := &publisher{server: s, document: d, stopAnalysis: func() {}, analyses: make(chan analysis)}
+	p := &publisher{server: s, document: d, shown: d.latest.Load(), stopAnalysis: func() {}, analyses: make(chan analysis)}
 	pause := time.NewTimer(typingPause)
 	defer pause.Stop()
 	for {
@@ -42,9 +42,7 @@ func (s *server) publishUntilClosed(d *document) {
 		case <-pause.C:
 			p.startAnalysis()
 		case done := <-p.analyses:
-			if done.of == p.shown && !(d.deferred.Swap(done.findings).IsEmpty() && done.findings.IsEmpty()) {
-				p.publish()
-			}
+			p.accept(done)
 		case done := <-d.assemblies:
 			d.assembled.Store(done)
 			p.publish()
@@ -69,6 +67,15 @@ func (p *publisher) startAnalysis() {
 			}
 		}
 	})
+}
+
+func (p *publisher) accept(done analysis) {
+	if done.of != p.shown {
+		return
+	}
+	if before := p.document.deferred.Swap(done.findings); !before.IsEmpty() || !done.findings.IsEmpty() {
+		p.publish()
+	}
 }
 
 // publish sends the diagnostics of the shown revision, unless it is stale by then.

@@ -80,36 +80,36 @@ func (s *server) didChange(params *documentParams) error {
 	}
 	next := *d.latest.Load()
 	next.version = params.TextDocument.Version
-	switch file, editedAt, err := s.applyChanges(d, next.source.File(), params.ContentChanges); {
+	switch err := s.containPanic("parsing", func() error { return s.applyChanges(d, &next, params.ContentChanges) }); {
 	case errors.Is(err, files.ErrTooLarge):
 		s.closeDocument(d)
 		s.refuseAsTooLarge(string(d.uri))
 		return nil
 	case err != nil:
 		s.reportOutOfStep(d, "an edit was ignored because "+err.Error())
-	default:
-		next.source, next.editedAt = next.source.Edited(file), editedAt
 	}
 	d.update(&next)
 	return nil
 }
 
-func (s *server) applyChanges(d *document, file *syntax.File, raw []byte) (_ *syntax.File, editedAt int, _ error) {
+func (s *server) applyChanges(d *document, r *revision, raw []byte) error {
+	file, editedAt := r.source.File(), r.editedAt
 	var changes []contentChange
 	if protocol.Unmarshal(raw, &changes) != nil {
-		return nil, 0, errors.New("it has a negative position or is otherwise malformed")
+		return errors.New("it has a negative position or is otherwise malformed")
 	}
 	for _, change := range changes {
 		span, err := s.changedSpan(d, file, change)
 		if err != nil {
-			return nil, 0, err
+			return err
 		}
 		if file.Len()-(span.End-span.Start)+len(*change.Text) > files.MaxSize {
-			return nil, 0, files.ErrTooLarge
+			return files.ErrTooLarge
 		}
 		file, editedAt = file.Edit(span.Start, span.End, *change.Text), span.Start
 	}
-	return file, editedAt, nil
+	r.source, r.editedAt = r.source.Edited(file), editedAt
+	return nil
 }
 
 func (s *server) changedSpan(d *document, file *syntax.File, change contentChange) (syntax.Span, error) {

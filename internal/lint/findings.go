@@ -20,6 +20,8 @@ type Query struct {
 	// Limit is the most to return; zero means MaxFindings. Graver findings go
 	// first, and then those closest to the offset Near.
 	Limit, Near int
+	// Touching, if not nil, leaves out the findings that lie elsewhere.
+	Touching *syntax.Span
 }
 
 // Findings returns what is quick to find, which includes all that ptxas would
@@ -32,15 +34,42 @@ func (s *Source) Findings(query Query, deferred ...*Deferred) (findings []diag.F
 	case err != nil:
 		findings = leveled([]diag.Finding{{Code: "not-ptx", Severity: diag.Error, Message: err.Error()}}, level)
 	case s.language == PTX:
-		findings, omitted = s.checked().Findings(check.Query{Limit: query.Limit, Near: query.Near, Level: level})
+		findings, omitted = s.checkFindings(query, level)
 	}
 	for _, d := range deferred {
 		if d = d.CarriedTo(s); d != nil {
 			findings, omitted = append(findings, leveled(d.findings, level)...), omitted+d.omitted
 		}
 	}
+	if query.Touching != nil {
+		findings = slices.DeleteFunc(findings, func(f diag.Finding) bool { return !touches(f.Span, *query.Touching) })
+	}
 	findings, more := query.choose(findings)
 	return findings, omitted + more
+}
+
+// checkFindings drops what it can before the checker words it, which leaves the
+// checker's whole budget for suggestions to the findings that are asked for.
+func (s *Source) checkFindings(query Query, level leveler) (findings []diag.Finding, omitted int) {
+	starts := syntax.Span{End: s.file.Len()}
+	if query.Touching != nil {
+		starts = s.statementsAround(*query.Touching)
+	}
+	return s.checked().Findings(check.Query{Limit: query.Limit, Near: query.Near,
+		Level: func(code diag.Code, severity diag.Severity, offset int) diag.Severity {
+			if !starts.Contains(offset) {
+				return 0
+			}
+			return level(code, severity, offset)
+		}})
+}
+
+// statementsAround widens a span to the statements that it touches.
+func (s *Source) statementsAround(span syntax.Span) syntax.Span {
+	for statement := range s.file.StatementsIn(syntax.Span{Start: span.Start - 1, End: span.End}) {
+		span.Start, span.End = min(span.Start, statement.Span().Start), max(span.End, statement.Span().End)
+	}
+	return span
 }
 
 // requireText spares the checkers what is not text, and the user their noise.

@@ -36,6 +36,7 @@ func (s *Source) newToUs(reported []toolchain.Finding) *Deferred {
 		}
 		// ptxas blames a syntax error on the next token, and some errors on no line.
 		misplaced := r.Line == 0 || strings.Contains(r.Message, "Parsing error")
+		// It names one line of a statement, wherever in it the mistake is.
 		statements := s.statementsAround(theirs.Span)
 		if !slices.ContainsFunc(ours, func(f diag.Finding) bool {
 			return f.Severity <= theirs.Severity && (misplaced && r.IsError || touches(f.Span, statements))
@@ -57,14 +58,4 @@ func (s *Source) spanOfLine(line int) syntax.Span {
 	text := strings.TrimRight(s.file.Line(line), " \t")
 	end := s.file.LineStart(line) + len(text)
 	return syntax.Span{Start: end - len(strings.TrimLeft(text, " \t")), End: end}
-}
-
-// statementsAround widens a line to the statements on it: ptxas names the last
-// line of a statement, wherever in it the mistake is.
-func (s *Source) statementsAround(line syntax.Span) syntax.Span {
-	widened := line
-	for statement := range s.file.StatementsIn(line) {
-		widened.Start, widened.End = min(widened.Start, statement.Span().Start), max(widened.End, statement.Span().End)
-	}
-	return widened
 }
