@@ -11,12 +11,12 @@ import (
 )
 
 // connect serves in this process, so that a test can add methods of its own.
-func connect(t *testing.T) jsonrpc2.Conn {
+func connect(t testing.TB, client jsonrpc2.Handler) jsonrpc2.Conn {
 	ours, theirs := net.Pipe()
 	served := make(chan error)
 	go func() { served <- Serve(t.Context(), theirs, theirs, Options{}) }()
 	conn := jsonrpc2.NewConn(jsonrpc2.NewStream(ours))
-	conn.Go(t.Context(), jsonrpc2.MethodNotFoundHandler)
+	conn.Go(t.Context(), client)
 	t.Cleanup(func() { ours.Close(); <-served })
 	if _, err := conn.Call(t.Context(), "initialize", struct{}{}, nil); err != nil {
 		t.Fatal(err)
@@ -33,7 +33,7 @@ func TestAPanicFailsOneMessage(t *testing.T) {
 	addRequest(t, "test/panic", func(context.Context) error { panic("on purpose") })
 	notifications["test/panic"] = func(*server, []byte) error { panic("on purpose") }
 	t.Cleanup(func() { delete(notifications, "test/panic") })
-	conn := connect(t)
+	conn := connect(t, jsonrpc2.MethodNotFoundHandler)
 
 	if err := conn.Notify(t.Context(), "test/panic", nil); err != nil {
 		t.Fatal(err)
@@ -53,7 +53,7 @@ func TestARequestCanBeCancelled(t *testing.T) {
 		<-ctx.Done()
 		return ctx.Err()
 	})
-	conn := connect(t)
+	conn := connect(t, jsonrpc2.MethodNotFoundHandler)
 	go func() {
 		<-started
 		const secondRequest = 2

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -49,7 +48,7 @@ func (b *batch) run(command *cobra.Command, args []string) (err error) {
 	if b.workingDir, err = os.Getwd(); err != nil {
 		return err
 	}
-	collectGarbageLate()
+	setDefaultGCPercent(400) // The collector would otherwise run every few files.
 	paths, searchErr := files.Find(command.Context(), args, b.wants)
 	if len(paths) == 0 && searchErr == nil {
 		printError(command.ErrOrStderr(), errors.New("found no .ptx, .cu or .cuh file to check"))
@@ -78,14 +77,6 @@ func (b *batch) run(command *cobra.Command, args []string) (err error) {
 		return exitFindings
 	}
 	return nil
-}
-
-// collectGarbageLate trades some memory for speed. By default the collector
-// would run every few files, and several times while one large file is parsed.
-func collectGarbageLate() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400)
-	}
 }
 
 // wants chooses among the files of a directory.

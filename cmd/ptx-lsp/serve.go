@@ -43,6 +43,10 @@ func serve(command *cobra.Command, logFile string) error {
 	encoder := zapcore.NewConsoleEncoder(zap.NewDevelopmentEncoderConfig())
 	log := zap.New(zapcore.NewCore(encoder, zapcore.Lock(logTo), zap.InfoLevel))
 
+	// Syntax trees hold few pointers, so collecting often costs little time and
+	// saves much memory.
+	setDefaultGCPercent(50)
+
 	// The server must outlive a signal or a closed pipe long enough to stop ptxas.
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)

@@ -36,13 +36,13 @@ type Converter struct {
 
 // NewConverter returns a converter for file.
 func NewConverter(file *syntax.File, unit Unit) *Converter {
-	return &Converter{file: file, unit: unit}
+	return &Converter{file: file, unit: unit, text: file.Chunk(0).Text()}
 }
 
 // Position returns the line and column of an offset, which is clamped to the file.
 func (c *Converter) Position(offset int) (line, column int) {
 	offset = min(max(0, offset), c.file.Len())
-	if offset < c.base+c.lineStart || offset > c.base+len(c.text) {
+	if offset < c.base+c.lineStart || offset >= c.base+len(c.text) {
 		c.enterChunkAt(offset)
 	}
 	to := offset - c.base
@@ -61,6 +61,9 @@ func (c *Converter) Position(offset int) (line, column int) {
 
 func (c *Converter) enterChunkAt(offset int) {
 	chunk := c.file.Chunk(c.file.ChunkAt(offset))
+	if chunk.Span().Start == c.base && offset >= c.base+c.lineStart {
+		return // The end of the file.
+	}
 	*c = Converter{file: c.file, unit: c.unit, base: chunk.Span().Start, text: chunk.Text()}
 	c.line, _ = c.file.Position(c.base)
 }
@@ -84,9 +87,10 @@ func (c *Converter) Offset(line, column int) int {
 	if line >= c.file.NumLines() {
 		return c.file.Len()
 	}
-	start := c.file.LineStart(line)
-	chunk := c.file.Chunk(c.file.ChunkAt(start))
-	text, at := chunk.Text()[start-chunk.Span().Start:], 0
+	if line != c.line {
+		c.Position(c.file.LineStart(line))
+	}
+	start, text, at := c.base+c.lineStart, c.text[c.lineStart:], 0
 	for at < len(text) && text[at] != '\n' && text[at] != '\r' {
 		r, size := utf8.DecodeRuneInString(text[at:])
 		if column -= c.unit.of(r, size); column < 0 {
