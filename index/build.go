@@ -107,6 +107,8 @@ func (b *builder) bodyAfterSemicolon(id int32) bool {
 func (b *builder) declare(id int32, e *entry) {
 	switch {
 	case e.name == "":
+	case e.isHeader():
+		b.insert(moduleScope, id, e) // Even a prototype in a body names a function of the module.
 	case b.scopes[b.current].kind == SectionScope:
 		b.insert(debugScope, id, e)
 	default:

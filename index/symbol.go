@@ -73,11 +73,10 @@ func (s Symbol) Broken() bool { return s.entry().broken }
 
 // Scope returns the scope that s is declared in.
 func (s Symbol) Scope() Scope {
-	scope := s.x.places[s.id].scope
 	if s.entry().isHeader() {
-		scope = s.x.scopes[scope].parent
+		return s.x.Module()
 	}
-	return Scope{s.x, scope}
+	return Scope{s.x, s.x.places[s.id].scope}
 }
 
 // Body returns the scope of a kernel's or function's parameters and statements.
@@ -87,11 +86,10 @@ func (s Symbol) Body() Scope { return Scope{s.x, s.x.places[s.id].scope} }
 // Declaration returns the [syntax.Variable], [syntax.Function] or [syntax.Label] that declares s.
 // The directive of a label such as [CallPrototype] is the next statement.
 func (s Symbol) Declaration() syntax.Node {
-	statement := s.x.statement(s.id)
 	if kind := s.Kind(); kind == Parameter || kind == Result {
 		return s.ancestor(syntax.Variable)
 	}
-	return statement
+	return s.x.statement(s.id)
 }
 
 // Declarator returns the [syntax.Declarator] of a variable or parameter, or the zero Node.

@@ -65,12 +65,12 @@ func (c *checker) enter(s syntax.Node) {
 func (c *checker) check(s syntax.Node) {
 	c.previous, c.statement, c.reported = c.statement, s, 0
 	if s.Broken() {
-		c.syntaxError(s)
+		c.broken(s)
 		return
 	}
 	switch s.Kind() {
 	case syntax.Instruction:
-		if c.inBody || c.allowedOutsideBody(s) {
+		if c.inBody || c.outsideBody(s) {
 			c.guard(s.First())
 			c.instruction(s)
 		}

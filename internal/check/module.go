@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -41,7 +42,21 @@ func readModule(ix *index.Index, options Options) *module {
 	if number := argument(version); number.Exists() {
 		m.platform.Version, m.fromTheFuture = readVersion(number.Text())
 	}
-	for word := argument(target); word.Exists(); word = word.Next() {
+	for directive := range ix.Directives(".target") {
+		m.readTarget(directive)
+	}
+	if size, err := argument(ix.Directive(".address_size")).Constant(); err == nil {
+		m.addressSize = int(size.Int)
+	}
+	return m
+}
+
+// argument returns what follows the keyword of a directive.
+func argument(directive syntax.Node) syntax.Node { return directive.First().Next() }
+
+// readTarget lets the last architecture win, as ptxas does.
+func (m *module) readTarget(directive syntax.Node) {
+	for word := argument(directive); word.Exists(); word = word.Next() {
 		switch word.Text() {
 		case "texmode_independent":
 			m.independentTextures = true
@@ -53,29 +68,17 @@ func readModule(ix *index.Index, options Options) *module {
 			}
 		}
 	}
-	if size, err := argument(ix.Directive(".address_size")).Constant(); err == nil {
-		m.addressSize = int(size.Int)
+	if m.ix.ScopeAt(directive.Span().Start) != m.ix.Module() {
+		m.platform.Target = 0 // It changes within the file, so no one target holds.
 	}
-	return m
 }
 
-// argument returns what follows the keyword of a directive.
-func argument(directive syntax.Node) syntax.Node { return directive.First().Next() }
-
+// readVersion computes as ptxas does, for which 7.10 is 8.0.
 func readVersion(text string) (version isa.Version, tooNew bool) {
-	if known, ok := isa.ParseVersion(strings.TrimLeft(text, "0")); ok {
-		return known, false
-	}
 	majorText, minorText, _ := strings.Cut(text, ".")
-	major, _ := strconv.Atoi(majorText) // Too many digits give the largest int.
-	minor, _ := strconv.Atoi(minorText)
-	newest := int(newestVersion())
-	return 0, major > newest/10 || major == newest/10 && minor > newest%10
-}
-
-func newestVersion() (newest isa.Version) {
-	for version := range isa.Versions() {
-		newest = version
-	}
-	return newest
+	major, _ := strconv.ParseInt(majorText, 10, 16) // Too many digits give the largest value.
+	minor, _ := strconv.ParseInt(minorText, 10, 16)
+	number := major*10 + minor
+	version, _ = isa.ParseVersion(fmt.Sprintf("%d.%d", number/10, number%10))
+	return version, number > int64(isa.NewestVersion)
 }

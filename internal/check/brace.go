@@ -1,0 +1,84 @@
+package check
+
+import (
+	"strings"
+
+	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+const unbalancedBrace diag.Code = "unbalanced-brace"
+
+func (c *checker) brace(s syntax.Node) {
+	opens := s.Kind() == syntax.BlockOpen
+	switch {
+	case c.ix.TooDeep(s):
+		c.errorf("too-deep", s.Span(), "blocks are nested more than 1000 deep")
+	case opens && c.scope.Kind() == index.BlockScope && !c.inBody:
+		c.errorf(misplacedStatement, s.Span(), "a section holds no blocks")
+	case !c.ix.Stray(s) || c.options.Fragment:
+	case !opens:
+		c.errorf(unbalancedBrace, s.Span(), `this "}" closes nothing`).fix(`Remove "}"`, diag.Replace(s.Span(), ""))
+	case c.inFunction:
+		c.errorf(misplacedStatement, s.Span(), `the header before this body ends with ";", which makes it a prototype`).
+			certainFix(`Remove ";"`, diag.Replace(lastWord(c.function.Declaration()), ""))
+	case !c.headerless && !c.previous.Broken():
+		c.errorf(misplacedStatement, s.Span(), "a block belongs in the body of a function")
+	}
+}
+
+// closed reports the missing "}" of a function or section, once however many blocks are open.
+func (c *checker) closed(scope index.Scope) {
+	if !scope.Unclosed() || c.options.Fragment {
+		return
+	}
+	if !scope.Brace().Exists() {
+		c.errorf(unbalancedBrace, lastWord(c.statement), `missing a body in "{ }"`)
+		return
+	}
+	r := c.errorf(unbalancedBrace, scope.Brace().Span(), `missing "}"`)
+	if r.finding == nil {
+		return
+	}
+	file := c.ix.File()
+	if open, before := c.unclosedByIndentation(scope); open.Exists() {
+		r.finding.Span = open.Span()
+		r.add(": this block is never closed").fix(`Add "}"`, diag.InsertLine(file, before.Span().Start, "}"))
+		return
+	}
+	last := file.StatementBefore(scope.Span().End)
+	r.finding.Span = lastWord(last)
+	r.add(" after this statement").note(scope.Brace().Span(), "opened here").
+		fix(`Add "}"`, diag.Insert(last.Span().End, diag.LineBreak(file)+"}"))
+}
+
+// unclosedByIndentation finds the first "{" whose "}" is indented less, and so belongs to an outer block.
+func (c *checker) unclosedByIndentation(scope index.Scope) (open, closer syntax.Node) {
+	indentation := func(n syntax.Node) int {
+		line := c.ix.File().Line(lineOf(c.ix.File(), n.Span().Start))
+		return len(line) - len(strings.TrimLeft(line, " \t"))
+	}
+	var stack []syntax.Node
+	for s := range scope.Statements() {
+		if s.Kind() == syntax.BlockOpen {
+			stack = append(stack, s)
+		} else if s.Kind() == syntax.BlockClose && len(stack) > 0 {
+			if c.adviceBudget--; c.adviceBudget < 0 {
+				break
+			}
+			open, stack = stack[len(stack)-1], stack[:len(stack)-1]
+			if indentation(s) < indentation(open) {
+				return open, s
+			}
+		}
+	}
+	return syntax.Node{}, syntax.Node{}
+}
+
+func lastWord(n syntax.Node) (last syntax.Span) {
+	for word := range n.Words() {
+		last = word.Span
+	}
+	return last
+}

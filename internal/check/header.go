@@ -1,0 +1,190 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/spell"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+const (
+	missingHeader      diag.Code = "missing-header"
+	missingAddressSize diag.Code = "missing-address-size"
+	badHeader          diag.Code = "bad-header"
+	newerVersion       diag.Code = "newer-version"
+)
+
+// header checks that the module starts with .version, .target and .address_size.
+// Whether those that exist stand in the right place is up to each of them.
+func (c *checker) header() {
+	c.reported = 0
+	if c.options.Fragment {
+		return
+	}
+	file := c.ix.File()
+	version, target := c.ix.Directive(".version"), c.ix.Directive(".target")
+	first := c.firstStatement()
+	if startsGarbled(first) {
+		return
+	}
+	lineBreak := diag.LineBreak(file)
+	switch {
+	case c.headerless:
+		header := ".version 8.0" + lineBreak + ".target sm_80" + lineBreak + ".address_size 64" + lineBreak + lineBreak
+		c.errorf(missingHeader, firstWord(first), "a PTX module starts with .version and .target").
+			fix("Add the module header", diag.Insert(file.LineStart(lineOf(file, first.Span().Start)), header))
+	case !version.Exists():
+		since := max(c.platform.Target.Since(), 60)
+		c.errorf(missingHeader, firstWord(first), "a PTX module starts with .version").
+			fix("Add .version "+since.String(), diag.InsertLine(file, first.Span().Start, ".version "+since.String()))
+	case !target.Exists():
+		line := ".target " + c.defaultTarget().String()
+		c.errorf(missingHeader, version.Span(), ".target must follow .version").
+			fix("Add "+line, diag.Insert(version.Span().End, lineBreak+line))
+	case !c.ix.Directive(".address_size").Exists() && c.platform.Version >= 23:
+		c.warnf(missingAddressSize, firstWord(target), "no .address_size follows .target, so PTX assumes 32-bit addresses").
+			fix("Add .address_size 64", diag.Insert(target.Span().End, lineBreak+".address_size 64"))
+	}
+}
+
+// startsGarbled reports whether a directive of the header may be there, but misspelt.
+func startsGarbled(s syntax.Node) bool {
+	for ; s.Keyword() == ".version" || s.Keyword() == ".target"; s = s.Next() {
+		if s.Broken() {
+			return true
+		}
+	}
+	return s.Kind() == syntax.Bad && strings.HasPrefix(s.Text(), ".")
+}
+
+// firstStatement passes over a byte order mark, which has its own error.
+func (c *checker) firstStatement() syntax.Node {
+	first := c.ix.File().Chunk(0).First()
+	if first.Kind() == syntax.Bad && first.Err().Code == "bad-character" {
+		return first.Next()
+	}
+	return first
+}
+
+func (c *checker) defaultTarget() (best isa.Target) {
+	for target := range isa.Targets() {
+		if target.Number() <= 80 && (c.platform.Version == 0 || target.Since() <= c.platform.Version) {
+			best = target
+		}
+	}
+	return best
+}
+
+func firstWord(n syntax.Node) syntax.Span {
+	for word := range n.Words() {
+		return word.Span
+	}
+	return n.Span()
+}
+
+func lineOf(file *syntax.File, offset int) int {
+	line, _ := file.Position(offset)
+	return line
+}
+
+// follows reports whether the statement before is one of these directives, or may be meant as one.
+func (c *checker) follows(keywords ...string) bool {
+	return slices.Contains(keywords, c.previous.Keyword()) || c.previous.Broken() && c.previous.Kind() == syntax.Bad
+}
+
+func (c *checker) versionDirective(s syntax.Node) {
+	if first := c.ix.Directive(".version"); first != s {
+		c.errorf(misplacedStatement, firstWord(s), "a module has only one .version").note(first.Span(), "the first is here")
+		return
+	}
+	if s != c.firstStatement() && !c.previous.Broken() {
+		c.errorf(misplacedStatement, firstWord(s), ".version must be the first statement of the module")
+	}
+	switch number := argument(s); {
+	case c.fromTheFuture:
+		c.reportf(diag.Info, newerVersion, number.Span(), "PTX %s is newer than ptx-lsp knows (%s), so what it does not recognise here is not reported",
+			number.Text(), isa.NewestVersion)
+	case c.platform.Version == 0:
+		c.errorf(badHeader, number.Span(), "there is no PTX %s", number.Text())
+	}
+}
+
+func (c *checker) targetDirective(s syntax.Node) {
+	// A .version in the wrong place, or none, has its own error.
+	versionLeads := c.ix.Directive(".version") == c.firstStatement()
+	if !c.inBody && versionLeads && !c.follows(".version", ".target") {
+		c.errorf(misplacedStatement, firstWord(s), ".target must come right after .version")
+	}
+	textureMode := syntax.Node{}
+	for word := argument(s); word.Exists(); word = word.Next() {
+		name := word.Text()
+		if target, ok := isa.ParseTarget(name); ok {
+			c.targetAgainstVersion(target, word)
+			continue
+		}
+		option := isa.LookupDirective(name)
+		switch {
+		case option == nil || option.Places&isa.InTarget == 0:
+			c.unknownTarget(word)
+		case word == argument(s) && s == c.ix.Directive(".target"):
+			c.errorf(badHeader, word.Span(), ".target must name an architecture, such as sm_80, before %s", name)
+		case !c.require(option.Gate, word.Span(), name):
+		case name == "map_f64_to_f32":
+			if c.platform.Target.Number() >= 13 {
+				c.errorf(badHeader, word.Span(), "map_f64_to_f32 is only for targets before sm_13")
+			}
+		case name == "debug":
+			if !c.ix.Directive(".section").Exists() {
+				c.errorf(badHeader, word.Span(), "a debug module needs debug data, but this one has no .section")
+			}
+		case textureMode.Exists() && textureMode.Text() != name:
+			c.errorf(badHeader, word.Span(), "%s contradicts %s", name, textureMode.Text())
+		default:
+			textureMode = word
+		}
+	}
+}
+
+func (c *checker) targetAgainstVersion(target isa.Target, word syntax.Node) {
+	version, since := c.platform.Version, target.Since()
+	if version == 0 || version >= since {
+		return
+	}
+	r := c.errorf(badHeader, word.Span(), "%s needs PTX %s or later; this module is PTX %s", word.Text(), since, version)
+	if number := argument(c.ix.Directive(".version")); number.Exists() {
+		r.note(number.Span(), "the version is set here").certainFix(fmt.Sprintf("Raise .version to %s", since), diag.Replace(number.Span(), since.String()))
+	}
+}
+
+func (c *checker) unknownTarget(word syntax.Node) {
+	nearest := spell.Nearest(word.Text(), func(yield func(string) bool) {
+		for _, option := range isa.Directives(isa.InTarget) {
+			if !yield(option.Name) {
+				return
+			}
+		}
+		for target := range isa.Targets() {
+			if !yield(target.String()) {
+				return
+			}
+		}
+	})
+	c.errorf(badHeader, word.Span(), "unknown target %s", word.Text()).suggest(word.Span(), nearest)
+}
+
+func (c *checker) addressSizeDirective(s syntax.Node) {
+	target := c.ix.Directive(".target")
+	if first := c.ix.Directive(".address_size"); first != s {
+		c.errorf(misplacedStatement, firstWord(s), "a module has only one .address_size").note(first.Span(), "the first is here")
+	} else if target.Exists() && !c.follows(".target") && target.Span().Start < s.Span().Start {
+		c.errorf(misplacedStatement, firstWord(s), ".address_size must come right after .target").note(target.Span(), ".target is here").
+			certainFix("Move it after .target", diag.Replace(s.Span(), ""), diag.Insert(target.Span().End, diag.LineBreak(c.ix.File())+s.Text()))
+	}
+	if size, ok := c.constant(argument(s)); ok && size.Int != 32 && size.Int != 64 {
+		c.errorf(badHeader, argument(s).Span(), "an address is 32 or 64 bits wide").fix("Change to 64", diag.Replace(argument(s).Span(), "64"))
+	}
+}

@@ -1,0 +1,55 @@
+package check
+
+import (
+	"strconv"
+
+	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+func (c *checker) label(s syntax.Node) {
+	switch {
+	case c.scope.Outermost().Kind() == index.SectionScope:
+		c.require(sectionLabelGate, s.Span(), "a label in a section")
+	case !c.inBody && !c.outsideBody(s):
+		return
+	}
+	c.declared(s.First())
+}
+
+func (c *checker) branchTargets(s syntax.Node) {
+	for name := argument(s); name.Exists(); name = name.Next() {
+		if name.Next().Kind() == syntax.Count {
+			c.branchTargetRange(name)
+			name = name.Next()
+		} else if symbol, ok := c.resolve(name); ok && (symbol.Space() != "" || isCallable(symbol)) {
+			c.errorf(badDirective, name.Span(), "a branch target is a label, but %s is %s", name.Text(), describe(symbol)).declaredAt(symbol)
+		}
+	}
+}
+
+// branchTargetRange checks L<3>, which stands for L0, L1 and L2.
+func (c *checker) branchTargetRange(stem syntax.Node) {
+	count, _ := c.count(stem.Next().First())
+	for n := range int(count) {
+		name := stem.Text() + strconv.Itoa(n)
+		c.uses.addName(name)
+		if _, ok := c.scope.Lookup(name, stem.Span().Start); !ok {
+			if !c.options.Fragment {
+				c.errorf(undeclaredName, stem.Span(), "%s is not declared", name)
+			}
+			return
+		}
+	}
+}
+
+func (c *checker) callTargets(s syntax.Node) {
+	for name := range s.Children() {
+		if name.Kind() != syntax.Name || name.Next().Kind() == syntax.Count {
+			continue
+		}
+		if symbol, ok := c.resolve(name); ok && !isCallable(symbol) {
+			c.errorf(badDirective, name.Span(), "a call target is a function, but %s is %s", name.Text(), describe(symbol)).declaredAt(symbol)
+		}
+	}
+}

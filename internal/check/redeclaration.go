@@ -1,0 +1,195 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+const conflictingDeclaration diag.Code = "conflicting-declaration"
+
+// declared checks the name in a declaration against the others of its scope.
+func (c *checker) declared(name syntax.Node) {
+	text, at := name.Text(), name.Span()
+	c.uses.addName(text)
+	symbol, ok := c.ix.DeclaredAt(at.Start)
+	switch {
+	case text == "function_name" || text == "inlined_at":
+		c.errorf(badDeclaration, at, "%s is a keyword of .loc, and cannot be a name", text)
+	case !ok || c.scope.Damaged() && symbol.Scope() != c.ix.Module():
+	case symbol.Scope() == c.ix.Module() && isa.LookupSpecial(text) != nil:
+		c.errorf(duplicateName, at, "%s is a special register", text)
+	default:
+		if earlier, found := precedent(symbol); found {
+			c.redeclared(earlier, symbol)
+		} else {
+			c.clashWithRange(symbol)
+		}
+	}
+}
+
+// precedent returns the earlier declaration that a symbol must agree with:
+// the definition if that came before, or else the first.
+func precedent(symbol index.Symbol) (earlier index.Symbol, found bool) {
+	const mostPrototypes = 64 // Keeps a flood of repeats linear.
+	seen := 0
+	for other := range symbol.Declarations() {
+		if seen++; other == symbol || seen > mostPrototypes {
+			break
+		}
+		if isDefinition(other) {
+			return other, true
+		}
+		if !found {
+			earlier, found = other, true
+		}
+	}
+	return earlier, found
+}
+
+func isDefinition(symbol index.Symbol) bool {
+	if isCallable(symbol) {
+		return symbol.Declaration().HasBody()
+	}
+	return linkageOf(symbol) != ".extern"
+}
+
+func linkageOf(symbol index.Symbol) string {
+	if word := symbol.Declaration().First().Keyword(); isLinkage(word) {
+		return word
+	}
+	return ""
+}
+
+// clashWithRange reports %r1 beside %r<4>. A label of that name is allowed.
+func (c *checker) clashWithRange(symbol index.Symbol) {
+	stem, number, isMember := index.SplitMember(symbol.Name())
+	if _, isRange := symbol.Range(); !isMember || isRange || symbol.Space() == "" {
+		return
+	}
+	if other, ok := symbol.Scope().DeclaredRange(stem); ok && !other.Broken() {
+		if count, _ := other.Range(); number < count {
+			c.errorf(duplicateName, symbol.Span(), "%s is also declared by %s<%d>", symbol.Name(), stem, count).note(other.Span(), "the range is here")
+		}
+	}
+}
+
+func (c *checker) redeclared(earlier, symbol index.Symbol) {
+	var difference string
+	switch {
+	case earlier.Broken():
+		return
+	case isCallable(earlier) && isCallable(symbol) && !isDefinition(earlier):
+		difference = functionDifference(earlier, symbol)
+	case earlier.Kind() == index.Variable && symbol.Kind() == index.Variable && (!isDefinition(earlier) || !isDefinition(symbol)):
+		difference = variableDifference(earlier, symbol)
+	default:
+		c.errorf(duplicateName, symbol.Span(), "%s is already declared, as %s", symbol.Name(), describe(earlier)).note(earlier.Span(), "first declared here")
+		return
+	}
+	if difference != "" {
+		c.errorf(conflictingDeclaration, symbol.Span(), "%s differs from its earlier declaration: %s", symbol.Name(), difference).note(earlier.Span(), "first declared here")
+	}
+}
+
+func variableDifference(earlier, symbol index.Symbol) string {
+	was, is := ShapeOf(earlier), ShapeOf(symbol)
+	switch {
+	case linkageOf(symbol) == "":
+		return "an .extern variable must be defined as .visible, .weak or .common"
+	case was.Type != is.Type || was.Vector != is.Vector || was.Rank != is.Rank || was.Elements != is.Elements && was.Elements != 0 && is.Elements != 0:
+		return fmt.Sprintf("it is %s here and %s there", is, was)
+	default:
+		return ""
+	}
+}
+
+func functionDifference(earlier, symbol index.Symbol) string {
+	was, is := linkageOf(earlier), linkageOf(symbol)
+	switch {
+	case earlier.Kind() != symbol.Kind():
+		return fmt.Sprintf("it is a %s here and a %s there", symbol.Kind(), earlier.Kind())
+	case was != is && was == "":
+		return "it is " + is + " only here"
+	case was != is && (is != "" || was == ".extern"):
+		return "it is " + was + " only there"
+	default:
+		return signatureDifference(earlier.Declaration(), symbol.Declaration())
+	}
+}
+
+// signatureDifference words the first way in which the header here differs from the one there.
+func signatureDifference(there, here syntax.Node) string {
+	for _, list := range []struct {
+		kind syntax.Kind
+		noun string
+	}{{syntax.Results, "result"}, {syntax.Parameters, "parameter"}} {
+		was, is := there.Child(list.kind), here.Child(list.kind)
+		if was.NumChildren() != is.NumChildren() {
+			return fmt.Sprintf("it has %s here and %d there", counted(is.NumChildren(), list.noun), was.NumChildren())
+		}
+		for n, a, b := 1, was.First(), is.First(); a.Exists(); n, a, b = n+1, a.Next(), b.Next() {
+			if old, now := parameterShape(a), parameterShape(b); old != now && old.Type != isa.NoType && now.Type != isa.NoType {
+				return fmt.Sprintf("%s %d is %s .align %d %s here and %s .align %d %s there", list.noun, n, now.Space, now.Align, now, old.Space, old.Align, old)
+			}
+		}
+	}
+	if there.Attribute(".noreturn").Exists() != here.Attribute(".noreturn").Exists() {
+		return "only one of them is .noreturn"
+	}
+	return ""
+}
+
+func parameterShape(parameter syntax.Node) Shape {
+	return shapeOf(parameter, parameter.Child(syntax.Declarator))
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func (c *checker) alias(s syntax.Node) {
+	aliasName, targetName := argument(s), argument(s).Next()
+	alias, aliasOK := c.aliased(aliasName)
+	target, targetOK := c.aliased(targetName)
+	if !aliasOK || !targetOK {
+		return
+	}
+	definition, defined := alias.Definition()
+	switch linkage := linkageOf(target); {
+	case alias == target:
+		c.errorf(badDirective, targetName.Span(), "a function cannot be an alias of itself")
+	case defined && definition.Span().Start < s.Span().Start:
+		c.errorf(conflictingDeclaration, aliasName.Span(), "%s has a body of its own, so it cannot be an alias", alias.Name()).declaredAt(definition)
+	case linkage == ".weak" || linkage == ".extern":
+		c.errorf(badDirective, targetName.Span(), "%s is %s, so it cannot have an alias", target.Name(), linkage).declaredAt(target)
+	default:
+		if difference := signatureDifference(target.Declaration(), alias.Declaration()); difference != "" {
+			c.errorf(conflictingDeclaration, aliasName.Span(), "%s differs from %s: %s", alias.Name(), target.Name(), difference).declaredAt(alias).declaredAt(target)
+		}
+	}
+	for other := range c.ix.Directives(".alias") {
+		if other == s {
+			break
+		}
+		if argument(other).Text() == aliasName.Text() {
+			c.errorf(duplicateName, aliasName.Span(), "%s is already an alias", alias.Name()).note(other.Span(), "first made one here")
+			break
+		}
+	}
+}
+
+func (c *checker) aliased(name syntax.Node) (index.Symbol, bool) {
+	symbol, ok := c.resolve(name)
+	if ok && symbol.Kind() != index.Function {
+		c.errorf(badDirective, name.Span(), ".alias takes two .func functions, but %s is %s", name.Text(), describe(symbol)).declaredAt(symbol)
+		return symbol, false
+	}
+	return symbol, ok && !symbol.Broken()
+}

@@ -1,0 +1,49 @@
+package check
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/spell"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+const (
+	syntaxError      diag.Code = "syntax-error"
+	unknownDirective diag.Code = "unknown-directive"
+)
+
+// broken reports the syntax error of a statement, and nothing else about it.
+func (c *checker) broken(s syntax.Node) {
+	err := s.Err()
+	r := c.errorf(diag.Code(err.Code), err.Span, "%s", err.Message)
+	if r.finding == nil {
+		return
+	}
+	written := c.ix.File().Slice(err.Span)
+	switch {
+	case r.finding.Code == unknownDirective:
+		r.suggest(err.Span, spell.Nearest(written, directiveNames(^isa.Place(0))))
+	case err.Fix == nil:
+	case err.Fix.Text == "":
+		r.certainFix("Remove it", *err.Fix)
+	case err.Fix.Span.Start < err.Fix.Span.End:
+		r.certainFix(fmt.Sprintf("Change to %q", err.Fix.Text), *err.Fix)
+	case err.Fix.Text == ";":
+		r.certainFix(`Add ";"`, *err.Fix)
+	default:
+		r.fix(fmt.Sprintf("Add %q", err.Fix.Text), *err.Fix)
+	}
+}
+
+func directiveNames(places isa.Place) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, directive := range isa.Directives(places) {
+			if !yield(directive.Name) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+// rivals are the directives that a header cannot have together with an earlier one.
+var rivals = map[string]string{
+	".maxntid": ".reqntid", ".reqntid": ".maxntid",
+	".maxclusterrank": ".reqnctapercluster", ".reqnctapercluster": ".maxclusterrank",
+	".noreturn": ".noreturn", ".abi_preserve": ".abi_preserve", ".abi_preserve_control": ".abi_preserve_control",
+}
+
+// tuning checks the directives that follow the parameters of a header or .callprototype.
+func (c *checker) tuning(header syntax.Node, place isa.Place) {
+	for directive := range header.Children() {
+		word, at := directive.Keyword(), directive.First().Span()
+		if directive.Kind() != syntax.Directive || word == ".attribute" {
+			continue
+		}
+		known, rival := isa.LookupDirective(word), header.Attribute(rivals[word])
+		switch {
+		case known.Places&(isa.OnKernel|isa.OnFunction) == 0: // Before the name, and reported there.
+		case known.Places&place == 0:
+			owner := map[isa.Place]string{isa.OnKernel: "a .func", isa.OnFunction: "a kernel"}[place]
+			c.errorf(badDirective, at, "%s is only for %s", word, owner).fix("Remove "+word, diag.Replace(directive.Span(), ""))
+		case !c.available(known, directive.First()):
+		case place == isa.OnKernel && !header.HasBody():
+			c.errorf(badDirective, at, `%s needs the kernel's body in "{ }" to follow`, word)
+			return
+		case rivals[word] != "" && rival.Exists() && rival.Span().Start < at.Start:
+			c.errorf(badDirective, at, "%s cannot follow %s", word, rival.Keyword()).note(rival.Span(), "the other is here").
+				fix("Remove "+word, diag.Replace(directive.Span(), ""))
+		default:
+			c.tuningOperands(header, directive)
+		}
+	}
+}
+
+var languages = []string{"unknown", "ptx", "nvvm", "cuda c++", "cuda c++ tile", "tile ir", "python-cutile", "fortran", "optix"}
+
+func (c *checker) tuningOperands(header, directive syntax.Node) {
+	word, at := directive.Keyword(), directive.First().Span()
+	has := func(other string) bool { return header.Attribute(other).Exists() }
+	for operand := argument(directive); operand.Exists(); operand = operand.Next() {
+		if operand.Kind() == syntax.String {
+			if !slices.Contains(languages, strings.ToLower(strings.Trim(operand.Text(), `"`))) {
+				c.warnf(badDirective, operand.Span(), "the languages are %s", isa.OneOf(languages))
+			}
+		} else if value, ok := c.count(operand); ok && value == 0 && slices.Contains([]string{".maxntid", ".reqntid", ".maxnreg", ".minnctapersm"}, word) {
+			c.errorf(badDirective, operand.Span(), "%s must be at least 1", word)
+		}
+	}
+	// More directives can follow a .pragma, as statements of their own.
+	complete := c.statement.Next().Keyword() != ".pragma"
+	switch {
+	case word == ".noreturn" && header.Child(syntax.Results).First().Exists():
+		c.errorf(badDirective, at, "a .noreturn function has no result")
+	case word == ".noreturn" && directive != firstTuning(header):
+		c.errorf(badDirective, at, ".noreturn must come first after the parameters")
+	case word == ".blocksareclusters" && complete && (!has(".reqntid") || !has(".reqnctapercluster")):
+		c.errorf(badDirective, at, ".blocksareclusters needs both .reqntid and .reqnctapercluster")
+	case word == ".minnctapersm" && complete && !has(".maxntid") && !has(".reqntid"):
+		c.warnf(badDirective, at, "ptxas ignores .minnctapersm without .maxntid or .reqntid")
+	}
+}
+
+func firstTuning(header syntax.Node) syntax.Node {
+	part := header.First()
+	for part.Kind() != syntax.Directive || part.Keyword() == ".attribute" || part.Keyword() == ".language" {
+		part = part.Next()
+	}
+	return part
+}
