@@ -22,6 +22,8 @@ type checker struct {
 	inBody     bool
 	inKernel   bool
 
+	operandState
+
 	uses     filter
 	marks    []mark
 	reported int // how many findings the statement has so far

@@ -5,4 +5,3 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-func (c *checker) require(isa.Gate, syntax.Span, string) bool { return true }

@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// A Platform is what a module is written for. A zero field is unknown, and passes every gate.
+// A Platform is what a module is written for. A zero field is unknown:
+// it stands for any version or target that is still in use.
 type Platform struct {
 	Version Version
 	Target  Target
@@ -23,7 +24,12 @@ type way struct {
 	targets      targetSet
 }
 
-const neverRemoved = NewestVersion + 1
+const (
+	neverRemoved       = NewestVersion + 1
+	oldestVersionInUse = 60
+)
+
+var targetsInUse = MustGate("sm_50").ways[0].targets
 
 // MustGate reads a gate in the table's notation, such as "7.8 sm_90 or 8.1 sm_89".
 // It panics on a mistake, so it is for text written in the program.
@@ -65,7 +71,8 @@ func parseWay(text string) way {
 // Allows reports whether p passes the gate.
 func (g Gate) Allows(p Platform) bool {
 	for _, w := range g.ways {
-		if (p.Version == 0 || w.from <= p.Version && p.Version < w.before) && (p.Target == 0 || w.targets.has(p.Target)) {
+		versionFits := w.from <= p.Version && p.Version < w.before || p.Version == 0 && w.before > oldestVersionInUse
+		if versionFits && (w.targets.has(p.Target) || p.Target == 0 && w.targets&targetsInUse != 0) {
 			return true
 		}
 	}

@@ -55,7 +55,7 @@ var verdictsByName = map[string]Verdict{
 func (op *Op) match(words []string) (matches, refused []*Match) {
 	words = op.significant(words)
 	for _, form := range op.Forms {
-		chosen := form.fit(words, true)
+		chosen := form.fit(words, form.isFull)
 		if chosen == nil {
 			continue
 		}
@@ -82,27 +82,27 @@ func (op *Op) significant(words []string) []string {
 }
 
 // fit gives each word a slot of its own, and returns the word in each slot, or nil if it cannot.
-// If complete is set, every slot that is not optional must be filled.
-func (f *Form) fit(words []string, complete bool) []string {
+// It tries each way of doing so until one is accepted.
+func (f *Form) fit(words []string, accept func(chosen []string) bool) []string {
 	if len(words) > len(f.Slots) {
 		return nil
 	}
 	chosen := make([]string, len(f.Slots))
-	if !f.fill(chosen, words, complete) {
+	if !f.fill(chosen, words, accept) {
 		return nil
 	}
 	return chosen
 }
 
-func (f *Form) fill(chosen, words []string, complete bool) bool {
+func (f *Form) fill(chosen, words []string, accept func([]string) bool) bool {
 	if len(words) == 0 {
-		return !complete || f.firstGap(chosen) < 0
+		return accept(chosen)
 	}
 	word := words[0]
 	for i := f.firstSlotInOrder(chosen, word); i < len(chosen); i++ {
 		if chosen[i] == "" && slices.Contains(f.Slots[i].Words, word) {
 			chosen[i] = word
-			if f.fill(chosen, words[1:], complete) {
+			if f.fill(chosen, words[1:], accept) {
 				return true
 			}
 			chosen[i] = ""
@@ -111,14 +111,14 @@ func (f *Form) fill(chosen, words []string, complete bool) bool {
 	return false
 }
 
-// firstGap returns the first slot that must be filled and is not, or -1.
-func (f *Form) firstGap(chosen []string) int {
+// isFull reports whether every slot that is not optional has a word.
+func (f *Form) isFull(chosen []string) bool {
 	for i, slot := range f.Slots {
 		if !slot.Optional && chosen[i] == "" {
-			return i
+			return false
 		}
 	}
-	return -1
+	return true
 }
 
 // firstSlotInOrder returns the slot after the last one that holds a word of the same class.
@@ -229,9 +229,10 @@ func (m *Match) field(variable, name string) string {
 }
 
 // String returns the opcode with its modifiers in the table's order.
-func (m *Match) String() string { return spell(m.Form.Op.Name, m.chosen) }
+func (m *Match) String() string { return join(m.Form.Op.Name, m.chosen) }
 
-func spell(name string, words []string) string {
+// join spells an opcode. It skips empty words.
+func join(name string, words []string) string {
 	for _, word := range words {
 		if word != "" {
 			name += "." + word

@@ -17,7 +17,7 @@ type Operand struct {
 	Optional bool
 
 	Ranges    []Range    // the constants allowed; nil for all
-	Spaces    []string   // where the variable in an Address may live; nil for anywhere
+	Spaces    []string   // where the variable in an Address may live; nil for a generic address
 	Selectors []string   // suffixes such as "b0" or patterns such as "b[0-7][0-7]"
 	Parts     []*Operand // of a Pair, Tuple or Group
 	Or        *Operand   // another kind of operand that may stand here instead
@@ -68,12 +68,17 @@ const (
 	Bare                           // a vector of one may be written without braces
 	Absolute                       // an address may be a constant: [256]
 	NoOffset                       // an address takes no offset
+	Indexed                        // an address may be written array[i]
+	Table                          // a label names a .branchtargets list
+	Loose                          // typed by a modifier, which ptxas checks less strictly than a fixed type
+	Fixed                          // not Loose, though the row names its type by a variable
 )
 
 var flagsByName = map[string]Flags{
 	"reg": RegisterOnly, "const": ConstantOnly, "sink": Sink, "sinkonly": Sink | SinkOnly, "nosink": NoSink,
 	"not": Not, "neg": Negate, "special": Special, "symbol": Symbol, "exact": Exact,
 	"braces": Braces, "bare": Bare, "absolute": Absolute, "nooffset": NoOffset,
+	"indexed": Indexed, "table": Table, "loose": Loose, "fixed": Fixed,
 }
 
 // Has reports whether f includes any of the given flags.
@@ -131,7 +136,7 @@ func (o *Operand) String() string {
 // Of two lists of the same length, the one that keeps an earlier operand comes first.
 func Layouts(operands []*Operand) [][]*Operand {
 	if len(operands) == 0 {
-		return [][]*Operand{nil}
+		return [][]*Operand{{}}
 	}
 	tails := Layouts(operands[1:])
 	var layouts [][]*Operand

@@ -95,6 +95,7 @@ func (p *operandParser) kind(o Operand) *Operand {
 		p.expect("}")
 		return &o
 	}
+	byVariable := p.text != "" && isUpper(p.text[0])
 	switch base := p.word(); base {
 	case "imm":
 		o.Kind = Immediate
@@ -121,6 +122,9 @@ func (p *operandParser) kind(o Operand) *Operand {
 			p.attribute(&o)
 			p.accept(" ")
 		}
+	}
+	if byVariable && !o.Flags.Has(Fixed) {
+		o.Flags |= Loose
 	}
 	return &o
 }

@@ -1,17 +1,21 @@
 package isa
 
 import (
+	"hash/maphash"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 )
 
 // A Spelling is an opcode as written, such as "ld.global.u32", with the forms that it fits.
 type Spelling struct {
+	Text      string
 	Op        *Op // nil if the text starts with no op's name
 	Modifiers []Modifier
 	Matches   []*Match // in the table's order, whatever their gates
 	Refused   []*Match // would match, but for an objection that holds on every platform
+
+	diagnosed atomic.Pointer[diagnosed]
 }
 
 // A Modifier is one dotted word after the op's name.
@@ -23,36 +27,46 @@ type Modifier struct {
 // End returns the offset just after the modifier.
 func (m Modifier) End() int { return m.Offset + 1 + len(m.Word) }
 
-// maxSpellings bounds the memo, which would otherwise keep every half-typed opcode.
-const maxSpellings = 1 << 14
+// The memo is a hash table that forgets when it is crowded, so that it needs no lock
+// and does not keep every half-typed opcode.
+var (
+	memo     [1 << 13]atomic.Pointer[Spelling]
+	memoSeed = maphash.MakeSeed()
+)
 
-var spellings struct {
-	sync.RWMutex
-	byText map[string]*Spelling
-}
+const memoProbes = 8
 
 // Lookup matches an opcode against the table. White space and comments may precede a modifier.
 // It never returns nil, and allocates nothing for a text that it has seen.
 func Lookup(text string) *Spelling {
-	spellings.RLock()
-	s := spellings.byText[text]
-	spellings.RUnlock()
-	if s != nil {
-		return s
+	hash := maphash.String(memoSeed, text)
+	var place *atomic.Pointer[Spelling]
+	for probe := range uint64(memoProbes) {
+		place = &memo[(hash+probe)%uint64(len(memo))]
+		s := place.Load()
+		if s == nil {
+			break
+		}
+		if s.Text == text {
+			return s
+		}
 	}
-	text = strings.Clone(text) // The memo must not keep a whole file alive.
-	s = splitSpelling(text)
+	s := newSpelling(strings.Clone(text)) // The memo must not keep a whole file alive.
+	place.Store(s)
+	return s
+}
+
+func newSpelling(text string) *Spelling {
+	s := splitSpelling(text)
 	if s.Op != nil {
 		s.Matches, s.Refused = s.Op.match(s.Words())
 	}
-
-	spellings.Lock()
-	defer spellings.Unlock()
-	if spellings.byText == nil || len(spellings.byText) >= maxSpellings {
-		spellings.byText = map[string]*Spelling{}
-	}
-	spellings.byText[text] = s
 	return s
+}
+
+// LegalOn reports whether ptxas accepts the spelling on p, given the right operands.
+func (s *Spelling) LegalOn(p Platform) bool {
+	return slices.ContainsFunc(s.Matches, func(m *Match) bool { return m.LegalOn(p) })
 }
 
 // Words returns the modifiers without their places.
@@ -71,7 +85,7 @@ func (s *Spelling) Has(word string) bool {
 
 // splitSpelling takes the longest op name that starts the text, and the modifiers after it.
 func splitSpelling(text string) *Spelling {
-	s := &Spelling{}
+	s := &Spelling{Text: text}
 	nameEnd := wordEnd(text, 0)
 	name := text[:nameEnd]
 	ops := theTable().ops

@@ -67,7 +67,9 @@ func LookupOp(name string) *Op {
 }
 
 // OpNames returns the name of every op, sorted.
-func OpNames() []string { return slices.Sorted(maps.Keys(theTable().ops)) }
+func OpNames() []string { return opNames() }
+
+var opNames = sync.OnceValue(func() []string { return slices.Sorted(maps.Keys(theTable().ops)) })
 
 // addFile finds the blocks of a file, and leaves their bodies for later.
 func (t *table) addFile(name, text string) {

@@ -11,7 +11,7 @@ func TestEveryRowMatchesItsOwnSpellings(t *testing.T) {
 		op := LookupOp(name)
 		for _, form := range op.Forms {
 			for _, words := range spellingsOf(form) {
-				text := spell(name, words)
+				text := join(name, words)
 				s := Lookup(text)
 				if !slices.ContainsFunc(slices.Concat(s.Matches, s.Refused), func(m *Match) bool { return m.Form == form }) {
 					t.Errorf("%s: %s does not match its own row, %s", form.place, text, form)

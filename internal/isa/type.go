@@ -37,6 +37,11 @@ const (
 	TexRef
 	SamplerRef
 	SurfRef
+
+	u16x2
+	s16x2
+	u8x4
+	s8x4
 )
 
 // A Class groups the types that mix in the same way.
@@ -91,10 +96,10 @@ var types = [...]struct {
 	SamplerRef: {"samplerref", Opaque, 64, "a sampler reference"},
 	SurfRef:    {"surfref", Opaque, 64, "a surface reference"},
 
-	{"u16x2", Packed, 32, "two 16-bit unsigned integers packed in 32 bits"},
-	{"s16x2", Packed, 32, "two 16-bit signed integers packed in 32 bits"},
-	{"u8x4", Packed, 32, "four 8-bit unsigned integers packed in 32 bits"},
-	{"s8x4", Packed, 32, "four 8-bit signed integers packed in 32 bits"},
+	u16x2: {"u16x2", Packed, 32, "two 16-bit unsigned integers packed in 32 bits"},
+	s16x2: {"s16x2", Packed, 32, "two 16-bit signed integers packed in 32 bits"},
+	u8x4:  {"u8x4", Packed, 32, "four 8-bit unsigned integers packed in 32 bits"},
+	s8x4:  {"s8x4", Packed, 32, "four 8-bit signed integers packed in 32 bits"},
 	{"e4m3", Packed, 8, "an FP8 float: 4 exponent bits and 3 of fraction"},
 	{"e4m3x2", Packed, 16, "two e4m3 floats packed in 16 bits"},
 	{"e4m3x4", Packed, 32, "four e4m3 floats packed in 32 bits"},
@@ -154,3 +159,13 @@ func (t Type) Description() string { return types[t].description }
 
 // IsInteger reports whether t is a signed or unsigned integer.
 func (t Type) IsInteger() bool { return t.Class() == Signed || t.Class() == Unsigned }
+
+// UntypedOf returns the untyped type of a width, such as B32, or NoType.
+func UntypedOf(bits int) Type {
+	for t := B1; t <= B1024; t++ {
+		if t.Bits() == bits {
+			return t
+		}
+	}
+	return NoType
+}

@@ -1,0 +1,319 @@
+package check
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+// The methods in this file and its neighbours judge an operand against a description from the
+// table. They report nothing, since another form may fit: they return false and set c.fault.
+
+// operandState is the part of a checker that judges operands.
+type operandState struct {
+	fault         fault
+	sawUndeclared bool
+	lastMeaning   meaning
+	ranges        [16]knownRange
+}
+
+// operands returns how many operands in a row, from n on, suit the layout.
+func (c *checker) operands(n syntax.Node, layout []*isa.Operand) int {
+	c.sawUndeclared = false
+	for i, want := range layout {
+		if !c.operand(n, want) {
+			return i
+		}
+		n = n.Next()
+	}
+	return len(layout)
+}
+
+func (c *checker) operand(n syntax.Node, want *isa.Operand) bool {
+	if want.Or == nil {
+		return c.operandAs(n, want)
+	}
+	var deepest fault
+	for o := want; o != nil; o = o.Or {
+		if c.operandAs(n, o) {
+			return true
+		}
+		if o == want || c.fault.depth() > deepest.depth() {
+			deepest = c.fault
+		}
+	}
+	c.fault = deepest
+	return false
+}
+
+func (c *checker) operandAs(n syntax.Node, want *isa.Operand) bool {
+	switch want.Kind {
+	case isa.Value:
+		if want.Count > 0 {
+			return c.vector(n, want)
+		}
+		return c.scalar(n, want)
+	case isa.Immediate:
+		return n.IsConstant() && c.constantValue(n, want) || !n.IsConstant() && c.onlyIfUnknown(n, want)
+	case isa.Address:
+		return c.address(n, want)
+	case isa.Label:
+		return c.labelOperand(n, want)
+	case isa.Pair:
+		if n.Kind() != syntax.Pair && want.Parts[1].Optional {
+			return c.operand(n, want.Parts[0])
+		}
+		return c.parts(n, syntax.Pair, want)
+	case isa.Tuple:
+		return c.parts(n, syntax.Address, want)
+	case isa.Group:
+		return c.parts(n, syntax.Vector, want)
+	default:
+		for inner := range n.Walk() {
+			if inner.Kind() == syntax.Name {
+				c.meaningOf(inner)
+			}
+		}
+		return true
+	}
+}
+
+// onlyIfUnknown refuses n unless it is a name of which nothing is known.
+func (c *checker) onlyIfUnknown(n syntax.Node, want *isa.Operand) bool {
+	return n.Kind() == syntax.Name && c.meaningOf(n).fitsAnywhere() || c.fail(wrongShape, n, want)
+}
+
+func (c *checker) parts(n syntax.Node, kind syntax.Kind, want *isa.Operand) bool {
+	if n.Kind() != kind {
+		return c.fail(wrongShape, n, want)
+	}
+	parts := partsFor(n, want)
+	for child := n.First(); child.Exists(); child = child.Next() {
+		part := parts.next()
+		if part == nil {
+			return c.fail(wrongShape, n, want)
+		}
+		if !c.operand(child, part) {
+			return false
+		}
+	}
+	return parts.next() == nil || c.fail(wrongShape, n, want)
+}
+
+func (c *checker) labelOperand(n syntax.Node, want *isa.Operand) bool {
+	if n.Kind() != syntax.Name {
+		return c.fail(wrongShape, n, want)
+	}
+	kind := index.Label
+	if want.Flags.Has(isa.Table) {
+		kind = index.BranchTargets
+	}
+	m := c.meaningOf(n)
+	return m.fitsAnywhere() || m.kind == labelName && m.symbol.Kind() == kind || c.fail(wrongShape, n, want)
+}
+
+func (c *checker) scalar(n syntax.Node, want *isa.Operand) bool {
+	kind := n.Kind()
+	switch {
+	case kind == syntax.Sink:
+		return want.Flags.Has(isa.Sink) || c.fail(wrongShape, n, want)
+	case want.Flags.Has(isa.SinkOnly):
+		return c.fail(wrongShape, n, want)
+	case kind == syntax.Name:
+		return c.named(n, want)
+	case kind == syntax.Selector:
+		return c.selected(n, want)
+	case kind == syntax.Vector && want.Flags.Has(isa.Braces):
+		return c.elements(n, 1, want)
+	case want.Access&isa.Write != 0:
+		return c.fail(wrongShape, n, want)
+	case n.IsConstant():
+		return c.constantValue(n, want)
+	case kind == syntax.Unary:
+		return c.negated(n, want)
+	case kind == syntax.Binary:
+		return c.withOffset(n, want)
+	case kind == syntax.Element && want.Flags.Has(isa.Symbol) && want.Type != isa.Pred && want.AdmitsInteger():
+		return c.arrayElement(n, want)
+	default:
+		return c.fail(wrongShape, n, want)
+	}
+}
+
+func (c *checker) named(n syntax.Node, want *isa.Operand) bool {
+	switch m := c.meaningOf(n); {
+	case m.kind == register && m.vector == 1:
+		return c.registerOf(m.typ, n, want)
+	case m.fitsAnywhere():
+		return true
+	case m.kind == specialRegister && m.vector == 1:
+		return c.specialValue(m.special, n, want)
+	case m.kind == memoryVariable:
+		return c.variableName(m, n, want)
+	case m.kind == functionName:
+		// ptxas takes a function for a value of any type: add.f32 d, a, kernel; assembles.
+		return want.Flags.Has(isa.Loose|isa.Symbol) && want.Access == isa.Read && !want.Flags.Has(isa.RegisterOnly) || c.fail(wrongShape, n, want)
+	default:
+		return c.fail(wrongShape, n, want)
+	}
+}
+
+func (c *checker) registerOf(t isa.Type, n syntax.Node, want *isa.Operand) bool {
+	switch {
+	case want.Flags.Has(isa.ConstantOnly):
+		return c.fail(wrongShape, n, want)
+	case !want.AdmitsClass(t):
+		return c.failOn(t, wrongClass, n, want)
+	default:
+		return want.AdmitsWidth(t) || c.failOn(t, wrongWidth, n, want)
+	}
+}
+
+func (c *checker) specialValue(special *isa.SpecialRegister, n syntax.Node, want *isa.Operand) bool {
+	if !want.Flags.Has(isa.Special) || want.Access != isa.Read || want.Type.Class() == isa.Float {
+		return c.fail(misplacedSpecial, n, want)
+	}
+	legacy := special.Narrow != isa.NoType && want.Type != isa.Pred &&
+		special.Narrow.Bits() <= want.Type.Bits() && want.Type.Bits() <= special.Type.Bits()
+	return (legacy || c.registerOf(special.Type, n, want)) && c.available(special, n, want)
+}
+
+func (c *checker) available(special *isa.SpecialRegister, n syntax.Node, want *isa.Operand) bool {
+	return special.Gate.Allows(c.platform) || c.fail(gatedSpecial, n, want)
+}
+
+// variableName judges a variable that stands for its address, or for a texture or surface.
+func (c *checker) variableName(m *meaning, n syntax.Node, want *isa.Operand) bool {
+	space := m.symbol.Space()
+	switch {
+	case want.Type.Class() == isa.Opaque:
+		return m.typ == want.Type || space == ".tex" && want.Type == isa.TexRef || c.failOn(m.typ, wrongClass, n, want)
+	case !want.Flags.Has(isa.Symbol) || want.Access != isa.Read:
+		return c.fail(wrongShape, n, want)
+	case m.typ.Class() == isa.Opaque:
+		return want.Type == isa.U64 || c.fail(addressType, n, want)
+	case space == ".param" && m.symbol.Kind() == index.Variable:
+		return c.fail(callParameter, n, want)
+	default:
+		return want.Type != isa.Pred && want.AdmitsInteger() || c.fail(addressType, n, want)
+	}
+}
+
+// selected judges %v.x, %tid.x and %r1.b0.
+func (c *checker) selected(n syntax.Node, want *isa.Operand) bool {
+	m, selector := c.meaningOf(n.First()), n.First().Next().Text()[1:]
+	switch {
+	case m.fitsAnywhere():
+		return true
+	case m.kind == register && m.vector == 1 && matchesSelector(want, selector):
+		return c.registerOf(m.typ, n, want)
+	case m.vector == 1 || !isComponent(selector):
+		return c.fail(wrongSelector, n, want)
+	case m.kind == specialRegister:
+		return c.specialValue(m.special, n, want)
+	case m.kind == register:
+		return c.registerOf(m.typ, n, want)
+	default:
+		return c.variableName(m, n, want)
+	}
+}
+
+func matchesSelector(want *isa.Operand, selector string) bool {
+	return slices.ContainsFunc(want.Selectors, func(pattern string) bool {
+		matched, _ := path.Match(pattern, selector) // A bad pattern matches nothing, which its row's test shows.
+		return matched
+	})
+}
+
+// isComponent does not ask how long the vector is, since ptxas takes %v.z of a .v2 register.
+func isComponent(selector string) bool {
+	return len(selector) == 1 && strings.Contains("xyzwrgba", selector)
+}
+
+// negated judges !p and -a.
+func (c *checker) negated(n syntax.Node, want *isa.Operand) bool {
+	if n.Operator() == "!" && want.Type == isa.Pred {
+		inner := n.First()
+		if inner.Kind() == syntax.Name {
+			if m := c.meaningOf(inner); m.typ == isa.Pred || m.fitsAnywhere() {
+				return m.kind != specialRegister || c.available(m.special, inner, want)
+			}
+		}
+	} else if n.Operator() == "-" && want.Flags.Has(isa.Negate) {
+		return c.scalar(n.First(), want)
+	}
+	return c.fail(wrongNegation, n, want)
+}
+
+// withOffset judges name+4. After a variable it is an address, which passes for any integer.
+// After a register it is a sum, and only a fixed type minds the register's width.
+func (c *checker) withOffset(n syntax.Node, want *isa.Operand) bool {
+	if !c.integerOffset(n.First().Next(), want) {
+		return false
+	}
+	switch m := c.meaningOf(n.First()); {
+	case m.fitsAnywhere():
+		return true
+	case want.Flags.Has(isa.RegisterOnly | isa.ConstantOnly):
+		return c.fail(wrongShape, n, want)
+	case m.kind == memoryVariable:
+		return want.Type != isa.Pred && want.AdmitsInteger() || c.fail(addressType, n, want)
+	case m.kind != register && m.kind != specialRegister || m.vector > 1:
+		return c.fail(wrongShape, n, want)
+	case m.kind == specialRegister && !c.available(m.special, n.First(), want):
+		return false
+	case !want.Flags.Has(isa.Loose):
+		return c.registerOf(m.typ, n.First(), want)
+	default:
+		isFloatSum := m.typ.Class() == isa.Float && want.Type.Class() == isa.Float && want.Type != isa.F16x2
+		return isFloatSum || want.AdmitsClass(m.typ) || c.failOn(m.typ, wrongClass, n.First(), want)
+	}
+}
+
+func (c *checker) integerOffset(n syntax.Node, want *isa.Operand) bool {
+	value, err := n.Constant()
+	if err != nil {
+		return c.fail(invalidConstant, n, want)
+	}
+	return !value.IsFloat || c.fail(floatOffset, n, want)
+}
+
+func (c *checker) constantValue(n syntax.Node, want *isa.Operand) bool {
+	value, err := n.Constant()
+	switch {
+	case err != nil:
+		return c.fail(invalidConstant, n, want)
+	case want.Flags.Has(isa.RegisterOnly):
+		return c.fail(wrongShape, n, want)
+	case value.IsFloat:
+		return want.AdmitsFloat(floatType(value)) || c.failOn(floatType(value), wrongLiteral, n, want)
+	case want.Kind == isa.Value && !want.AdmitsInteger():
+		return c.failOn(isa.S64, wrongLiteral, n, want)
+	case want.Ranges == nil:
+		return true
+	default:
+		number, known := c.integerValue(n)
+		return !known || want.AllowsConstant(number) || c.fail(outOfRange, n, want)
+	}
+}
+
+// integerValue returns the value of an operand that is an integer constant.
+// Every rule about values asks here.
+func (c *checker) integerValue(n syntax.Node) (value int64, known bool) {
+	if !n.IsConstant() {
+		return 0, false
+	}
+	constant, err := n.Constant()
+	return constant.Int, err == nil && !constant.IsFloat
+}
+
+func floatType(value syntax.Constant) isa.Type {
+	if value.Single {
+		return isa.F32
+	}
+	return isa.F64
+}

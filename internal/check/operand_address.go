@@ -1,0 +1,71 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+// genericSpaces are those whose variables a generic address can name.
+var genericSpaces = []string{"global", "shared", "local"}
+
+func (c *checker) address(n syntax.Node, want *isa.Operand) bool {
+	if n.Kind() == syntax.Element && want.Flags.Has(isa.Indexed) {
+		return c.arrayElement(n, want) && c.addressBase(n.First(), want)
+	}
+	location := n.First()
+	if after := location.Next(); n.Kind() != syntax.Address || after.Exists() && after.Kind() != syntax.Keyword {
+		return c.fail(wrongShape, n, want)
+	}
+	switch {
+	case location.Kind() == syntax.Name:
+		return c.addressBase(location, want)
+	case location.IsConstant():
+		allowed := want.Flags.Has(isa.Absolute) || slices.Contains(want.Spaces, "local")
+		return c.integerOffset(location, want) && (allowed || c.fail(absoluteAddress, location, want))
+	case want.Flags.Has(isa.NoOffset):
+		return c.fail(unwantedOffset, location, want)
+	default:
+		return c.addressBase(location.First(), want) && c.integerOffset(location.First().Next(), want)
+	}
+}
+
+func (c *checker) addressBase(name syntax.Node, want *isa.Operand) bool {
+	switch m := c.meaningOf(name); {
+	case m.kind == register && m.vector == 1:
+		return want.AdmitsRegister(m.typ) || c.failOn(m.typ, wrongBase, name, want)
+	case m.fitsAnywhere():
+		return true
+	case m.kind == specialRegister && m.vector == 1 && m.typ != isa.Pred:
+		return c.available(m.special, name, want)
+	case m.kind != memoryVariable || want.Flags.Has(isa.RegisterOnly) || m.typ.Class() == isa.Opaque && want.Flags.Has(isa.Indexed):
+		return c.fail(wrongBase, name, want)
+	default:
+		spaces := want.Spaces
+		if spaces == nil {
+			spaces = genericSpaces
+		}
+		space := m.symbol.Space()
+		return space == "" || slices.Contains(spaces, space[1:]) || c.fail(wrongSpace, name, want)
+	}
+}
+
+// arrayElement judges array[i], where i is an integer register or constant, or their sum.
+func (c *checker) arrayElement(n syntax.Node, want *isa.Operand) bool {
+	array := n.First()
+	if m := c.meaningOf(array); !m.fitsAnywhere() && (m.kind != memoryVariable || !m.symbol.Declarator().Child(syntax.Dimension).Exists()) {
+		return c.fail(notAnArray, array, want)
+	}
+	subscript := array.Next()
+	if subscript.IsConstant() {
+		return c.integerOffset(subscript, want)
+	}
+	if subscript.Kind() == syntax.Binary {
+		if subscript = subscript.First(); !c.integerOffset(subscript.Next(), want) {
+			return false
+		}
+	}
+	m := c.meaningOf(subscript)
+	return m.fitsAnywhere() || m.vector == 1 && (m.typ.IsInteger() || m.typ.Class() == isa.Untyped) || c.fail(wrongIndex, subscript, want)
+}

@@ -1,0 +1,62 @@
+package isa
+
+// AdmitsRegister reports whether a scalar register of type t may stand as o, or as an element of it.
+// For an address, that is as its base.
+func (o *Operand) AdmitsRegister(t Type) bool {
+	switch o.Kind {
+	case Value:
+		return !o.Flags.Has(ConstantOnly|SinkOnly) && o.AdmitsClass(t) && o.AdmitsWidth(t)
+	case Address:
+		return t.Class() == Untyped && t.Bits() <= 64 || t.IsInteger()
+	default:
+		return false
+	}
+}
+
+// AdmitsWidth reports whether a register of type t has a width that suits o.
+func (o *Operand) AdmitsWidth(t Type) bool {
+	return t.Bits() == o.Type.Bits() || o.Flags.Has(Wider) && t.Bits() > o.Type.Bits() || o.Type == Pred
+}
+
+// AdmitsClass reports whether a register of type t holds the kind of value that o wants.
+func (o *Operand) AdmitsClass(t Type) bool {
+	want := o.Type
+	switch {
+	case t == want:
+		return true
+	case t == F16x2 && o.Flags.Has(Loose) && !o.Flags.Has(Exact) && takesPackedHalves(want):
+		return true
+	case t == Pred || want == Pred || t.Class() == Opaque || want.Class() == Opaque:
+		return false
+	case t.Class() == Untyped:
+		return true
+	default:
+		return !o.Flags.Has(Exact) && (want.Class() == Untyped || want.IsInteger() && t.IsInteger())
+	}
+}
+
+// takesPackedHalves reports whether ptxas mistakes an .f16x2 register for a value of type t:
+// add.u32 and even and.pred accept one.
+func takesPackedHalves(t Type) bool {
+	return t == Pred || t.IsInteger() || t == u16x2 || t == s16x2 || t == u8x4 || t == s8x4
+}
+
+// AdmitsVectorOf reports whether a vector whose elements are of type t may stand as o.
+// Vectors are lopsided: ld.v2.f32 takes two .u32 registers, but ld.v2.u32 refuses two .f32.
+func (o *Operand) AdmitsVectorOf(t Type) bool {
+	if t.IsInteger() && o.Type.Class() == Float && o.Type != F16x2 && !o.Flags.Has(Exact) {
+		return t.Bits() == o.Type.Bits()
+	}
+	return o.AdmitsClass(t) && o.AdmitsWidth(t)
+}
+
+// AdmitsInteger reports whether an integer constant suits the type of o. Its size is never checked.
+func (o *Operand) AdmitsInteger() bool {
+	return o.Type.Class() == Untyped || o.Type.IsInteger() || o.Type == Pred
+}
+
+// AdmitsFloat reports whether a float constant suits the type of o.
+// Its type t is F32 if it is written as 0f..., and F64 otherwise.
+func (o *Operand) AdmitsFloat(t Type) bool {
+	return o.Type == F32 || o.Type == F64 || o.Type.Class() == Untyped && o.Type.Bits() == t.Bits()
+}
