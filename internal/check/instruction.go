@@ -24,11 +24,12 @@ func (c *checker) instruction(s syntax.Node) {
 	case fits && in.Spelling.Op.Name == "call":
 		c.call(opcode)
 	case fits:
-		if c.sawUndeclared {
+		complete := !c.sawUndeclared
+		c.objections(in)
+		if !complete {
 			c.undeclaredNames(in)
 			return
 		}
-		c.objections(in)
 		for _, name := range in.Match.OperandRules {
 			if rule := operandRules[name]; rule != nil {
 				rule(c, in)

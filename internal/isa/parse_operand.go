@@ -147,7 +147,7 @@ func (p *operandParser) attribute(o *Operand) {
 		o.Ranges = append(o.Ranges, r)
 	default:
 		word := p.word()
-		if flag, ok := flagsByName[word]; ok {
+		if flag, ok := flagsByName[word]; ok && (o.Kind != Address || word != "const") {
 			o.Flags |= flag
 		} else if o.Kind != Address {
 			panic(fmt.Sprintf("unknown attribute %q", word))
