@@ -179,10 +179,10 @@ func (c *checker) specialValue(special *isa.SpecialRegister, n syntax.Node, want
 	}
 	legacy := special.Narrow != isa.NoType && want.Type != isa.Pred &&
 		special.Narrow.Bits() <= want.Type.Bits() && want.Type.Bits() <= special.Type.Bits()
-	return (legacy || c.registerOf(special.Type, n, want)) && c.available(special, n, want)
+	return (legacy || c.registerOf(special.Type, n, want)) && c.specialExists(special, n, want)
 }
 
-func (c *checker) available(special *isa.SpecialRegister, n syntax.Node, want *isa.Operand) bool {
+func (c *checker) specialExists(special *isa.SpecialRegister, n syntax.Node, want *isa.Operand) bool {
 	return special.Gate.Allows(c.platform) || c.fail(gatedSpecial, n, want)
 }
 
@@ -240,7 +240,7 @@ func (c *checker) negated(n syntax.Node, want *isa.Operand) bool {
 		inner := n.First()
 		if inner.Kind() == syntax.Name {
 			if m := c.meaningOf(inner); m.typ == isa.Pred || m.fitsAnywhere() {
-				return m.kind != specialRegister || c.available(m.special, inner, want)
+				return m.kind != specialRegister || c.specialExists(m.special, inner, want)
 			}
 		}
 	} else if n.Operator() == "-" && want.Flags.Has(isa.Negate) {
@@ -264,7 +264,7 @@ func (c *checker) withOffset(n syntax.Node, want *isa.Operand) bool {
 		return want.Type != isa.Pred && want.AdmitsInteger() || c.fail(addressType, n, want)
 	case m.kind != register && m.kind != specialRegister || m.vector > 1:
 		return c.fail(wrongShape, n, want)
-	case m.kind == specialRegister && !c.available(m.special, n.First(), want):
+	case m.kind == specialRegister && !c.specialExists(m.special, n.First(), want):
 		return false
 	case !want.Flags.Has(isa.Loose):
 		return c.registerOf(m.typ, n.First(), want)

@@ -38,7 +38,7 @@ func (c *checker) addressBase(name syntax.Node, want *isa.Operand) bool {
 	case m.fitsAnywhere():
 		return true
 	case m.kind == specialRegister && m.vector == 1 && m.typ != isa.Pred:
-		return c.available(m.special, name, want)
+		return c.specialExists(m.special, name, want)
 	case m.kind != memoryVariable || want.Flags.Has(isa.RegisterOnly) || m.typ.Class() == isa.Opaque && want.Flags.Has(isa.Indexed):
 		return c.fail(wrongBase, name, want)
 	default:

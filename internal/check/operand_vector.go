@@ -119,7 +119,7 @@ func (c *checker) element(n syntax.Node, want *isa.Operand) (element, bool) {
 	case n.Kind() == syntax.Name && m.vector > 1, m.kind == functionName, m.kind == labelName, want.Flags.Has(isa.ConstantOnly):
 		return element{}, c.fail(wrongElement, n, want)
 	case m.kind == specialRegister:
-		return element{typ: m.typ}, c.available(m.special, name, want)
+		return element{typ: m.typ}, c.specialExists(m.special, name, want)
 	default:
 		// Even a variable in memory passes here, as a value of its type.
 		return element{typ: m.typ}, true

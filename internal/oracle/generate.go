@@ -1,0 +1,191 @@
+package main
+
+import (
+	"fmt"
+	"hash/crc32"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+)
+
+// A generator writes statements of one op: a third as the table has them,
+// and the rest with one change that may or may not be a mistake.
+type generator struct {
+	*rand.Rand
+	op *isa.Op
+}
+
+// A draft is a statement in pieces.
+type draft struct {
+	words    []string // of the opcode
+	operands []string
+}
+
+func generate(op *isa.Op, count int, seed uint64) []*probe {
+	g := generator{rand.New(rand.NewPCG(seed, uint64(crc32.ChecksumIEEE([]byte(op.Name))))), op}
+	var probes []*probe
+	for range count {
+		d, match := g.draft()
+		if match == nil {
+			continue
+		}
+		platform, changed := g.legalPlatform(match), g.IntN(3) > 0
+		if changed {
+			g.mutate(&d)
+		} else if g.IntN(3) > 0 {
+			platform = g.platformNearGate(match)
+		}
+		statement := strings.TrimSpace(strings.Join(d.words, ".")+" "+strings.Join(d.operands, ", ")) + ";"
+		probes = append(probes, &probe{family: op.Family, platform: platform, statement: statement})
+	}
+	return probes
+}
+
+func pick[T any](g generator, choices []T) T { return choices[g.IntN(len(choices))] }
+
+// draft spells a random form. Its match is nil if ptxas is too old to judge it.
+func (g generator) draft() (draft, *isa.Match) {
+	d := draft{words: strings.Split(g.op.Name, ".")}
+	form := pick(g, g.op.Forms)
+	for _, slot := range form.Slots {
+		if !slot.Optional || g.IntN(5) < 2 {
+			d.words = append(d.words, pick(g, slot.Words))
+		}
+	}
+	spelling := isa.Lookup(strings.Join(d.words, "."))
+	matches := slices.Concat(spelling.Matches, spelling.Refused)
+	i := slices.IndexFunc(matches, func(m *isa.Match) bool { return m.Form == form })
+	if i < 0 || !slices.ContainsFunc(allPlatforms, matches[i].Gate.Allows) {
+		return d, nil
+	}
+	for _, want := range pick(g, matches[i].Layouts) {
+		d.operands = append(d.operands, g.operand(want))
+	}
+	return d, matches[i]
+}
+
+var (
+	allPlatforms = platformsOf(slices.Collect(isa.Targets()), 0)
+	// Most statements go to a few platforms, since each costs runs of ptxas.
+	usualPlatforms = slices.DeleteFunc(platformsOf(slices.Collect(isa.Targets()), isa.NewestProbedVersion), func(p isa.Platform) bool {
+		return p.Target.Suffix() != "a" || p.Target.Number() == 101
+	})
+)
+
+func platformsOf(targets []isa.Target, from isa.Version) []isa.Platform {
+	var platforms []isa.Platform
+	for _, t := range targets {
+		for v := range isa.Versions() {
+			if max(from, t.Since()) <= v && v <= isa.NewestProbedVersion {
+				platforms = append(platforms, isa.Platform{Version: v, Target: t})
+			}
+		}
+	}
+	return platforms
+}
+
+func (g generator) legalPlatform(m *isa.Match) isa.Platform {
+	for _, platforms := range [][]isa.Platform{usualPlatforms, allPlatforms} {
+		if legal := slices.DeleteFunc(slices.Clone(platforms), func(p isa.Platform) bool { return !m.LegalOn(p) }); len(legal) > 0 {
+			return pick(g, legal)
+		}
+	}
+	return pick(g, usualPlatforms)
+}
+
+// platformNearGate returns any target, with the version in which the match begins there,
+// the one before, or the first or last that can name the target.
+func (g generator) platformNearGate(m *isa.Match) isa.Platform {
+	target := pick(g, allPlatforms).Target
+	if g.IntN(2) == 0 {
+		target = g.legalPlatform(m).Target
+	}
+	platforms := platformsOf([]isa.Target{target}, 0)
+	first := max(slices.IndexFunc(platforms, m.LegalOn), 0)
+	return platforms[pick(g, []int{0, max(first-1, 0), first, len(platforms) - 1})]
+}
+
+func (g generator) operand(want *isa.Operand) string {
+	for want.Or != nil && g.IntN(2) == 0 {
+		want = want.Or
+	}
+	var parts []string
+	for _, part := range want.Parts {
+		if !part.Optional || g.IntN(2) == 0 {
+			parts = append(parts, g.operand(part))
+		}
+	}
+	switch want.Kind {
+	case isa.Pair:
+		return strings.Join(parts, "|")
+	case isa.Tuple:
+		return "[" + strings.Join(parts, ", ") + "]"
+	case isa.Group:
+		return "{" + strings.Join(parts, ", ") + "}"
+	case isa.Immediate:
+		return g.integer(want)
+	case isa.Address:
+		return g.address(want)
+	case isa.Label:
+		if want.Flags.Has(isa.Table) {
+			return "jumps"
+		}
+		return "L1"
+	case isa.Unchecked:
+		return pick(g, []string{"fn0", "%r1", "%rd1", "1"})
+	default:
+		return g.value(want)
+	}
+}
+
+func (g generator) value(want *isa.Operand) string {
+	switch {
+	case want.Flags.Has(isa.SinkOnly):
+		return "_"
+	case want.Type == isa.SurfRef:
+		return "surf0"
+	case want.Type.Class() == isa.Opaque:
+		return "tex0"
+	case want.Count > 0:
+		return "{" + strings.Repeat(", "+g.register(want.Type), want.Count)[2:] + "}"
+	case want.Flags.Has(isa.ConstantOnly) || want.Access == isa.Read && want.AdmitsInteger() && g.IntN(4) == 0:
+		return g.integer(want)
+	case want.Selectors != nil && g.IntN(4) > 0:
+		return g.register(want.Type) + "." + characterClass.ReplaceAllStringFunc(pick(g, want.Selectors), func(class string) string {
+			return string(class[1] + byte(g.IntN(int(class[len(class)-2]-class[1])+1)))
+		})
+	default:
+		return g.register(want.Type)
+	}
+}
+
+var characterClass = regexp.MustCompile(`\[.*?\]`)
+
+func (g generator) register(t isa.Type) string {
+	if _, declared := registerStems[t]; !declared || t == isa.F16x2 || t != isa.Pred && g.IntN(2) == 0 {
+		t = isa.UntypedOf(t.Bits())
+	}
+	return registerStems[t] + "1"
+}
+
+// integer returns a constant at or just past the end of a range.
+func (g generator) integer(want *isa.Operand) string {
+	if want.Ranges == nil {
+		return pick(g, []string{"0", "1", "4", "16", "32", "64", "255", "256", "-1"})
+	}
+	r := pick(g, want.Ranges)
+	return fmt.Sprint(pick(g, []int64{r.Min, r.Min, r.Min, r.Max, r.Max, r.Max, min(r.Min+r.Step, r.Max), r.Min - 1, r.Max + r.Step}))
+}
+
+func (g generator) address(want *isa.Operand) string {
+	bases := []string{"%rd2", "%rd2", "%r2"}
+	for _, space := range want.Spaces {
+		if name, ok := variableIn[space]; ok {
+			bases = append(bases, name)
+		}
+	}
+	return "[" + pick(g, bases) + pick(g, []string{"", "", "+16"}) + "]"
+}

@@ -1,0 +1,116 @@
+// Oracle compares the checker with ptxas on single statements. It is a tool for
+// working on the instruction table, and no part of the product.
+//
+//	go run ./internal/oracle -ops 'cvt.*' -n 2000    # generate, label with ptxas, print disagreements
+//	go run ./internal/oracle -rows forms.tsv         # compare with verdicts recorded in a file
+//	go run ./internal/oracle -record                 # rewrite testdata/, which go test replays
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+)
+
+type options struct {
+	ops, ptxas, rows string
+	perOp, show      int
+	seed             uint64
+	record           bool
+}
+
+func main() {
+	var o options
+	flag.StringVar(&o.ops, "ops", ".*", "`pattern` for the whole name of an op or of its table file")
+	flag.StringVar(&o.ptxas, "ptxas", "ptxas", "the `program` to ask")
+	flag.StringVar(&o.rows, "rows", "", "read statements and verdicts from this TSV `file` instead of generating them")
+	flag.IntVar(&o.perOp, "n", 20, "statements for each op; an op with many forms gets more")
+	flag.IntVar(&o.show, "show", 2, "disagreements to print of each kind")
+	flag.Uint64Var(&o.seed, "seed", 1, "seed of the generator")
+	flag.BoolVar(&o.record, "record", false, "write the verdicts to internal/oracle/testdata, one file per family")
+	flag.Parse()
+	agreed, err := run(context.Background(), o)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "oracle:", err)
+	}
+	if !agreed {
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, o options) (agreed bool, err error) {
+	pattern, err := regexp.Compile("^(" + o.ops + ")$")
+	if err != nil {
+		return false, err
+	}
+	var probes []*probe
+	if o.rows != "" {
+		probes, err = readProbes(o.rows)
+		probes = slices.DeleteFunc(probes, func(p *probe) bool { return !pattern.MatchString(p.family) })
+	} else {
+		for _, name := range isa.OpNames() {
+			if op := isa.LookupOp(name); pattern.MatchString(name) || pattern.MatchString(op.Family) {
+				probes = append(probes, generate(op, o.perOp*(1+len(op.Forms)/4), o.seed)...)
+			}
+		}
+		err = label(ctx, o.ptxas, probes)
+	}
+	if err != nil {
+		return false, err
+	}
+	// A crash of ptxas is no verdict.
+	probes = slices.DeleteFunc(probes, func(p *probe) bool { return p.verdict == crashed })
+	agreed = compare(probes, o.show)
+	if o.record {
+		return agreed, record(probes)
+	}
+	return agreed, nil
+}
+
+var particulars = regexp.MustCompile(`'[^']*'|[%.]\S+|\d+`)
+
+// compare prints the disagreements, grouped by op and message, and reports whether there are none.
+func compare(probes []*probe, show int) bool {
+	groups, counts := map[string][]string{}, map[string]int{}
+	for _, p := range probes {
+		kind, message := p.disagreement()
+		counts[p.verdict]++
+		if kind != "" {
+			counts[kind]++
+			key := kind + p.opName() + particulars.ReplaceAllString(message, "")
+			groups[key] = append(groups[key], fmt.Sprintf("%s: %s %s %s  <- %s", kind, p.platform.Version, p.platform.Target, p.statement, message))
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(groups)) {
+		for _, line := range groups[key][:min(show, len(groups[key]))] {
+			fmt.Printf("(%d) %s\n", len(groups[key]), line)
+		}
+	}
+	fmt.Printf("%d false errors in %d accepted, %d missed errors in %d rejected, %d missed warnings in %d\n",
+		counts[falseError], counts[accepted]+counts[warned], counts[missedError], counts[rejected], counts[missedWarning], counts[warned])
+	return len(groups) == 0
+}
+
+// record saves the verdicts that the checker shares. The others have just been printed,
+// and are either mended or listed in docs/known-differences.md.
+func record(probes []*probe) error {
+	byFamily := map[string][]*probe{}
+	for _, p := range probes {
+		if kind, _ := p.disagreement(); kind == "" {
+			byFamily[p.family] = append(byFamily[p.family], p)
+		}
+	}
+	for family, probes := range byFamily {
+		if err := writeProbes(filepath.Join("internal", "oracle", "testdata", family+".tsv"), probes); err != nil {
+			return err
+		}
+	}
+	return nil
+}
