@@ -18,7 +18,7 @@ import (
 // batchSize balances the cost of starting ptxas against that of starting again after a fatal error.
 const batchSize = 300
 
-var diagnostic = regexp.MustCompile(`(?m)^ptxas .*?, line (\d+); (error|fatal|warning) *: (.*)$`)
+var diagnostic = regexp.MustCompile(`(?m)^ptxas .*in\.ptx, line (\d+); (error|fatal|warning) *: (.*)$`)
 
 // label gives each probe the verdict of ptxas in its check-only mode.
 func label(ctx context.Context, ptxas string, probes []*probe) error {
@@ -81,8 +81,13 @@ func (l labeller) assemble(ctx context.Context, probes []*probe) (succeeded bool
 		return false, err
 	}
 	output, err := exec.CommandContext(ctx, l.ptxas, "-arch", checkOnlyArchitecture(platform.Target), l.path, "-o", l.path+".o").CombinedOutput()
-	if _, ran := errors.AsType[*exec.ExitError](err); err != nil && !ran {
+	exit, failed := errors.AsType[*exec.ExitError](err)
+	if err != nil && !failed {
 		return false, err
+	}
+	// Some errors name no line of ours, so only a statement that stands alone can be blamed.
+	if failed && exit.Exited() && len(probes) == 1 {
+		probes[0].verdict, probes[0].message = rejected, strings.Join(strings.Fields(string(output)), " ")
 	}
 	for _, found := range diagnostic.FindAllStringSubmatch(string(output), -1) {
 		line, _ := strconv.Atoi(found[1]) // The pattern admits only digits.
