@@ -34,6 +34,10 @@ func (c *checker) operands(n syntax.Node, layout []*isa.Operand) int {
 }
 
 func (c *checker) operand(n syntax.Node, want *isa.Operand) bool {
+	// ptxas drops a second result that is discarded, even where there is none: neg.s32 d|_, a;
+	if n.Kind() == syntax.Pair && want.Kind != isa.Pair && want.Access == isa.Write && n.First().Next().Kind() == syntax.Sink {
+		n = n.First()
+	}
 	if want.Or == nil {
 		return c.operandAs(n, want)
 	}

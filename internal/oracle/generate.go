@@ -28,7 +28,7 @@ func generate(op *isa.Op, count int, seed uint64) []*probe {
 	g := generator{rand.New(rand.NewPCG(seed, uint64(crc32.ChecksumIEEE([]byte(op.Name))))), op}
 	var probes []*probe
 	for range count {
-		d, match := g.draft()
+		d, match := g.draft(pick(g, op.Forms))
 		if match == nil {
 			continue
 		}
@@ -38,18 +38,16 @@ func generate(op *isa.Op, count int, seed uint64) []*probe {
 		} else if g.IntN(3) > 0 {
 			platform = g.platformNearGate(match)
 		}
-		statement := strings.TrimSpace(strings.Join(d.words, ".")+" "+strings.Join(d.operands, ", ")) + ";"
-		probes = append(probes, &probe{family: op.Family, platform: platform, statement: statement})
+		probes = append(probes, g.probe(d, platform))
 	}
 	return probes
 }
 
 func pick[T any](g generator, choices []T) T { return choices[g.IntN(len(choices))] }
 
-// draft spells a random form. Its match is nil if ptxas is too old to judge it.
-func (g generator) draft() (draft, *isa.Match) {
+// draft spells a form at random. Its match is nil if ptxas is too old to judge it.
+func (g generator) draft(form *isa.Form) (draft, *isa.Match) {
 	d := draft{words: strings.Split(g.op.Name, ".")}
-	form := pick(g, g.op.Forms)
 	for _, slot := range form.Slots {
 		if !slot.Optional || g.IntN(5) < 2 {
 			d.words = append(d.words, pick(g, slot.Words))

@@ -23,7 +23,7 @@ type options struct {
 	ops, ptxas, rows string
 	perOp, show      int
 	seed             uint64
-	record           bool
+	record, sweep    bool
 }
 
 func main() {
@@ -35,6 +35,7 @@ func main() {
 	flag.IntVar(&o.show, "show", 2, "disagreements to print of each kind")
 	flag.Uint64Var(&o.seed, "seed", 1, "seed of the generator")
 	flag.BoolVar(&o.record, "record", false, "write the verdicts to internal/oracle/testdata, one file per family")
+	flag.BoolVar(&o.sweep, "sweep", false, "try every kind of operand in every place of every form, instead of random changes")
 	flag.Parse()
 	agreed, err := run(context.Background(), o)
 	if err != nil {
@@ -56,7 +57,11 @@ func run(ctx context.Context, o options) (agreed bool, err error) {
 		probes = slices.DeleteFunc(probes, func(p *probe) bool { return !pattern.MatchString(p.family) })
 	} else {
 		for _, name := range isa.OpNames() {
-			if op := isa.LookupOp(name); pattern.MatchString(name) || pattern.MatchString(op.Family) {
+			switch op := isa.LookupOp(name); {
+			case !pattern.MatchString(name) && !pattern.MatchString(op.Family):
+			case o.sweep:
+				probes = append(probes, sweep(op, o.seed)...)
+			default:
 				probes = append(probes, generate(op, o.perOp*(1+len(op.Forms)/4), o.seed)...)
 			}
 		}

@@ -16,7 +16,7 @@ var atoms = strings.Fields(`%p1 %rb1 %rs1 %us1 %h1 %r1 %u1 %s1 %f1 %hx1 %rd1 %ud
 
 // compounds can only be whole operands.
 var compounds = strings.Fields(`_ _ 0f3F800000 %tid.x %vr.x %r1.b0 %r1+1 %rd1+1 %f1+1 gbuf+4 gbuf[1] -%r1 !%p1 !%r1
-	{%r1} {%r1,%r2} {%f1,%f2} {%r1,_} [%rd1] [%r1] [sbuf] [gbuf] [256] [%rd1,{%r1}] %r1|%p1 %p1|%p2 _|%p1 %r1|_ _|_`)
+	{%r1} {%r1,%r2} {%f1,%f2} {%r1,_} [%rd1] [%r1] [sbuf] [gbuf] [256] [%rd1,{%r1}] %r1|%p1 %p1|%p2 _|%p1 %r1|_`)
 
 var atom = regexp.MustCompile(`[%-]?\w+`)
 
