@@ -9,6 +9,12 @@ func init() {
 		}
 	})
 
+	defineRule("predicateInRegister", "With a bfloat16 type, the predicate c cannot be a constant.", func(m *Match) {
+		if m.Word("B") != "" {
+			m.Operands[len(m.Operands)-1].Flags |= RegisterOnly
+		}
+	})
+
 	defineRule("lateFlush", ".ftz needs PTX 1.5 with a 64-bit result or an 8-bit source.", func(m *Match) {
 		if m.Type("D").Bits() == 64 || m.Type("A").Bits() == 8 {
 			m.require("ftz", MustGate("1.5"))
