@@ -1,6 +1,9 @@
 package syntax
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // maxNesting bounds the depth of one expression or initial value.
 const maxNesting = 256
@@ -86,7 +89,9 @@ func (p *parser) opcode() {
 	}
 	opcode := p.open(Opcode)
 	for p.at(p.end) == '.' && p.is(p.end+1, classWord) {
-		p.end = p.keywordEnd(p.end)
+		if p.end = p.keywordEnd(p.end); p.at(p.end) == '[' && strings.HasSuffix(p.text(), ".const") {
+			p.skipBank()
+		}
 	}
 	for p.next(); p.tok == tKeyword && (!p.startsLine || !neverModifier(p.text())); {
 		p.next()
@@ -95,6 +100,13 @@ func (p *parser) opcode() {
 		p.fail("a modifier, such as .u32 or .shared::cta")
 	}
 	p.close(opcode)
+}
+
+// skipBank takes the [2] of ld.const[2].u32, from before PTX 2.2.
+func (p *parser) skipBank() {
+	if end := p.skip(p.end+1, classDigit); p.at(end) == ']' && p.at(end+1) == '.' {
+		p.end = end + 1
+	}
 }
 
 // neverModifier keeps `ret` without its semicolon from swallowing the next line.

@@ -116,7 +116,7 @@ func splitSpelling(text string) *Spelling {
 const maxWordsInName = 8
 
 func wordEnd(text string, i int) int {
-	for i < len(text) && text[i] > ' ' && text[i] != '.' && text[i] != '/' {
+	for i < len(text) && text[i] > ' ' && text[i] != '.' && text[i] != '/' && text[i] != '[' {
 		i++
 	}
 	return i

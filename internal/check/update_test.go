@@ -1,0 +1,111 @@
+package check_test
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/check"
+	"github.com/ptx-lsp/ptx-lsp/internal/testenv"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+func run(text string) *check.Result {
+	return check.Run(index.Build(syntax.Parse(text)), check.Options{})
+}
+
+func edit(r *check.Result, start, end int, text string) *check.Result {
+	return r.Update(r.Index().Update(r.Index().File().Edit(start, end, text)))
+}
+
+// spread pads each line that ends a statement, so that a chunk holds only a few.
+func spread(text string) string {
+	return strings.ReplaceAll(text, ";\n", ";\n"+strings.Repeat(" ", 3000))
+}
+
+// describeIndex writes the scopes and symbols in a form that two indexes can be compared by.
+func describeIndex(x *index.Index) (all []string) {
+	for symbol := range x.Symbols() {
+		all = append(all, fmt.Sprint(symbol.Name(), symbol.Kind(), symbol.Span(), symbol.Scope().Span(), symbol.Declaration().Span()))
+	}
+	return all
+}
+
+func difference(updated *check.Result) string {
+	fresh := run(updated.Index().File().Text())
+	got, _ := updated.Findings(check.Query{})
+	want, _ := fresh.Findings(check.Query{})
+	if !reflect.DeepEqual(got, want) {
+		return fmt.Sprintf("findings after edits:\n%v\nof a fresh run:\n%v", got, want)
+	}
+	if got, want := describeIndex(updated.Index()), describeIndex(fresh.Index()); !reflect.DeepEqual(got, want) {
+		return fmt.Sprintf("symbols after edits:\n%v\nof a fresh index:\n%v", got, want)
+	}
+	return ""
+}
+
+func TestUpdatesEqualFreshRun(t *testing.T) {
+	tour := testenv.Read(t, "../../testdata/tour.ptx")
+	testenv.Property(t, func(t *rapid.T) {
+		text, r := tour, run(spread(tour))
+		for range 8 {
+			start, end, inserted := testenv.Edit(t, text)
+			r = replaceSpread(r, text, text[:start]+inserted+text[end:])
+			text = text[:start] + inserted + text[end:]
+			if different := difference(r); different != "" {
+				t.Fatalf("%s\n%s", text, different)
+			}
+		}
+	})
+}
+
+// replaceSpread makes the one edit that turns spread(before) into spread(after).
+func replaceSpread(r *check.Result, before, after string) *check.Result {
+	before, after = spread(before), spread(after)
+	start, kept := 0, 0
+	for start < min(len(before), len(after)) && before[start] == after[start] {
+		start++
+	}
+	for start+kept < min(len(before), len(after)) && before[len(before)-1-kept] == after[len(after)-1-kept] {
+		kept++
+	}
+	return edit(r, start, len(before)-kept, after[start:len(after)-kept])
+}
+
+func FuzzUpdate(f *testing.F) {
+	tour := testenv.Read(f, "../../testdata/tour.ptx")
+	f.Add(uint16(500), uint8(0), ".reg .b64 %r2;\n")
+	f.Add(uint16(300), uint8(9), "}")
+	f.Fuzz(func(t *testing.T, at uint16, length uint8, inserted string) {
+		start := int(at) % len(tour)
+		edited := tour[:start] + inserted + tour[min(start+int(length), len(tour)):]
+		if different := difference(replaceSpread(run(spread(tour)), tour, edited)); different != "" {
+			t.Fatalf("%s\n%s", edited, different)
+		}
+	})
+}
+
+func BenchmarkCheck(b *testing.B) {
+	x := index.Build(syntax.Parse(testenv.LargeModule(10e6)))
+	b.SetBytes(int64(x.File().Len()))
+	b.ReportAllocs()
+	for b.Loop() {
+		check.Run(x, check.Options{})
+	}
+}
+
+func BenchmarkEdit(b *testing.B) {
+	r := run(testenv.LargeModule(10e6))
+	at := r.Index().File().LineStart(r.Index().File().NumLines() / 2)
+	for name, typed := range map[string]string{"instruction": "add.s32 %r1,\n", "declaration": ".reg .b32 %typed<4>;\n"} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				edit(r, at, at, typed).Findings(check.Query{Limit: 500, Near: at})
+			}
+		})
+	}
+}
