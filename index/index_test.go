@@ -37,7 +37,7 @@ func TestLookup(t *testing.T) {
 		".entry k() { { .func *f(); } call ^f; }",
 		".section .debug_str { L: } .entry k() { bra ^L; }",
 		// Broken text.
-		".entry k() { .reg .b32 *%r<4\n mov.b32 ^%r9, 0; }",
+		".entry k() { .reg .b32 *%r<\n mov.b32 ^%r9, 0; }",
 		".entry k(.param .u32 a\n.param .u32 *b) { ld.param.u32 r, [^b]; }",
 		".entry k() { .reg .b32 r;\n.global .u32 *g;\n.entry j() { ld.u32 r, [^g]; }",
 		".entry k() { .reg .b32 r;\n.entry j() { mov.b32 ^r, 0; }",

@@ -114,9 +114,8 @@ var parsers = sync.Pool{New: func() any { return new(parser) }}
 func parseChunk(text string) *chunk {
 	p := parsers.Get().(*parser)
 	*p = parser{scanner: scanner{src: text}, nodes: p.nodes[:0]}
-	count, last := 0, 0
+	count := 0
 	for p.next(); p.tok != tEOF; count++ {
-		last = len(p.nodes)
 		p.recoveringStatement()
 	}
 	c := &chunk{text: text, faults: p.faults, lineBreaks: countLineBreaks(text)}
@@ -124,16 +123,17 @@ func parseChunk(text string) *chunk {
 	for id := 0; id < len(c.nodes); id += int(c.nodes[id].size) {
 		c.statements = append(c.statements, uint32(id))
 	}
-	if count > 0 {
-		c.ending = endingOf(Node{c, 0, uint32(last), uint32(len(c.nodes))})
-	}
+	c.ending = endingOf(Chunk{c: c})
 	*p = parser{nodes: p.nodes}
 	parsers.Put(p)
 	return c
 }
 
-func endingOf(last Node) ending {
-	if isDataType(last.Keyword()) && !last.Broken() {
+func endingOf(c Chunk) ending {
+	count := len(c.c.statements)
+	last, before := c.statement(count-1), c.statement(count-2)
+	// A broken statement ends where it does because of what follows it.
+	if isDataType(last.Keyword()) && !last.Broken() && !before.Broken() {
 		return endsData
 	}
 	if !strings.HasSuffix(last.Text(), ";") {

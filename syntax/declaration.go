@@ -112,7 +112,7 @@ func (p *parser) initial() {
 		for more := p.tok != '}'; more; more = p.accept(',') {
 			p.initial()
 		}
-		p.expect('}')
+		p.endList('}')
 		p.close(vector)
 		p.depth--
 	case p.tok == tName && p.peek().tok == '=':

@@ -85,6 +85,9 @@ func (f fault) describe(text string, statementStart int) *Error {
 		if f.atEnd {
 			return &Error{"missing-semicolon", tokenBefore(text, statementStart, after), `missing ";" at the end of the statement`, &Edit{insertion, ";"}}
 		}
+		if lineEnded {
+			return &Error{Code: "syntax-error", Span: tokenBefore(text, statementStart, after), Message: `missing "," or ";" at the end of the line`}
+		}
 		return &Error{Code: "syntax-error", Span: at, Message: `expected "," or ";", found ` + quote(found)}
 	case noPunctuation:
 		if lineEnded {

@@ -148,7 +148,7 @@ func (p *parser) vector() {
 	for more := true; more; more = p.accept(',') {
 		p.element()
 	}
-	p.expect('}')
+	p.endList('}')
 	p.close(vector)
 }
 
@@ -159,7 +159,7 @@ func (p *parser) list() {
 	for more := p.tok != ')'; more; more = p.accept(',') {
 		p.operand(false)
 	}
-	p.expect(')')
+	p.endList(')')
 	p.close(list)
 }
 

@@ -161,6 +161,14 @@ func (p *parser) expect(t token) {
 	}
 }
 
+// endList takes the bracket after a list. Another item there lacks its comma.
+func (p *parser) endList(bracket token) {
+	if p.tok == tName || p.tok == tInteger || p.tok == tFloat || p.tok == tFloat32 {
+		p.failAs(noPunctuation, ",")
+	}
+	p.expect(bracket)
+}
+
 func (p *parser) expectLeaf(t token, what string) {
 	if p.tok == t {
 		p.leaf(t.kind())

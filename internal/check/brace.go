@@ -23,7 +23,7 @@ func (c *checker) brace(s syntax.Node) {
 	case c.inFunction:
 		c.errorf(misplacedStatement, s.Span(), `the header before this body ends with ";", which makes it a prototype`).
 			certainFix(`Remove ";"`, diag.Replace(lastWord(c.function.Declaration()), ""))
-	case !c.headerless && !c.previous.Broken():
+	case !c.headerless && !c.previous().Broken():
 		c.errorf(misplacedStatement, s.Span(), "a block belongs in the body of a function")
 	}
 }

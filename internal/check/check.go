@@ -35,8 +35,9 @@ type Result struct {
 }
 
 type chunkResult struct {
-	marks []mark
-	uses  filter // the names that the marks depend on
+	marks     []mark
+	positions []uint64 // of its .loc directives, sorted
+	uses      filter   // the names that the marks depend on
 }
 
 // Run checks the file of ix.

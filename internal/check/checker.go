@@ -1,6 +1,9 @@
 package check
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
@@ -14,7 +17,7 @@ import (
 type checker struct {
 	*module
 	statement syntax.Node
-	previous  syntax.Node // the statement before, if no semicolon lies between
+	last      syntax.Node // the statement before in the chunk; see previous
 	scope     index.Scope
 	function  index.Symbol // valid if inFunction
 
@@ -24,9 +27,11 @@ type checker struct {
 
 	operandState
 
-	uses     filter
-	marks    []mark
-	reported int // how many findings the statement has so far
+	uses      filter
+	marks     []mark
+	positions []uint64
+	seen      map[repeat]bool
+	reported  int // how many findings the statement has so far
 
 	wording      bool // findings are wanted in full; skip costly advice otherwise
 	findings     []diag.Finding
@@ -41,13 +46,23 @@ func scanChunk(m *module, i int) *chunkResult {
 	}
 	scopeKnown := false
 	for s := chunk.First(); s.Exists(); s = s.Next() {
-		if !scopeKnown || s.Kind() == syntax.Variable || s.Kind() == syntax.Function || s.Kind() == syntax.BlockOpen {
+		keeps := keepsScope(s)
+		if !scopeKnown || !keeps {
 			c.enter(s)
 		}
 		c.check(s)
-		scopeKnown = s.Kind() == syntax.Instruction || s.Kind() == syntax.Label
+		scopeKnown = keeps
 	}
-	return &chunkResult{c.relativeMarks(chunk.Span().Start), c.uses}
+	slices.Sort(c.positions)
+	return &chunkResult{c.relativeMarks(chunk.Span().Start), slices.Compact(c.positions), c.uses}
+}
+
+// keepsScope spares the commonest statements the search for their scope.
+func keepsScope(s syntax.Node) bool {
+	if s.Kind() == syntax.Directive {
+		return s.Keyword() == ".loc" || s.Keyword() == ".b8"
+	}
+	return s.Kind() == syntax.Instruction
 }
 
 // enter finds the scope of a statement.
@@ -65,7 +80,7 @@ func (c *checker) enter(s syntax.Node) {
 }
 
 func (c *checker) check(s syntax.Node) {
-	c.previous, c.statement, c.reported = c.statement, s, 0
+	c.last, c.statement, c.reported = c.statement, s, 0
 	if s.Broken() {
 		c.broken(s)
 		return
@@ -88,6 +103,15 @@ func (c *checker) check(s syntax.Node) {
 		c.brace(s)
 	default:
 	}
+}
+
+// previous returns the statement before, unless a semicolon, and so perhaps the
+// end of a chunk, lies between.
+func (c *checker) previous() syntax.Node {
+	if strings.HasSuffix(c.last.Text(), ";") {
+		return syntax.Node{}
+	}
+	return c.last
 }
 
 // constant evaluates a constant operand, and reports why if it has no value.

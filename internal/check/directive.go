@@ -21,7 +21,8 @@ const (
 func (c *checker) directive(s syntax.Node) {
 	keyword := s.Keyword()
 	if keyword == ".loc" && c.inBody {
-		return // Half the statements of some files.
+		c.loc(s)
+		return
 	}
 	known := isa.LookupDirective(keyword)
 	if known == nil {
@@ -69,7 +70,7 @@ func (c *checker) place() isa.Place {
 		return 0
 	case c.inKernel && c.scope.Kind() == index.FunctionScope && c.statement.Span().Start < c.scope.Brace().Span().Start:
 		return isa.OnKernel
-	case c.previous.Kind() == syntax.Label:
+	case c.previous().Kind() == syntax.Label:
 		return isa.InBody | isa.AfterLabel
 	default:
 		return isa.InBody

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -39,6 +38,10 @@ func (r *Result) Findings(q Query) (findings []diag.Finding, omitted int) {
 		if i == 0 || m.statement != marks[i-1].statement {
 			c.word(m.statement)
 		}
+		if int(m.ordinal) >= len(c.findings) {
+			omitted++ // A rule broke the contract of checker; tests catch that by this count.
+			continue
+		}
 		finding := c.findings[m.ordinal]
 		finding.Severity = m.severity
 		findings = append(findings, finding)
@@ -53,10 +56,6 @@ func inTextOrder(a, b mark) int {
 
 // visibleMarks returns the marks that are neither repeats nor dropped, at file offsets.
 func (r *Result) visibleMarks(q Query) []mark {
-	type repeat struct {
-		function index.Scope
-		key      uint64
-	}
 	var (
 		ix      = r.module.ix
 		visible []mark
@@ -64,6 +63,9 @@ func (r *Result) visibleMarks(q Query) []mark {
 	)
 	for i, chunk := range r.chunks {
 		for _, m := range chunk.marks {
+			if m.needs != 0 && hasPosition(r.chunks[:i], m.needs) {
+				continue
+			}
 			base := int32(ix.File().Chunk(i).Span().Start)
 			if m.at += base; m.statement != headerStatement {
 				m.statement += base

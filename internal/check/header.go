@@ -62,9 +62,9 @@ func startsGarbled(s syntax.Node) bool {
 }
 
 // firstStatement passes over a byte order mark, which has its own error.
-func (c *checker) firstStatement() syntax.Node {
-	first := c.ix.File().Chunk(0).First()
-	if first.Kind() == syntax.Bad && first.Err().Code == "bad-character" {
+func (m *module) firstStatement() syntax.Node {
+	first := m.ix.File().Chunk(0).First()
+	if first.Text() == "\uFEFF" {
 		return first.Next()
 	}
 	return first
@@ -93,7 +93,7 @@ func lineOf(file *syntax.File, offset int) int {
 
 // follows reports whether the statement before is one of these directives, or may be meant as one.
 func (c *checker) follows(keywords ...string) bool {
-	return slices.Contains(keywords, c.previous.Keyword()) || c.previous.Broken() && c.previous.Kind() == syntax.Bad
+	return slices.Contains(keywords, c.previous().Keyword()) || c.previous().Broken() && c.previous().Kind() == syntax.Bad
 }
 
 func (c *checker) versionDirective(s syntax.Node) {
@@ -101,7 +101,7 @@ func (c *checker) versionDirective(s syntax.Node) {
 		c.errorf(misplacedStatement, firstWord(s), "a module has only one .version").note(first.Span(), "the first is here")
 		return
 	}
-	if s != c.firstStatement() && !c.previous.Broken() {
+	if !c.versionLeads && !c.previous().Broken() {
 		c.errorf(misplacedStatement, firstWord(s), ".version must be the first statement of the module")
 	}
 	switch number := argument(s); {
@@ -115,8 +115,7 @@ func (c *checker) versionDirective(s syntax.Node) {
 
 func (c *checker) targetDirective(s syntax.Node) {
 	// A .version in the wrong place, or none, has its own error.
-	versionLeads := c.ix.Directive(".version") == c.firstStatement()
-	if !c.inBody && versionLeads && !c.follows(".version", ".target") {
+	if !c.inBody && c.versionLeads && !c.follows(".version", ".target") {
 		c.errorf(misplacedStatement, firstWord(s), ".target must come right after .version")
 	}
 	textureMode := syntax.Node{}

@@ -25,6 +25,7 @@ type settings struct {
 	independentTextures bool // .target has texmode_independent
 	mapF64ToF32         bool
 	headerless          bool // there is neither .version nor .target
+	versionLeads        bool // .version is the first statement
 	fromTheFuture       bool // .version is newer than we know
 }
 
@@ -39,6 +40,7 @@ func readModule(ix *index.Index, options Options) *module {
 	m.platform = isa.Platform{Version: options.Version, Target: options.Target}
 	version, target := ix.Directive(".version"), ix.Directive(".target")
 	m.headerless = !version.Exists() && !target.Exists()
+	m.versionLeads = version.Exists() && version == m.firstStatement()
 	if number := argument(version); number.Exists() {
 		m.platform.Version, m.fromTheFuture = readVersion(number.Text())
 	}

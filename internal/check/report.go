@@ -13,10 +13,17 @@ import (
 type mark struct {
 	code      diag.Code
 	once      uint64 // if not zero, only the first mark with this key in a function is shown
+	needs     uint64 // if not zero, the mark is void if an earlier chunk has a .loc at this position
 	statement int32  // its start, or headerStatement
 	at        int32  // the start of the finding
 	ordinal   int32  // among the findings of the statement
 	severity  diag.Severity
+}
+
+// repeat identifies the marks of which only the first is shown.
+type repeat struct {
+	function index.Scope
+	key      uint64
 }
 
 // headerStatement marks the findings about the module as a whole.
@@ -56,7 +63,7 @@ func (c *checker) reportf(severity diag.Severity, code diag.Code, at syntax.Span
 	if c.statement.Exists() {
 		statement = c.statement.Span().Start
 	}
-	c.marks = append(c.marks, mark{code, 0, int32(statement), int32(at.Start), int32(c.reported - 1), severity})
+	c.marks = append(c.marks, mark{code, 0, 0, int32(statement), int32(at.Start), int32(c.reported - 1), severity})
 	return report{c: c, marked: true}
 }
 
@@ -71,9 +78,18 @@ func clip(text string) string {
 
 // once hides the finding if an earlier one in the function has the same code and key.
 func (r report) once(key string) report {
-	if r.marked {
-		last := &r.c.marks[len(r.c.marks)-1]
-		last.once = keyOf(key) ^ keyOf(string(last.code))<<1
+	if !r.marked {
+		return r
+	}
+	c, last := r.c, len(r.c.marks)-1
+	c.marks[last].once = keyOf(key) ^ keyOf(string(c.marks[last].code))<<1
+	// Dropping the repeats within a chunk at once keeps a flood cheap.
+	if this := (repeat{c.scope.Outermost(), c.marks[last].once}); c.seen[this] {
+		c.marks = c.marks[:last]
+	} else if c.seen == nil {
+		c.seen = map[repeat]bool{this: true}
+	} else {
+		c.seen[this] = true
 	}
 	return r
 }

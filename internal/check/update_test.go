@@ -2,10 +2,10 @@ package check_test
 
 import (
 	"fmt"
-	"reflect"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
@@ -37,15 +37,12 @@ func describeIndex(x *index.Index) (all []string) {
 
 func difference(updated *check.Result) string {
 	fresh := run(updated.Index().File().Text())
-	got, _ := updated.Findings(check.Query{})
+	got, unworded := updated.Findings(check.Query{})
+	if unworded > 0 {
+		return "a marked statement had no finding when it was checked again"
+	}
 	want, _ := fresh.Findings(check.Query{})
-	if !reflect.DeepEqual(got, want) {
-		return fmt.Sprintf("findings after edits:\n%v\nof a fresh run:\n%v", got, want)
-	}
-	if got, want := describeIndex(updated.Index()), describeIndex(fresh.Index()); !reflect.DeepEqual(got, want) {
-		return fmt.Sprintf("symbols after edits:\n%v\nof a fresh index:\n%v", got, want)
-	}
-	return ""
+	return cmp.Diff(want, got) + cmp.Diff(describeIndex(fresh.Index()), describeIndex(updated.Index()))
 }
 
 func TestUpdatesEqualFreshRun(t *testing.T) {
