@@ -8,7 +8,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
 )
 
-// Chunk is a run of whole lines and whole statements, usually about 8 KB.
+// Chunk is a run of whole lines and whole statements, usually about 4 KB.
 // It is the unit of reparsing, and a good unit for caches and parallel work.
 type Chunk struct {
 	c    *chunk
@@ -58,7 +58,7 @@ const (
 	endsStatement        // with a semicolon, which nothing crosses
 )
 
-const defaultChunkSize = 8 << 10
+const defaultChunkSize = 4 << 10
 
 // endsBefore reports whether c parses the same alone as with the next text behind it.
 func (c *chunk) endsBefore(next string) bool {

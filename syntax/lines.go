@@ -44,10 +44,9 @@ func (f *File) Line(line int) string {
 }
 
 func lineLength(text string) int {
-	if end := strings.IndexAny(text, "\r\n"); end >= 0 {
-		return end
-	}
-	return len(text)
+	line, _, _ := strings.Cut(text, "\n")
+	line, _, _ = strings.Cut(line, "\r")
+	return len(line)
 }
 
 func countLineBreaks(text string) int {

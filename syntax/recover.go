@@ -41,7 +41,7 @@ func (p *parser) recover(start scanner, first int) {
 	statement.start, statement.end = uint32(start.start), uint32(next.previousEnd)
 	p.fault.atEnd = int(p.fault.after) == next.previousEnd
 	if statement.kind == Function {
-		statement.hasBody = next.tok == '{'
+		statement.hasBody = next.tok == '{' && next.src[next.previousEnd-1] != ';'
 	}
 }
 
