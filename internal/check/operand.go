@@ -57,6 +57,9 @@ func (c *checker) operand(n syntax.Node, want *isa.Operand) bool {
 func (c *checker) operandAs(n syntax.Node, want *isa.Operand) bool {
 	switch want.Kind {
 	case isa.Value:
+		if want.Flags.Has(isa.Padded) {
+			return c.padded(n, want)
+		}
 		if want.Count > 0 {
 			return c.vector(n, want)
 		}
@@ -171,7 +174,7 @@ func (c *checker) registerOf(t isa.Type, n syntax.Node, want *isa.Operand) bool 
 	case want.Flags.Has(isa.ConstantOnly):
 		return c.fail(wrongShape, n, want)
 	case !want.AdmitsClass(t):
-		return c.failOn(t, wrongClass, n, want)
+		return want.Overlooks(t) || c.failOn(t, wrongClass, n, want)
 	default:
 		return want.AdmitsWidth(t) || c.failOn(t, wrongWidth, n, want)
 	}

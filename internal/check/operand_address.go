@@ -37,9 +37,9 @@ func (c *checker) addressBase(name syntax.Node, want *isa.Operand) bool {
 		return want.AdmitsRegister(m.typ) || c.failOn(m.typ, wrongBase, name, want)
 	case m.fitsAnywhere():
 		return true
-	case m.kind == specialRegister && m.vector == 1 && m.typ != isa.Pred:
+	case m.kind == specialRegister && m.vector == 1 && m.typ != isa.Pred && !want.Flags.Has(isa.Tensor):
 		return c.specialExists(m.special, name, want)
-	case m.kind != memoryVariable || want.Flags.Has(isa.RegisterOnly) || m.typ.Class() == isa.Opaque && want.Flags.Has(isa.Indexed):
+	case m.kind != memoryVariable || want.Flags.Has(isa.RegisterOnly) || m.typ.Class() == isa.Opaque && want.Flags.Has(isa.Indexed|isa.Wide):
 		return c.fail(wrongBase, name, want)
 	default:
 		spaces := want.Spaces

@@ -202,6 +202,8 @@ func (c *checker) explainType(f fault, op string) string {
 		return fmt.Sprintf("%s .%s, but %s %s .%s", subject, f.found, op, verb(want), want.Type)
 	case want.Kind == isa.Immediate:
 		return fmt.Sprintf("%s a float, but %s of %s is an integer", subject, want.Name, op)
+	case want.Flags.Has(isa.Matrix) && want.Type == isa.B32:
+		return fmt.Sprintf("%s a constant, but %s of %s must be in registers", subject, want.Name, op)
 	case !want.AdmitsInteger() && !want.AdmitsFloat(isa.F32):
 		return fmt.Sprintf("PTX has no .%s constants; put the bits in a register with mov.b%d first", want.Type, want.Type.Bits())
 	case f.found == isa.S64:
@@ -231,7 +233,7 @@ func (c *checker) explainAddress(f fault, op string) string {
 	case wrongIndex:
 		return fmt.Sprintf("an index must be an integer, but %s is %s", text, c.describeOperand(f.at))
 	default:
-		return fmt.Sprintf("an address needs an integer register or a variable, but %s is %s", text, c.describeOperand(f.at))
+		return fmt.Sprintf("an address %s, but %s is %s", describeBase(f.want), text, c.describeOperand(f.at))
 	}
 }
 

@@ -28,6 +28,28 @@ func (c *checker) vector(n syntax.Node, want *isa.Operand) bool {
 	return c.fail(wrongShape, n, want)
 }
 
+// padded judges an operand whose length ptxas hardly counts: tex.2d takes 4 coordinates, or a lone register.
+func (c *checker) padded(n syntax.Node, want *isa.Operand) bool {
+	length, elementType := 0, isa.NoType
+	if n.Kind() == syntax.Vector {
+		length = n.NumChildren()
+	} else if n.Kind() == syntax.Name {
+		if m := c.meaningOf(n); m.kind == register && m.vector > 1 {
+			length, elementType = int(m.vector), m.typ
+		}
+	}
+	switch {
+	case length == 0:
+		return c.scalar(n, want)
+	case length < want.Count || length == 3 || length > 4:
+		return c.fail(wrongLength, n, want)
+	case n.Kind() == syntax.Vector:
+		return c.elements(n, length, want)
+	default:
+		return c.vectorOf(elementType, n, want)
+	}
+}
+
 // elements judges {a, b}. Like ptxas, it asks that neighbours go together and gives the
 // vector one type: that of its elements if they agree, or else untyped bits.
 // So ld.v2.u32 takes {%r1, %f1}, but not {%f1, %f2}.
@@ -47,7 +69,7 @@ func (c *checker) elements(n syntax.Node, count int, want *isa.Operand) bool {
 			continue
 		case first.typ == isa.NoType:
 			first = e
-		case !previous.goesWith(e):
+		case !previous.goesWith(e) && !(want.Flags.Has(isa.Mixed) && previous.asWideAs(e)):
 			return c.failOn(previous.typ, mixedElements, child, want)
 		}
 		if !e.literal || sized.literal || sized.typ == isa.NoType {
@@ -148,12 +170,16 @@ func (e element) bits() int {
 	return e.typ.Bits()
 }
 
+func (e element) asWideAs(next element) bool {
+	return e.literal || next.literal || e.bits() == next.bits()
+}
+
 func (e element) goesWith(next element) bool {
 	a, b := e.typ, next.typ
 	switch {
 	case a == b:
 		return true
-	case !e.literal && !next.literal && e.bits() != next.bits():
+	case !e.asWideAs(next):
 		return false
 	case a.Class() == isa.Untyped || b.Class() == isa.Untyped || a.IsInteger() && b.IsInteger():
 		return true

@@ -34,6 +34,19 @@ func describeWanted(o *isa.Operand) string {
 	}
 }
 
+func describeBase(address *isa.Operand) string {
+	switch {
+	case address.Flags.Has(isa.Tensor) && address.Flags.Has(isa.Exact):
+		return "in tensor memory needs a .b32 register here"
+	case address.Flags.Has(isa.Tensor):
+		return "in tensor memory needs a 32-bit integer register"
+	case address.Flags.Has(isa.Wide):
+		return "needs an integer register of 32 or 64 bits, or a variable"
+	default:
+		return "needs an integer register or a variable"
+	}
+}
+
 // describeOperand words what n is: "a .f32 register", "an address".
 func (c *checker) describeOperand(n syntax.Node) string {
 	switch n.Kind() {

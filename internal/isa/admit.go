@@ -7,9 +7,20 @@ func (o *Operand) AdmitsRegister(t Type) bool {
 	case Value:
 		return !o.Flags.Has(ConstantOnly|SinkOnly) && o.AdmitsClass(t) && o.AdmitsWidth(t)
 	case Address:
-		return t.Class() == Untyped && t.Bits() <= 64 || t.IsInteger()
+		return o.admitsBase(t)
 	default:
 		return false
+	}
+}
+
+func (o *Operand) admitsBase(t Type) bool {
+	switch {
+	case o.Flags.Has(Tensor):
+		return t == B32 || !o.Flags.Has(Exact) && (t == U32 || t == S32 || t == F16x2)
+	case o.Flags.Has(Wide) && t.Bits() < 32:
+		return false
+	default:
+		return t.Class() == Untyped && t.Bits() <= 64 || t.IsInteger()
 	}
 }
 
@@ -45,14 +56,20 @@ func takesPackedHalves(t Type) bool {
 // Vectors are lopsided: ld.v2.f32 takes two .u32 registers, but ld.v2.u32 refuses two .f32.
 func (o *Operand) AdmitsVectorOf(t Type) bool {
 	if t.IsInteger() && o.Type.Class() == Float && o.Type != F16x2 && !o.Flags.Has(Exact) {
-		return t.Bits() == o.Type.Bits()
+		return t.Bits() == o.Type.Bits() && (o.Type != F32 || !o.Flags.Has(Matrix))
 	}
-	return o.AdmitsClass(t) && o.AdmitsWidth(t)
+	return o.AdmitsClass(t) && o.AdmitsWidth(t) || o.Overlooks(t)
+}
+
+// Overlooks reports whether ptxas lets a register of type t pass for o although it makes no sense there:
+// it takes a predicate for the 32 untyped bits of a matrix.
+func (o *Operand) Overlooks(t Type) bool {
+	return t == Pred && o.Type == B32 && o.Flags&(Matrix|Exact) == Matrix
 }
 
 // AdmitsInteger reports whether an integer constant suits the type of o. Its size is never checked.
 func (o *Operand) AdmitsInteger() bool {
-	return o.Type.Class() == Untyped || o.Type.IsInteger() || o.Type == Pred
+	return o.Type.Class() == Untyped && !o.Flags.Has(Matrix) || o.Type.IsInteger() || o.Type == Pred
 }
 
 // AdmitsFloat reports whether a float constant suits the type of o.

@@ -72,6 +72,11 @@ const (
 	Table                          // a label names a .branchtargets list
 	Loose                          // typed by a modifier, which ptxas checks less strictly than a fixed type
 	Fixed                          // not Loose, though the row names its type by a variable
+	Matrix                         // a fragment of a matrix, whose type ptxas judges by rules of their own
+	Padded                         // ptxas takes a longer vector too, of 2 or 4, and takes a scalar for any
+	Mixed                          // the elements of a vector need only be equally wide
+	Wide                           // the base of an address has 32 or 64 bits
+	Tensor                         // an address is in tensor memory, so its base is a 32-bit register
 )
 
 var flagsByName = map[string]Flags{
@@ -79,6 +84,7 @@ var flagsByName = map[string]Flags{
 	"not": Not, "neg": Negate, "special": Special, "symbol": Symbol, "exact": Exact,
 	"braces": Braces, "bare": Bare, "absolute": Absolute, "nooffset": NoOffset,
 	"indexed": Indexed, "table": Table, "loose": Loose, "fixed": Fixed,
+	"matrix": Matrix | Fixed, "padded": Padded, "mixed": Mixed, "wide": Wide, "tensor": Tensor | RegisterOnly,
 }
 
 // Has reports whether f includes any of the given flags.
@@ -90,12 +96,15 @@ type Range struct{ Min, Max, Step int64 }
 // AllowsConstant reports whether n lies in one of the operand's ranges, if it has any.
 func (o *Operand) AllowsConstant(n int64) bool {
 	for _, r := range o.Ranges {
-		if r.Min <= n && n <= r.Max && (n-r.Min)%r.Step == 0 {
+		if r.Has(n) {
 			return true
 		}
 	}
 	return o.Ranges == nil
 }
+
+// Has reports whether n is one of the integers of r.
+func (r Range) Has(n int64) bool { return r.Min <= n && n <= r.Max && (n-r.Min)%r.Step == 0 }
 
 func (r Range) String() string {
 	switch {
