@@ -14,6 +14,9 @@ func (c *checker) guard(guard syntax.Node) {
 		return
 	}
 	name := guard.First()
+	if m := c.meaningOf(name); m.kind == register && m.typ == isa.Pred {
+		return
+	}
 	symbol, declared := c.lookup(name)
 	if declared {
 		if symbol.Type() != ".pred" && !symbol.Broken() {

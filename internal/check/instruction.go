@@ -19,7 +19,14 @@ var operandRules = map[string]func(*checker, Instruction){}
 // instruction checks the opcode and operands of a whole Instruction. Its guard is done.
 func (c *checker) instruction(s syntax.Node) {
 	opcode := s.Child(syntax.Opcode)
-	in, fits := c.match(opcode, isa.Lookup(opcode.Text()))
+	spelling := isa.Lookup(opcode.Text())
+	if c.plainlyRight(opcode, spelling) {
+		if m := spelling.Matches[0]; m.OperandRules != nil {
+			c.applyRules(Instruction{opcode, spelling, m, m.Operands})
+		}
+		return
+	}
+	in, fits := c.match(opcode, spelling)
 	switch {
 	case fits && in.Spelling.Op.Name == "call":
 		c.call(opcode)
@@ -30,11 +37,7 @@ func (c *checker) instruction(s syntax.Node) {
 			c.undeclaredNames(in)
 			return
 		}
-		for _, name := range in.Match.OperandRules {
-			if rule := operandRules[name]; rule != nil {
-				rule(c, in)
-			}
-		}
+		c.applyRules(in)
 	case in.Match == nil:
 		c.badSpelling(in)
 	case !in.Match.LegalOn(c.platform):
@@ -45,6 +48,34 @@ func (c *checker) instruction(s syntax.Node) {
 		c.reportFault(in)
 		c.undeclaredNames(in)
 	}
+}
+
+func (c *checker) applyRules(in Instruction) {
+	for _, name := range in.Match.OperandRules {
+		if rule := operandRules[name]; rule != nil {
+			rule(c, in)
+		}
+	}
+}
+
+// plainlyRight is a shortcut for the usual statement: its first form takes it, and has nothing to add.
+func (c *checker) plainlyRight(opcode syntax.Node, spelling *isa.Spelling) bool {
+	if len(spelling.Matches) == 0 {
+		return false
+	}
+	m := spelling.Matches[0]
+	if m.Objections != nil || m.Effects.Has(isa.Call) || !m.Gate.Allows(c.platform) {
+		return false
+	}
+	c.sawUndeclared = false
+	n := opcode.Next()
+	for _, want := range m.Operands {
+		if !c.plainlyFits(n, want) && (!n.Exists() || !c.operand(n, want)) {
+			return false
+		}
+		n = n.Next()
+	}
+	return !n.Exists() && !c.sawUndeclared
 }
 
 // match finds the first form that is legal here and takes the statement's operands.

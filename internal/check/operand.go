@@ -25,12 +25,27 @@ type operandState struct {
 func (c *checker) operands(n syntax.Node, layout []*isa.Operand) int {
 	c.sawUndeclared = false
 	for i, want := range layout {
-		if !c.operand(n, want) {
+		if !c.plainlyFits(n, want) && !c.operand(n, want) {
 			return i
 		}
 		n = n.Next()
 	}
 	return len(layout)
+}
+
+// plainlyFits is a shortcut for nine operands in ten: a member of a known range, or a short
+// integer. It may say no to an operand that fits, but never yes to one that does not.
+func (c *checker) plainlyFits(n syntax.Node, want *isa.Operand) bool {
+	const longestSafeInteger = 18
+	switch n.Kind() {
+	case syntax.Name:
+		known := c.knownMember(n)
+		return known != nil && known.vector == 1 && want.Plain.HasRegister(known.typ)
+	case syntax.Integer:
+		return want.Plain.HasIntegers() && len(n.Text()) <= longestSafeInteger
+	default:
+		return false
+	}
 }
 
 func (c *checker) operand(n syntax.Node, want *isa.Operand) bool {

@@ -40,21 +40,54 @@ type knownRange struct {
 	scope index.Scope
 }
 
+// rangeFor returns the place in the cache for the range that a name may belong to.
+func (c *checker) rangeFor(name string) *knownRange {
+	if len(name) < 3 {
+		return &c.ranges[0]
+	}
+	hash := uint(name[1])
+	if name[2] > '9' {
+		hash += 2 * uint(name[2])
+	}
+	return &c.ranges[hash%uint(len(c.ranges))]
+}
+
+// knownMember returns the meaning of a Name if it is a member of a known range, or nil.
+func (c *checker) knownMember(name syntax.Node) *meaning {
+	const longestSafeNumber = 9
+	text := name.Text()
+	known := c.rangeFor(text)
+	stem := len(known.stem)
+	if len(text) <= stem || len(text) > stem+longestSafeNumber || known.scope != c.scope || known.from > name.Span().Start {
+		return nil
+	}
+	for i := range stem { // Stems are so short that this beats comparing strings.
+		if text[i] != known.stem[i] {
+			return nil
+		}
+	}
+	number := 0
+	for _, digit := range []byte(text[stem:]) {
+		if digit-'0' > 9 {
+			return nil
+		}
+		number = 10*number + int(digit-'0')
+	}
+	if number >= known.count {
+		return nil
+	}
+	return &known.meaning
+}
+
 // meaningOf resolves a Name. The result is valid until the next call.
 func (c *checker) meaningOf(name syntax.Node) *meaning {
-	text := name.Text()
-	stem, number, isMember := index.SplitMember(text)
-	if !isMember || stem == "" {
-		return c.resolveMeaning(name)
-	}
-	known := &c.ranges[(uint(stem[len(stem)-1])+uint(stem[len(stem)/2])<<2+uint(len(stem)))%uint(len(c.ranges))]
-	if number < known.count && known.stem == stem && known.scope == c.scope && known.from < name.Span().Start {
-		return &known.meaning
+	if m := c.knownMember(name); m != nil {
+		return m
 	}
 	m := c.resolveMeaning(name)
 	if m.kind == register && m.symbol.Scope() == c.scope {
 		if count, isRange := m.symbol.Range(); isRange {
-			*known = knownRange{*m, stem, count, m.symbol.Span().Start, c.scope}
+			*c.rangeFor(name.Text()) = knownRange{*m, m.symbol.Name(), count, m.symbol.Span().Start, c.scope}
 		}
 	}
 	return m

@@ -24,6 +24,34 @@ func (o *Operand) admitsBase(t Type) bool {
 	}
 }
 
+// Plain is the plainest things that suit an operand, as a set, so that the test for them is quick.
+type Plain uint64
+
+// HasRegister reports whether a scalar register of type t suits the operand as a whole.
+func (p Plain) HasRegister(t Type) bool { return p&(1<<t) != 0 }
+
+// HasIntegers reports whether every integer constant suits the operand.
+func (p Plain) HasIntegers() bool { return p&(1<<NoType) != 0 }
+
+func (o *Operand) plain() Plain {
+	if o.Kind == Pair && o.Parts[1].Optional {
+		return o.Parts[0].plain()
+	}
+	if o.Kind != Value || o.Count > 0 || o.Flags.Has(SinkOnly) {
+		return 0
+	}
+	var p Plain
+	for t := Pred; t <= F64; t++ {
+		if o.AdmitsRegister(t) {
+			p |= 1 << t
+		}
+	}
+	if o.Access == Read && o.Ranges == nil && !o.Flags.Has(RegisterOnly) && o.AdmitsInteger() {
+		p |= 1 << NoType
+	}
+	return p
+}
+
 // AdmitsWidth reports whether a register of type t has a width that suits o.
 func (o *Operand) AdmitsWidth(t Type) bool {
 	return t.Bits() == o.Type.Bits() || o.Flags.Has(Wider) && t.Bits() > o.Type.Bits() || o.Type == Pred

@@ -61,6 +61,9 @@ func (op *Op) match(words []string) (matches, refused []*Match) {
 		}
 		m := form.choose(chosen)
 		m.Layouts = Layouts(m.Operands)
+		for _, o := range m.Operands {
+			o.Plain = o.plain()
+		}
 		if m.Refusal(Platform{}) == nil {
 			matches = append(matches, m)
 		} else {

@@ -15,6 +15,7 @@ type Operand struct {
 	Count    int  // length of a vector; zero for a scalar
 	Flags    Flags
 	Optional bool
+	Plain    Plain // set for the operands of a Match, but not for their parts
 
 	Ranges    []Range    // the constants allowed; nil for all
 	Spaces    []string   // where the variable in an Address may live; nil for a generic address
