@@ -13,6 +13,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 // Options describe the surroundings of a text.
@@ -23,8 +24,12 @@ type Options struct {
 	Target  isa.Target
 
 	// Fragment says that the text is a piece of a module that we cannot see:
-	// it needs no header, and names and braces may be matched elsewhere.
+	// it needs no header, and its braces may be matched elsewhere. Undeclared
+	// names are still reported, for the caller to look for in the other pieces.
 	Fragment bool
+
+	// UnknownConstants are integers that stand in for values which the caller does not know.
+	UnknownConstants []syntax.Span
 }
 
 // Result is the outcome of checking one version of a file.

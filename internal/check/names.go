@@ -50,7 +50,7 @@ func (c *checker) undeclared(name syntax.Node, implied isa.Type) {
 	text, at := name.Text(), name.Span()
 	stem, number, isMember := index.SplitMember(text)
 	switch {
-	case c.options.Fragment, c.headerless && !c.inFunction:
+	case c.headerless && !c.inFunction:
 		return
 	case c.scope.Damaged() && !strings.HasPrefix(text, "%"), c.inFunction && c.function.Broken():
 		return // The declaration may be in the part that we could not read.

@@ -329,6 +329,11 @@ func (c *checker) integerValue(n syntax.Node) (value int64, known bool) {
 	if !n.IsConstant() {
 		return 0, false
 	}
+	for _, unknown := range c.options.UnknownConstants {
+		if n.Span().Start <= unknown.Start && unknown.End <= n.Span().End {
+			return 0, false
+		}
+	}
 	constant, err := n.Constant()
 	return constant.Int, err == nil && !constant.IsFloat
 }

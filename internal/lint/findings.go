@@ -35,6 +35,8 @@ func (s *Source) Findings(query Query, deferred ...*Deferred) (findings []diag.F
 		findings = leveled([]diag.Finding{{Code: "not-ptx", Severity: diag.Error, Message: err.Error()}}, level)
 	case s.language == PTX:
 		findings, omitted = s.checkFindings(query, level)
+	default:
+		findings = leveled(s.asm().Findings(), level)
 	}
 	for _, d := range deferred {
 		if d = d.CarriedTo(s); d != nil {

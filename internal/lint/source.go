@@ -11,6 +11,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/config"
 	"github.com/ptx-lsp/ptx-lsp/internal/files"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -42,6 +43,7 @@ type Source struct {
 
 	index   func() *index.Index
 	checked func() *check.Result
+	asm     func() *inline.Document
 }
 
 // recent is shared by all versions of a text. It takes the place of a link from
@@ -49,6 +51,7 @@ type Source struct {
 type recent struct {
 	index   atomic.Pointer[index.Index]
 	checked atomic.Pointer[check.Result]
+	asm     atomic.Pointer[inline.Document]
 }
 
 // NewSource returns the first version of a text. For C++, file serves only to
@@ -70,6 +73,9 @@ func newSource(file *syntax.File, language Language, settings config.Config, rec
 	s.checked = incremental(&recent.checked,
 		func() *check.Result { return check.Run(s.index(), check.Options{}) },
 		func(last *check.Result) *check.Result { return last.Update(s.index()) })
+	s.asm = incremental(&recent.asm,
+		func() *inline.Document { return inline.Check(file.Text(), inline.Options(settings.InlineAsm)) },
+		func(last *inline.Document) *inline.Document { return last.Update(file.Text()) })
 	return s
 }
 
@@ -99,3 +105,6 @@ func (s *Source) Index() *index.Index { return s.index() }
 
 // Checked returns the outcome of checking a text in PTX.
 func (s *Source) Checked() *check.Result { return s.checked() }
+
+// Asm returns the asm statements of a text in C++.
+func (s *Source) Asm() *inline.Document { return s.asm() }

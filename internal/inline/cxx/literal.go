@@ -9,7 +9,6 @@ import (
 // Char is one byte of a string's value, with the source text that spells it.
 type Char struct {
 	Value byte
-	Raw   bool // it stands in a raw string, where nothing is escaped
 	Span
 }
 
@@ -58,7 +57,7 @@ func decodeRaw(text string, rest Span, closer string) Literal {
 	inside, closed := strings.CutSuffix(rest.In(text), closer)
 	literal := Literal{Inside: Span{rest.Start, rest.Start + len(inside)}, Raw: true, Closed: closed}
 	for at := rest.Start; at < literal.Inside.End; at++ {
-		literal.Chars = append(literal.Chars, Char{Value: text[at], Raw: true, Span: Span{at, at + 1}})
+		literal.Chars = append(literal.Chars, Char{Value: text[at], Span: Span{at, at + 1}})
 	}
 	return literal
 }

@@ -1,0 +1,150 @@
+package inline
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/cxx"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+const (
+	noMemoryClobber diag.Code = "asm-no-memory-clobber"
+	addressSpace    diag.Code = "asm-address-space"
+)
+
+// A pointerUse is a C++ operand that serves as an address.
+type pointerUse struct {
+	expression string
+	isWritten  bool // the memory behind it
+}
+
+func (a *analysis) checkMemory(instructions []instruction) {
+	var first syntax.Node
+	var pointers []pointerUse
+	for i, in := range instructions {
+		if !in.Match.Effects.Has(isa.Load | isa.Store) {
+			continue
+		}
+		isVisible := isVisibleToCPP(in)
+		for address, want := range in.Operands() {
+			if want == nil || want.Kind != isa.Address {
+				continue
+			}
+			if isVisible && !first.Exists() {
+				first = in.Opcode
+			}
+			base, ok := a.referenceOf(baseOf(address))
+			if !ok || slices.ContainsFunc(instructions[:i], func(earlier instruction) bool { return earlier.writesTo(base.operand) }) {
+				continue
+			}
+			expression := a.statement.Operands[base.operand].Expression.In(a.source)
+			a.checkAddressSpace(in, want, base, expression)
+			if isVisible {
+				pointers = append(pointers, pointerUse{expression, writesThrough(in, address)})
+			}
+		}
+	}
+	if first.Exists() && !a.clobbersMemory() && a.statement.Closed {
+		a.reportMissingClobber(first, pointers)
+	}
+}
+
+// isVisibleToCPP leaves out memory that C++ cannot change meanwhile, or cannot reach.
+func isVisibleToCPP(in instruction) bool {
+	isReadOnly := slices.ContainsFunc([]string{"nc", "const", "param", "param::entry", "param::func"}, in.Spelling.Has)
+	name := in.Spelling.Op.Name
+	return !isReadOnly && name != "ldu" && !strings.HasPrefix(name, "tcgen05")
+}
+
+// writesThrough takes the first address of a copy for its destination.
+func writesThrough(in instruction, address syntax.Node) bool {
+	return in.Match.Effects.Has(isa.Store) && in.statement.Child(syntax.Address) == address
+}
+
+func baseOf(address syntax.Node) syntax.Node {
+	if location := address.First(); location.Kind() == syntax.Binary {
+		return location.First()
+	}
+	return address.First()
+}
+
+func (a *analysis) reportMissingClobber(opcode syntax.Node, pointers []pointerUse) {
+	name := clip(opcode.Text(), 120)
+	c := a.report(diag.Hint, noMemoryClobber, a.sourceOf(opcode),
+		`%s accesses memory, but without a "memory" clobber the compiler may move other accesses across it`, name)
+	if s := a.statement; !a.hasAlternatives && s.Colons <= 3 {
+		separator := strings.Repeat(" :", 3-s.Colons)
+		c.fix(`Add the "memory" clobber`, diag.Insert(s.LastEnd, separator+` "memory"`))
+	}
+	name = strings.Clone(name)
+	c.confirm = func(around *surroundings, f *diag.Finding) bool {
+		for _, pointer := range pointers {
+			at, ok := around.Function.Dereference(pointer.expression, around.Span, !pointer.isWritten)
+			if !ok {
+				continue
+			}
+			f.Severity = diag.Warning
+			f.Message = fmt.Sprintf(`%s and this function's C++ both access the memory at %s, and without a "memory" clobber the compiler may reorder them`,
+				name, clip(cxx.OneLine(pointer.expression), 60))
+			f.Notes = append(f.Notes, diag.Note{Span: syntax.Span(at), Message: "accessed here"})
+			for i := range f.Fixes {
+				f.Fixes[i].Certain = true
+			}
+			break
+		}
+		return true
+	}
+}
+
+// checkAddressSpace compares the space of an address with where its C++ expression comes from.
+func (a *analysis) checkAddressSpace(in instruction, want *isa.Operand, base reference, expression string) {
+	var wrong cxx.Address
+	var c *candidate
+	switch isShared := func(space string) bool { return strings.HasPrefix(space, "shared") }; {
+	case len(want.Spaces) == 1 && isShared(want.Spaces[0]) && slices.ContainsFunc(in.Spelling.Words(), isShared):
+		wrong = cxx.GenericPointer
+		c = a.report(diag.Warning, addressSpace, base.source,
+			"%s is a generic pointer, but %s takes an offset in shared memory: convert it with __cvta_generic_to_shared", a.describe(base.operand), clip(in.Opcode.Text(), 120))
+		if operand := a.statement.Operands[base.operand]; a.constraint(base.operand).letter == 'l' && !operand.Output && !strings.Contains(expression, "(") {
+			c.fix("Convert with __cvta_generic_to_shared",
+				diag.Insert(operand.Expression.Start, "__cvta_generic_to_shared("), diag.Insert(operand.Expression.End, ")"))
+		}
+	case isGeneric(in):
+		wrong = cxx.SharedOffset
+		c = a.report(diag.Warning, addressSpace, base.source,
+			"%s is an offset in shared memory, but %s has no .shared and takes a generic address", a.describe(base.operand), clip(in.Opcode.Text(), 120))
+		if edits, ok := a.addingShared(in); ok {
+			c.certainFix("Add .shared", edits...)
+		}
+	default:
+		return
+	}
+	c.confirm = func(around *surroundings, _ *diag.Finding) bool {
+		return around.Function.AddressOf(expression, around.Start) == wrong
+	}
+}
+
+// isGeneric reports whether an instruction could name the shared space, and names none.
+func isGeneric(in instruction) bool {
+	isSpace := func(word string) bool {
+		space, _, _ := strings.Cut(word, "::")
+		return slices.Contains([]string{"shared", "global", "local", "const", "param"}, space)
+	}
+	return !slices.ContainsFunc(in.Spelling.Words(), isSpace) && len(isa.Lookup(in.Opcode.Text()+".shared").Matches) > 0
+}
+
+// addingShared puts .shared before the type, or the vector length, where it is usually written.
+func (f *fragment) addingShared(in instruction) ([]syntax.Edit, bool) {
+	at := in.Opcode.Span().End
+	for _, m := range slices.Backward(in.Spelling.Modifiers) {
+		if _, isType := isa.ParseType(m.Word); !isType && !slices.Contains([]string{"v2", "v4", "v8"}, m.Word) {
+			break
+		}
+		at = in.Opcode.Span().Start + m.Offset
+	}
+	return f.toSourceEdits([]syntax.Edit{diag.Insert(at, ".shared")})
+}

@@ -1,0 +1,242 @@
+package inline
+
+import (
+	"slices"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/cxx"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+const (
+	writtenInput      diag.Code = "asm-written-input"
+	unsetOutput       diag.Code = "asm-unset-output"
+	conditionalOutput diag.Code = "asm-conditional-output"
+	earlyClobber      diag.Code = "asm-early-clobber"
+)
+
+// maxOutputWork bounds instructions times references, which the walks below are linear in.
+const maxOutputWork = 1 << 22
+
+// checkOutputs compares what the constraints promise with what the instructions read and write.
+func (a *analysis) checkOutputs(instructions []instruction) {
+	a.checkWrittenInputs(instructions)
+	successors, ok := a.successors(instructions)
+	if !ok || len(instructions)*len(a.references) > maxOutputWork {
+		return
+	}
+	t := trace{a, instructions, successors}
+	var unset, conditional []reference
+	for number, operand := range a.statement.Operands {
+		if !operand.Output {
+			break
+		}
+		if !a.constraint(number).earlyClobber && len(instructions) > 1 {
+			t.checkEarlyClobber(number)
+		}
+		if !a.constraint(number).writeOnly {
+			continue
+		}
+		if r, ok := t.readBeforeWrite(number); ok {
+			unset = append(unset, r)
+		} else if r, ok := t.skippableWrite(number); ok {
+			conditional = append(conditional, r)
+		}
+	}
+	a.reportWriteOnly(unsetOutput, unset, `%s is read before it is written, but "=" does not bring the C++ value in`)
+	a.reportWriteOnly(conditionalOutput, conditional, `%s is not always written, and "=" does not keep the C++ value otherwise`)
+}
+
+// reportWriteOnly reports several outputs at once, since they are mostly the elements of one vector.
+func (a *analysis) reportWriteOnly(code diag.Code, outputs []reference, format string) {
+	if len(outputs) == 0 {
+		return
+	}
+	c := a.report(diag.Warning, code, outputs[0].source, format, a.describe(outputs[0].operand))
+	var edits []syntax.Edit
+	for i, r := range outputs {
+		operand, updated := a.statement.Operands[r.operand], a.constraint(r.operand)
+		updated.readWrite = true
+		edits = append(edits, replace(operand.Constraint.Span, updated.String()))
+		const mostNotes = 4
+		if i > 0 && i <= mostNotes {
+			c.note(r.source, "the same holds for "+operandName(r.operand))
+		}
+	}
+	c.certainFix(`Change "=" to "+"`, edits...)
+}
+
+func (a *analysis) checkWrittenInputs(instructions []instruction) {
+	reported := map[int]bool{}
+	for _, in := range instructions {
+		for _, r := range in.writes {
+			if operand := a.statement.Operands[r.operand]; !operand.Output && !reported[r.operand] {
+				reported[r.operand] = true
+				a.report(diag.Warning, writtenInput, r.source,
+					"%s is an input, but is written here: the compiler takes its register to be unchanged", a.describe(r.operand)).
+					note(operand.Span, `make it a "+" output, or write a .reg of the template's own`)
+			}
+		}
+	}
+}
+
+// A trace follows the operands through the instructions of one template.
+type trace struct {
+	*analysis
+	instructions []instruction
+	successors   [][]int
+}
+
+func find(references []reference, operand int) (reference, bool) {
+	i := slices.IndexFunc(references, func(r reference) bool { return r.operand == operand })
+	if i < 0 {
+		return reference{}, false
+	}
+	return references[i], true
+}
+
+func (in *instruction) writesTo(operand int) bool {
+	_, ok := find(in.writes, operand)
+	return ok
+}
+
+// readBeforeWrite finds a read that no write can precede on the way from the start.
+// A read that only some paths reach unwritten is left alone, since guards and branches
+// may be related in ways that are not followed here.
+func (t trace) readBeforeWrite(output int) (read reference, found bool) {
+	for i := range t.instructions {
+		in := &t.instructions[i]
+		if r, ok := find(in.reads, output); ok && !t.ignoresAccumulator(i) {
+			read, found = r, !t.isWrittenLaterBefore(i, output)
+			return read, found
+		}
+		if in.writesTo(output) {
+			break
+		}
+	}
+	return reference{}, false
+}
+
+// isWrittenLaterBefore reports whether every path to an instruction jumps to a write first.
+func (t trace) isWrittenLaterBefore(read, output int) bool {
+	reached := false
+	walk(t.successors, []int{0}, func(i int) bool {
+		reached = reached || i == read
+		return !t.instructions[i].writesTo(output)
+	})
+	return !reached
+}
+
+// ignoresAccumulator recognises a wgmma whose scale-d is fixed when it is compiled, and may be false.
+func (t trace) ignoresAccumulator(i int) bool {
+	scale := t.instructions[i].Operand("scaleD")
+	if !scale.Exists() || scale.IsConstant() {
+		return scale.Exists() && t.mayBeZero(scale)
+	}
+	for _, earlier := range slices.Backward(t.instructions[:i]) {
+		if destination := earlier.Opcode.Next(); destination.Text() == scale.Text() {
+			source, zero := destination.Next(), destination.Next().Next()
+			isTest := earlier.Spelling.Has("ne") && zero.Text() == "0"
+			return !isTest || source.IsConstant() && t.mayBeZero(source)
+		}
+	}
+	return true
+}
+
+func (f *fragment) mayBeZero(constant syntax.Node) bool {
+	value, _ := constant.Constant() // The checker has found no error in it.
+	return value.Int == 0 || overlapsAny(shift(constant.Span(), -f.start), f.constants)
+}
+
+// skippableWrite finds the write of an output that some path to the end does without.
+// Writes under two different conditions are taken to cover all cases between them.
+func (t trace) skippableWrite(output int) (write reference, found bool) {
+	var only guard
+	for _, in := range t.instructions {
+		r, ok := find(in.writes, output)
+		switch {
+		case !ok:
+		case !found:
+			write, only, found = r, in.guard, true
+		case in.guard != only || only == guard{}:
+			return reference{}, false
+		}
+	}
+	return write, found && walk(t.successors, []int{0}, func(i int) bool {
+		in := &t.instructions[i]
+		return !in.writesTo(output) || in.guard != guard{}
+	})
+}
+
+// checkEarlyClobber looks for an input that is read after the output is written. nvcc gives
+// the two one register if the output starts out equal to the input ("+"), or becomes that
+// input in the next round of a loop ("=").
+func (t trace) checkEarlyClobber(output int) {
+	var gravest *candidate
+	for i := range t.instructions {
+		write, ok := find(t.instructions[i].writes, output)
+		if !ok {
+			continue
+		}
+		for _, read := range t.inputsReadAfter(i, t.constraint(output).bits()) {
+			severity := diag.Hint
+			if t.mayShareRegister(i, output, read.operand) {
+				severity = diag.Warning
+			}
+			if gravest == nil {
+				gravest = t.report(severity, earlyClobber, write.source, "")
+			} else if severity >= gravest.Severity {
+				continue
+			}
+			t.wordEarlyClobber(gravest, severity, write, read)
+		}
+	}
+}
+
+func (t trace) wordEarlyClobber(c *candidate, severity diag.Severity, write, read reference) {
+	marked := t.constraint(write.operand)
+	marked.earlyClobber = true
+	c.Severity, c.Span, c.Notes, c.Fixes = severity, syntax.Span(write.source), nil, nil
+	c.Message = t.describe(write.operand) + " is written before " + t.describe(read.operand) +
+		" is read, and the compiler may give both the same register"
+	c.note(read.source, operandName(read.operand)+" is read here")
+	c.fix("Keep the output apart: "+marked.String(), replace(t.statement.Operands[write.operand].Constraint.Span, marked.String()))
+	c.Fixes[0].Certain = severity == diag.Warning
+}
+
+func (t trace) inputsReadAfter(write, bits int) (reads []reference) {
+	walk(t.successors, t.successors[write], func(i int) bool {
+		for _, r := range t.instructions[i].reads {
+			isInput := !t.statement.Operands[r.operand].Output
+			if isInput && t.constraint(r.operand).bits() == bits && !t.instructions[i].guard.excludes(t.instructions[write].guard) {
+				reads = append(reads, r)
+			}
+		}
+		return true
+	})
+	return reads
+}
+
+// mayShareRegister tells likely uses of a statement from far-fetched ones. In a chain that
+// makes each "=" output from inputs of its own, the caller would have to feed one output
+// back as the input of another.
+func (t trace) mayShareRegister(write, output, input int) bool {
+	expression := func(number int) string { return cxx.OneLine(t.statement.Operands[number].Expression.In(t.source)) }
+	if t.constraint(output).readWrite || expression(output) == expression(input) {
+		return true
+	}
+	if t.constraint(output).letter != t.constraint(input).letter {
+		return false
+	}
+	_, feedsOutput := find(t.instructions[write].reads, input)
+	isWrittenAgain := slices.ContainsFunc(t.instructions[write+1:], func(in instruction) bool { return in.writesTo(output) })
+	isOnlyOutput := !t.statement.Operands[1].Output
+	return feedsOutput || isOnlyOutput || isWrittenAgain && t.isReadLater(write, output)
+}
+
+func (t trace) isReadLater(write, output int) bool {
+	return slices.ContainsFunc(t.instructions[write+1:], func(in instruction) bool {
+		_, ok := find(in.reads, output)
+		return ok
+	})
+}

@@ -1,0 +1,137 @@
+package inline
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/cxx"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+const (
+	unknownOperand diag.Code = "asm-unknown-operand"
+	namedOperand   diag.Code = "asm-named-operand"
+	unusedOperand  diag.Code = "asm-unused-operand"
+	badPercent     diag.Code = "asm-bad-percent"
+	singlePercent  diag.Code = "asm-single-percent"
+)
+
+func (a *analysis) checkReferences() {
+	var renumbering []syntax.Edit
+	var firstNamed cxx.Span
+	for _, r := range a.references {
+		switch {
+		case r.operand == noOperand:
+			a.reportUnknownOperand(r)
+		case r.named:
+			if renumbering = append(renumbering, replace(r.source, operandName(r.operand))); len(renumbering) == 1 {
+				firstNamed = r.source
+			}
+		}
+	}
+	if renumbering != nil && !a.reach.forClang {
+		c := a.report(diag.Warning, namedOperand, firstNamed, "nvcc cannot refer to an operand by name; only clang compiles this")
+		if !a.hasAlternatives {
+			c.certainFix("Refer to the operands by number", renumbering...)
+		}
+	}
+}
+
+func (a *analysis) reportUnknownOperand(r reference) {
+	// nvcc expands references in comments too, unless it expands nothing.
+	if a.statement.MoreOperands || !a.statement.Closed || a.verbatim && a.inComment(r.ptx.Start) {
+		return
+	}
+	known := fmt.Sprintf("the operands are %%0 to %%%d", len(a.statement.Operands)-1)
+	switch {
+	case r.named:
+		known = "no operand has that name"
+	case a.verbatim:
+		known = "this statement has no operands"
+	case len(a.statement.Operands) == 1:
+		known = "the only operand is %0"
+	}
+	c := a.report(diag.Error, unknownOperand, r.source, "there is no %s: %s", clip(r.source.In(a.source), 40), known)
+	if unused := a.unusedOperands(); len(unused) == 1 {
+		c.fix("Change to the unused "+operandName(unused[0]), replace(r.source, operandName(unused[0])))
+	}
+}
+
+func (a *analysis) checkPercents() {
+	for _, p := range a.percents {
+		text := clip(p.source.In(a.source), 40)
+		doubling := diag.Insert(p.source.Start, "%")
+		switch {
+		case p.kind == asModifier && !a.reach.forClang:
+			a.report(diag.Error, badPercent, p.source, "nvcc reads %s as an operand with a modifier, and has none: a PTX name needs %%%%", text).
+				certainFix("Double the percent sign", doubling)
+		case p.kind == endingTemplate:
+			a.report(diag.Error, badPercent, p.source, "a template cannot end in a single %%").certainFix("Double the percent sign", doubling)
+		case p.kind == asModifier || a.inComment(p.ptx) || p.kind == beforeSymbol && a.inComment(p.ptx-1):
+		case p.kind == doubledInVain && !a.reach.forClang:
+			a.report(diag.Error, badPercent, p.source, "nvcc leaves %%%% as it is in a statement without operands: write one %%").
+				certainFix("Use one percent sign", replace(p.source, "%"))
+		case p.kind == beforeName:
+			a.report(diag.Warning, singlePercent, p.source, "%s needs two percent signs in a statement with operands: nvcc lets one pass, but clang does not", text).
+				certainFix("Double the percent sign", doubling)
+		case p.kind == beforeSymbol:
+			a.report(diag.Warning, singlePercent, p.source, "nvcc drops this %% and the character after it: a percent sign is written %%%%").
+				fix("Double the percent sign", doubling)
+		}
+	}
+}
+
+func (a *analysis) unusedOperands() []int {
+	if a.hasMacro {
+		return nil
+	}
+	used := make([]bool, len(a.statement.Operands))
+	usesReadWrite := false
+	for _, r := range a.references {
+		if r.operand != noOperand {
+			used[r.operand] = true
+			usesReadWrite = usesReadWrite || a.constraint(r.operand).readWrite
+		}
+	}
+	var unused []int
+	for number := range used {
+		// "+r"(x) on a wait or a fence is the idiom that keeps the uses of x on their side of it.
+		if !used[number] && (usesReadWrite || !a.constraint(number).readWrite) {
+			unused = append(unused, number)
+		}
+	}
+	return unused
+}
+
+func (a *analysis) checkUnusedOperands() {
+	unused := a.unusedOperands()
+	for _, number := range unused {
+		operand := a.statement.Operands[number]
+		c := a.report(diag.Warning, unusedOperand, operand.Span, "%s is never used in the template", a.describe(number))
+		c.needsAllAlternatives = true
+		if a.constraint(number).writeOnly {
+			c.Message += ", so its value is undefined afterwards"
+		}
+		if r, ok := a.misnumbered(number); ok && len(unused) == 1 {
+			c.Message += fmt.Sprintf("; is one %s meant to be %s?", operandName(r.operand), operandName(number))
+			c.note(r.source, "used again here").fix("Change to "+operandName(number), replace(r.source, operandName(number)))
+		}
+	}
+}
+
+// misnumbered finds where an unused operand would continue the count, but another of its kind
+// stands that is used elsewhere too, as in {%0, %1, %1, %3}.
+func (a *analysis) misnumbered(unused int) (reference, bool) {
+	for i, r := range a.references {
+		follows := i > 0 && a.references[i-1].operand == unused-1
+		precedes := i+1 < len(a.references) && a.references[i+1].operand == unused+1
+		if r.operand == noOperand || !follows && !precedes || a.constraint(r.operand) != a.constraint(unused) {
+			continue
+		}
+		if slices.ContainsFunc(a.references, func(other reference) bool { return other.operand == r.operand && other != r }) {
+			return r, true
+		}
+	}
+	return reference{}, false
+}
