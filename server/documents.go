@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"maps"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -61,8 +62,16 @@ func normalize(location string) uri.URI {
 
 // pathOf returns the file that a URI names, or "".
 func pathOf(location string) string {
+	if runtime.GOOS == "windows" {
+		return pathOn(uri.PlatformWindows, location)
+	}
+	return pathOn(uri.PlatformPOSIX, location)
+}
+
+func pathOn(platform uri.Platform, location string) string {
+	// Neovim calls a buffer with no name "file://".
 	if parsed := normalize(location); parsed.IsFile() && parsed.Path() != "/" {
-		return parsed.FsPath()
+		return uri.FsPathFor(parsed, platform, false)
 	}
 	return ""
 }

@@ -86,7 +86,15 @@ func (b *batch) wants(path string) bool {
 	}
 	settings, err := b.configs.For(b.absolute(path))
 	// Bad settings may have meant to include the file, so checking it reports them.
-	return lint.LanguageOf(path) == lint.CPP && (err != nil || settings.Includes(b.absolute(path)))
+	return b.languageOf(path, settings) == lint.CPP && (err != nil || settings.Includes(b.absolute(path)))
+}
+
+// languageOf takes an included file with no extension, such as cuda/ptx, for a header.
+func (b *batch) languageOf(path string, settings config.Config) lint.Language {
+	if path != stdinPath && filepath.Ext(path) == "" && settings.Includes(b.absolute(path)) {
+		return lint.CPP
+	}
+	return lint.LanguageOf(path)
 }
 
 func (b *batch) absolute(path string) string {
@@ -109,7 +117,7 @@ func (b *batch) check(command *cobra.Command, path string) (v verdict) {
 	settings, configErr := b.configs.For(b.absolute(path))
 	settings.InlineAsm.Target = cmp.Or(b.inlineAsm.Target, settings.InlineAsm.Target)
 	settings.InlineAsm.Version = cmp.Or(b.inlineAsm.Version, settings.InlineAsm.Version)
-	source := lint.NewSource(syntax.Parse(text), lint.LanguageOf(path), settings)
+	source := lint.NewSource(syntax.Parse(text), b.languageOf(path, settings), settings)
 	v.configErr = configErr
 	if b.fix && configErr == nil {
 		source, v.fixes, v.err = b.applyFixes(command, path, source)
