@@ -100,7 +100,8 @@ func (o *outliner) statement(s syntax.Node) {
 
 func (o *outliner) add(e entry, at int) {
 	e.statement, e.at = uint32(o.current.Span().Start-o.base), uint32(at-o.base)
-	e.hash, e.broken = hashName(e.name), o.current.Broken()
+	e.hash = hashName(e.name)
+	e.broken = o.current.Broken() || e.vector > 0 && (e.space == 0 || e.dataType == "")
 	o.entries = append(o.entries, e)
 }
 

@@ -68,7 +68,8 @@ func (s Symbol) Type() string { return s.entry().dataType }
 // Vector returns the length of a variable's vector type, or 1 for a scalar.
 func (s Symbol) Vector() int { return int(s.entry().vector) }
 
-// Broken reports whether the statement that declares s has a syntax error.
+// Broken reports whether the statement that declares s has a syntax
+// error, or gives a variable no state space or no type.
 func (s Symbol) Broken() bool { return s.entry().broken }
 
 // Scope returns the scope that s is declared in.

@@ -42,9 +42,9 @@ func (c *checker) closed(scope index.Scope) {
 		return
 	}
 	file := c.ix.File()
-	if open, before := c.unclosedByIndentation(scope); open.Exists() {
+	if open := c.unclosedByIndentation(scope); open.Exists() {
 		r.finding.Span = open.Span()
-		r.add(": this block is never closed").fix(`Add "}"`, diag.InsertLine(file, before.Span().Start, "}"))
+		r.add(": this block is never closed")
 		return
 	}
 	last := file.StatementBefore(scope.Span().End)
@@ -54,7 +54,7 @@ func (c *checker) closed(scope index.Scope) {
 }
 
 // unclosedByIndentation finds the first "{" whose "}" is indented less, and so belongs to an outer block.
-func (c *checker) unclosedByIndentation(scope index.Scope) (open, closer syntax.Node) {
+func (c *checker) unclosedByIndentation(scope index.Scope) (open syntax.Node) {
 	indentation := func(n syntax.Node) int {
 		line := c.ix.File().Line(lineOf(c.ix.File(), n.Span().Start))
 		return len(line) - len(strings.TrimLeft(line, " \t"))
@@ -69,11 +69,11 @@ func (c *checker) unclosedByIndentation(scope index.Scope) (open, closer syntax.
 			}
 			open, stack = stack[len(stack)-1], stack[:len(stack)-1]
 			if indentation(s) < indentation(open) {
-				return open, s
+				return open
 			}
 		}
 	}
-	return syntax.Node{}, syntax.Node{}
+	return syntax.Node{}
 }
 
 func lastWord(n syntax.Node) (last syntax.Span) {

@@ -30,7 +30,7 @@ type checker struct {
 	uses      filter
 	marks     []mark
 	positions []uint64
-	seen      map[repeat]bool
+	repeats   repeats
 	reported  int // how many findings the statement has so far
 
 	wording      bool // findings are wanted in full; skip costly advice otherwise
@@ -87,7 +87,7 @@ func (c *checker) check(s syntax.Node) {
 	}
 	switch s.Kind() {
 	case syntax.Instruction:
-		if c.inBody || c.outsideBody(s) {
+		if (c.inBody || c.outsideBody(s)) && !c.swallowsNextLine(s) {
 			c.guard(s.First())
 			c.instruction(s)
 		}

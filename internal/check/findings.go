@@ -59,7 +59,7 @@ func (r *Result) visibleMarks(q Query) []mark {
 	var (
 		ix      = r.module.ix
 		visible []mark
-		seen    = map[repeat]bool{}
+		seen    = repeats{}
 	)
 	for i, chunk := range r.chunks {
 		for _, m := range chunk.marks {
@@ -70,12 +70,8 @@ func (r *Result) visibleMarks(q Query) []mark {
 			if m.at += base; m.statement != headerStatement {
 				m.statement += base
 			}
-			if m.once != 0 {
-				key := repeat{ix.ScopeAt(int(m.statement)).Outermost(), m.once}
-				if seen[key] {
-					continue
-				}
-				seen[key] = true
+			if m.times != 0 && !seen.admit(ix.ScopeAt(int(m.statement)), &m) {
+				continue
 			}
 			if q.Level != nil {
 				m.severity = q.Level(m.code, m.severity, int(m.at))

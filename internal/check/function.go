@@ -40,7 +40,7 @@ func (c *checker) functionHeader(s syntax.Node) {
 	case nested && c.inKernel:
 		c.errorf(misplacedStatement, name.Span(), "a kernel cannot be declared inside a function")
 	case nested && !strings.HasSuffix(s.Text(), ";"):
-		c.errorf("missing-semicolon", lastWord(s), `missing ";" after a prototype inside a function`).certainFix(`Add ";"`, diag.Insert(s.Span().End, ";"))
+		c.errorf(missingSemicolon, lastWord(s), `missing ";" after a prototype inside a function`).certainFix(`Add ";"`, diag.Insert(s.Span().End, ";"))
 	case c.inKernel:
 		c.require(kernelPrototypeGate, name.Span(), "a kernel without a body")
 	}

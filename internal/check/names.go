@@ -18,6 +18,9 @@ const (
 	duplicateName      diag.Code = "duplicate-name"
 )
 
+// repeatsOfName is how many uses of one missing declaration are reported in a function.
+const repeatsOfName = 10
+
 // lookup resolves a Name of the current statement and records that the chunk
 // depends on it. It reports nothing, and knows no special registers.
 func (c *checker) lookup(name syntax.Node) (index.Symbol, bool) {
@@ -63,13 +66,15 @@ func (c *checker) undeclared(name syntax.Node, implied isa.Type) {
 	}
 	r := c.errorf(undeclaredName, at, "%s is not declared", text)
 	if isMember && strings.HasPrefix(text, "%") {
-		r.once(stem)
+		r.atMost(repeatsOfName, stem)
 	} else {
-		r.once(text)
+		r.atMost(repeatsOfName, text)
 	}
 	if r.finding != nil && !c.explainHidden(r, name) {
 		c.suggestNames(r, name)
-		c.offerDeclaration(r, text, implied)
+		if c.ix.File().Slice(syntax.Span{Start: at.End, End: at.End + 1}) != "." {
+			c.offerDeclaration(r, text, implied)
+		}
 	}
 }
 
@@ -85,7 +90,7 @@ func (c *checker) visibleRange(stem string, offset int) (index.Symbol, bool) {
 func (c *checker) outOfRange(name syntax.Node, short index.Symbol, number int) {
 	count, _ := short.Range()
 	stem := short.Name()
-	r := c.errorf(registerOutOfRange, name.Span(), "%s is outside %s<%d>", name.Text(), stem, count).once(name.Text())
+	r := c.errorf(registerOutOfRange, name.Span(), "%s is outside %s<%d>", name.Text(), stem, count).atMost(repeatsOfName, stem)
 	if r.finding == nil {
 		return
 	}

@@ -133,7 +133,7 @@ func signatureDifference(there, here syntax.Node) string {
 		}
 		for n, a, b := 1, was.First(), is.First(); a.Exists(); n, a, b = n+1, a.Next(), b.Next() {
 			if old, now := parameterShape(a), parameterShape(b); old != now && old.Type != isa.NoType && now.Type != isa.NoType {
-				return fmt.Sprintf("%s %d is %s .align %d %s here and %s .align %d %s there", list.noun, n, now.Space, now.Align, now, old.Space, old.Align, old)
+				return fmt.Sprintf("%s %d is %s here and %s there", list.noun, n, now.against(old), old.against(now))
 			}
 		}
 	}

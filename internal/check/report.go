@@ -12,18 +12,30 @@ import (
 // mark is a finding without its words.
 type mark struct {
 	code      diag.Code
-	once      uint64 // if not zero, only the first mark with this key in a function is shown
+	key       uint64 // see atMost
 	needs     uint64 // if not zero, the mark is void if an earlier chunk has a .loc at this position
 	statement int32  // its start, or headerStatement
 	at        int32  // the start of the finding
 	ordinal   int32  // among the findings of the statement
 	severity  diag.Severity
+	times     uint8 // see atMost; 0 for no limit
 }
 
-// repeat identifies the marks of which only the first is shown.
+// repeats counts the marks that say the same in one function.
+type repeats map[repeat]uint8
+
 type repeat struct {
 	function index.Scope
 	key      uint64
+}
+
+func (r repeats) admit(scope index.Scope, m *mark) bool {
+	this := repeat{scope.Outermost(), m.key}
+	if r[this] == m.times {
+		return false
+	}
+	r[this]++
+	return true
 }
 
 // headerStatement marks the findings about the module as a whole.
@@ -63,7 +75,9 @@ func (c *checker) reportf(severity diag.Severity, code diag.Code, at syntax.Span
 	if c.statement.Exists() {
 		statement = c.statement.Span().Start
 	}
-	c.marks = append(c.marks, mark{code, 0, 0, int32(statement), int32(at.Start), int32(c.reported - 1), severity})
+	c.marks = append(c.marks, mark{
+		code: code, severity: severity, statement: int32(statement), at: int32(at.Start), ordinal: int32(c.reported - 1),
+	})
 	return report{c: c, marked: true}
 }
 
@@ -77,19 +91,22 @@ func clip(text string) string {
 }
 
 // once hides the finding if an earlier one in the function has the same code and key.
-func (r report) once(key string) report {
+func (r report) once(key string) report { return r.atMost(1, key) }
+
+// atMost hides the finding if so many earlier ones in the function have the same code and key.
+func (r report) atMost(times uint8, key string) report {
 	if !r.marked {
 		return r
 	}
 	c, last := r.c, len(r.c.marks)-1
-	c.marks[last].once = keyOf(key) ^ keyOf(string(c.marks[last].code))<<1
-	// Dropping the repeats within a chunk at once keeps a flood cheap.
-	if this := (repeat{c.scope.Outermost(), c.marks[last].once}); c.seen[this] {
+	m := &c.marks[last]
+	m.key, m.times = keyOf(key)^keyOf(string(m.code))<<1, times
+	if c.repeats == nil {
+		c.repeats = repeats{}
+	}
+	// Dropping the surplus within a chunk at once keeps a flood cheap.
+	if !c.repeats.admit(c.scope, m) {
 		c.marks = c.marks[:last]
-	} else if c.seen == nil {
-		c.seen = map[repeat]bool{this: true}
-	} else {
-		c.seen[this] = true
 	}
 	return r
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
-	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
@@ -86,13 +85,25 @@ func (s Shape) String() string {
 	}
 }
 
+// against words a shape with just enough to tell it from another.
+func (s Shape) against(other Shape) string {
+	switch {
+	case s.String() != other.String():
+		return s.String()
+	case s.Space != other.Space:
+		return "in " + s.Space
+	default:
+		return fmt.Sprintf("aligned to %d bytes", s.Align)
+	}
+}
+
 // describe says what a symbol is, such as "a .b32 register" or "a label".
 func describe(symbol index.Symbol) string {
 	switch space := symbol.Space(); space {
 	case "":
 		return "a " + symbol.Kind().String()
 	case ".reg":
-		return strings.Join([]string{"a", ShapeOf(symbol).String(), "register"}, " ")
+		return "a " + ShapeOf(symbol).String() + " register"
 	default:
 		return "a " + space + " variable"
 	}

@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"iter"
+	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
@@ -11,7 +12,7 @@ import (
 )
 
 const (
-	syntaxError      diag.Code = "syntax-error"
+	missingSemicolon diag.Code = "missing-semicolon"
 	unknownDirective diag.Code = "unknown-directive"
 )
 
@@ -36,6 +37,25 @@ func (c *checker) broken(s syntax.Node) {
 	default:
 		r.fix(fmt.Sprintf("Add %q", err.Fix.Text), *err.Fix)
 	}
+}
+
+// swallowsNextLine reports an instruction without operands and without its
+// semicolon. It parses, with a following "ret;" as its operand.
+func (c *checker) swallowsNextLine(s syntax.Node) bool {
+	opcode := s.Child(syntax.Opcode)
+	operand := opcode.Next()
+	if operand.Kind() != syntax.Name || operand.Next().Exists() {
+		return false
+	}
+	gap := s.Text()[opcode.Span().End-s.Span().Start : operand.Span().Start-s.Span().Start]
+	if !strings.Contains(gap, "\n") || isa.LookupOp(operand.Text()) == nil {
+		return false
+	}
+	if _, declared := c.lookup(operand); declared {
+		return false
+	}
+	c.errorf(missingSemicolon, lastWord(opcode), `missing ";" at the end of the statement`).certainFix(`Add ";"`, diag.Insert(opcode.Span().End, ";"))
+	return true
 }
 
 func directiveNames(places isa.Place) iter.Seq[string] {
