@@ -39,8 +39,12 @@ func (c *checker) textureLookup(in Instruction) {
 	if result := in.Opcode.Next(); result.Kind() == syntax.Pair {
 		c.require(residencyGate, result.First().Next().Span(), "the predicate that tells whether a texel is resident")
 	}
-	if offset := in.Operand("offset"); offset.Kind() == syntax.Vector {
+	switch offset := in.Operand("offset"); {
+	case offset.Kind() == syntax.Vector:
 		c.require(lookupExtraGate, offset.Span(), "an offset to the coordinates")
+	case offset.Kind() == syntax.Name && in.Match.Has("3d") && c.meaningOf(offset).typ == isa.B32 && c.meaningOf(offset).vector == 1:
+		// ptxas reads an untyped scalar as a depth to compare with.
+		c.errorf(badOperand, offset.Span(), "with .3d only a vector of 4 offsets can follow, but %s is a scalar", offset.Text())
 	}
 	if compare := in.Operand("compare"); compare.Exists() {
 		c.require(lookupExtraGate, compare.Span(), "a depth to compare with")

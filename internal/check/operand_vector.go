@@ -1,6 +1,8 @@
 package check
 
 import (
+	"strings"
+
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -136,16 +138,26 @@ func (c *checker) element(n syntax.Node, want *isa.Operand) (element, bool) {
 	switch m := c.meaningOf(name); {
 	case m.fitsAnywhere():
 		return element{}, true
-	case n.Kind() == syntax.Selector && (m.vector == 1 || !isComponent(name.Next().Text()[1:])):
+	case n.Kind() == syntax.Selector && !suitsElement(name.Next().Text()[1:], m):
 		return element{}, c.fail(wrongSelector, n, want)
 	case n.Kind() == syntax.Name && m.vector > 1, m.kind == functionName, m.kind == labelName, want.Flags.Has(isa.ConstantOnly):
 		return element{}, c.fail(wrongElement, n, want)
 	case m.kind == specialRegister:
-		return element{typ: m.typ}, c.specialExists(m.special, name, want)
+		return element{typ: isa.UntypedOf(element{typ: m.typ}.bits())}, c.specialExists(m.special, name, want)
 	default:
 		// Even a variable in memory passes here, as a value of its type.
 		return element{typ: m.typ}, true
 	}
+}
+
+// suitsElement reports whether an element may carry a selector. In a vector, ptxas overlooks
+// those of the video instructions: st.v2.u32 [a], {%r1, %r2.h1}; assembles.
+func suitsElement(selector string, m *meaning) bool {
+	if m.vector > 1 {
+		return isComponent(selector)
+	}
+	digits := selector[1:]
+	return digits != "" && (selector[0] == 'b' || selector[0] == 'h') && strings.Trim(digits, "01234567") == ""
 }
 
 func (c *checker) constantElement(n syntax.Node, want *isa.Operand) (element, bool) {

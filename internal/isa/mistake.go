@@ -348,7 +348,7 @@ func (op *Op) openWords(words []string) []string {
 			return false
 		})
 	}
-	return open
+	return slices.DeleteFunc(open, op.hides)
 }
 
 func (op *Op) fitsPartly(words []string) bool {
