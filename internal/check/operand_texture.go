@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -28,6 +29,11 @@ func (c *checker) textureLookup(in Instruction) {
 	texture, sampler, coords := at.First(), syntax.Node{}, at.First().Next()
 	if coords.Next().Exists() {
 		sampler, coords = coords, coords.Next()
+	}
+	if sampler.Exists() && coords.Kind() != syntax.Vector {
+		c.errorf(badOperand, coords.Span(), "after a sampler the coordinates must be in braces, but %s is not", brief(coords)).
+			fix("Add braces", diag.Replace(coords.Span(), "{"+coords.Text()+"}"))
+		return
 	}
 	if c.independentTextures {
 		c.independentLookup(at, texture, sampler)
