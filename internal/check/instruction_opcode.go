@@ -72,8 +72,6 @@ func (c *checker) unavailable(in Instruction) {
 	at, what := in.Opcode.Span(), in.name()
 	if modifier := c.modifierToBlame(in.Match); modifier != "" {
 		at, what = in.spanOf(modifier), in.Spelling.Op.Name+" with ."+modifier
-	} else if !in.Spelling.Op.ExistsOn(c.platform) && len(what) > 2*len(in.Spelling.Op.Name) {
-		what = "this " + in.Spelling.Op.Name
 	}
 	c.require(gate, at, what)
 }
@@ -172,6 +170,26 @@ func (c *checker) offerRetyping(r report, in Instruction) {
 			}
 		}
 		repairs = slices.Concat(repairs, ofSameClass, others)
+	}
+	c.offerRepairs(r, in, isa.Mistake{Repairs: repairs})
+}
+
+// offerVectorSize offers the spelling whose .v2, .v4 or .v8 is that of the operands.
+func (c *checker) offerVectorSize(r report, in Instruction) {
+	text, modifiers := in.Spelling.Text, in.Spelling.Modifiers
+	if len(modifiers) == 0 {
+		return
+	}
+	start := modifiers[len(modifiers)-1].Offset
+	end := start
+	for _, m := range modifiers {
+		if m.Word == "v2" || m.Word == "v4" || m.Word == "v8" {
+			start, end = m.Offset, m.End()
+		}
+	}
+	var repairs []string
+	for _, size := range []string{"", ".v2", ".v4", ".v8"} {
+		repairs = append(repairs, text[:start]+size+text[end:])
 	}
 	c.offerRepairs(r, in, isa.Mistake{Repairs: repairs})
 }

@@ -251,6 +251,9 @@ func (c *checker) offerOperandFix(r report, in Instruction, f fault) {
 		if c.addressBase(firstName(f.at), f.want) {
 			r.certainFix("Add brackets", diag.Replace(f.at.Span(), "["+f.at.Text()+"]"))
 		}
+	case f.kind == wrongLength || f.kind == wrongShape && (f.want.Count > 0 || f.at.Kind() == syntax.Vector):
+		c.offerVectorSize(r, in)
+		c.offerRetyping(r, in)
 	}
 }
 

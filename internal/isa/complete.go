@@ -21,7 +21,7 @@ func NextModifiers(text string, p Platform) []string {
 			}
 		}
 	}
-	for _, name := range OpNames() {
+	for _, name := range theTable().names {
 		rest, continues := strings.CutPrefix(name, text+".")
 		word, _, _ := strings.Cut(rest, ".")
 		if continues && !slices.Contains(next, word) && LookupOp(name).ExistsOn(p) {

@@ -8,22 +8,11 @@ import (
 
 // A Mistake explains why a spelling is no instruction.
 type Mistake struct {
-	Kind       MistakeKind
 	Start, End int // the part of the spelling that is at fault
 	Message    string
 	Repairs    []string // whole spellings that are instructions, likeliest first
 	Evident    bool     // the first repair is the only likely one, and keeps the meaning
 }
-
-// A MistakeKind says which part of a spelling is wrong.
-type MistakeKind uint8
-
-// The kinds of mistakes.
-const (
-	UnknownOp MistakeKind = iota
-	WrongModifier
-	MissingModifier
-)
 
 // maxDiagnosedWords is above the length of any instruction. The search is cubic in it.
 const maxDiagnosedWords = 20
@@ -47,7 +36,10 @@ type diagnosed struct {
 
 func (d *diagnosis) run() Mistake {
 	if len(d.words) > maxDiagnosedWords {
-		return d.blame(maxDiagnosedWords, WrongModifier, "%s has more modifiers than any instruction takes", d.words[0])
+		return d.blame(maxDiagnosedWords, "%s has more modifiers than any instruction takes", d.words[0])
+	}
+	if mistake, ok := d.missingDot(); ok {
+		return mistake
 	}
 	if len(d.siblings) == 0 {
 		return d.unknownOp()
@@ -93,7 +85,7 @@ func newDiagnosis(s *Spelling, p Platform) *diagnosis {
 	for _, m := range s.Modifiers {
 		d.words, d.offsets = append(d.words, m.Word), append(d.offsets, m.Offset)
 	}
-	for _, name := range OpNames() {
+	for _, name := range theTable().names {
 		if root, _, _ := strings.Cut(name, "."); root == d.words[0] {
 			d.siblings = append(d.siblings, LookupOp(name))
 		}
@@ -101,13 +93,13 @@ func newDiagnosis(s *Spelling, p Platform) *diagnosis {
 	return d
 }
 
-func (d *diagnosis) blame(i int, kind MistakeKind, format string, args ...any) Mistake {
+func (d *diagnosis) blame(i int, format string, args ...any) Mistake {
 	end := d.offsets[i] + min(i, 1) + len(d.words[i])
-	return Mistake{Kind: kind, Start: d.offsets[i], End: end, Message: fmt.Sprintf(format, args...)}
+	return Mistake{Start: d.offsets[i], End: end, Message: fmt.Sprintf(format, args...)}
 }
 
-func (d *diagnosis) blameAll(kind MistakeKind, format string, args ...any) Mistake {
-	return Mistake{Kind: kind, End: len(d.spelling.Text), Message: fmt.Sprintf(format, args...)}
+func (d *diagnosis) blameAll(format string, args ...any) Mistake {
+	return Mistake{End: len(d.spelling.Text), Message: fmt.Sprintf(format, args...)}
 }
 
 func (d *diagnosis) name() string {
@@ -115,6 +107,22 @@ func (d *diagnosis) name() string {
 		return d.words[0]
 	}
 	return d.spelling.Op.Name
+}
+
+// missingDot finds two words that have been run together, as in ld.globalu32.
+func (d *diagnosis) missingDot() (Mistake, bool) {
+	const longestPair = 60
+	for i, word := range d.words {
+		for cut := 1; cut < len(word) && len(word) <= longestPair; cut++ {
+			parted := slices.Replace(slices.Clone(d.words), i, i+1, word[:cut], word[cut:])
+			if repair := strings.Join(parted, "."); newSpelling(repair).Matches != nil {
+				mistake := d.blame(i, "a dot is missing between %s and %s", word[:cut], word[cut:])
+				mistake.Repairs, mistake.Evident = []string{repair}, true
+				return mistake, true
+			}
+		}
+	}
+	return Mistake{}, false
 }
 
 // foreignWord blames the first word that no sibling op has.
@@ -139,14 +147,14 @@ func (d *diagnosis) wrongWord(i int, known []string) Mistake {
 		choices = d.fillers(rest, i)
 	}
 	if likely, why := habitualModifier(word, choices); len(likely) > 0 {
-		mistake := d.blame(i, WrongModifier, "%s does not take .%s: %s; use %s", d.name(), word, why, dotted(likely))
+		mistake := d.blame(i, "%s does not take .%s: %s; use %s", d.name(), word, why, dotted(likely))
 		mistake.Repairs, mistake.Evident = insertions(rest, i, likely), len(likely) == 1
 		return mistake
 	}
 	if _, isType := ParseType(word); isType && len(choices) > 0 && isTypeName(choices[0]) {
 		return d.replacement(i, choices)
 	}
-	mistake := d.blame(i, WrongModifier, "%s has no modifier .%s", d.name(), word)
+	mistake := d.blame(i, "%s has no modifier .%s", d.name(), word)
 	near := nearest(word, choices)
 	mistake.Repairs, mistake.Evident = insertions(rest, i, near), len(near) == 1 && !isModifier(word)
 	if len(choices) == 0 {
@@ -168,12 +176,12 @@ func (d *diagnosis) wrongWord(i int, known []string) Mistake {
 
 // refusal reports an objection from the table, with the single changes that lift it.
 func (d *diagnosis) refusal(o *Objection) Mistake {
-	mistake := d.blameAll(WrongModifier, "%s", o.Message)
+	mistake := d.blameAll("%s", o.Message)
 	if i := slices.Index(d.words, o.Modifier); i > 0 {
-		mistake = d.blame(i, WrongModifier, "%s", o.Message)
+		mistake = d.blame(i, "%s", o.Message)
 	}
 	if change, ok := d.singleChange(); ok {
-		mistake.Kind, mistake.Repairs = change.Kind, change.Repairs
+		mistake.Repairs = change.Repairs
 	}
 	return mistake
 }
@@ -206,13 +214,13 @@ func (d *diagnosis) misplacedWord() (Mistake, bool) {
 			continue
 		}
 		if slices.Contains(rest[1:], word) && d.isLegal(rest) {
-			mistake := d.blame(from, WrongModifier, ".%s is written twice", word)
+			mistake := d.blame(from, ".%s is written twice", word)
 			mistake.Repairs, mistake.Evident = []string{strings.Join(rest, ".")}, true
 			return mistake, true
 		}
 		for to := from - 1; to > 0; to-- {
 			if moved := slices.Insert(slices.Clone(rest), to, word); d.isLegal(moved) {
-				mistake := d.blame(from, WrongModifier, ".%s must come directly after %s", word, strings.Join(rest[:to], "."))
+				mistake := d.blame(from, ".%s must come directly after %s", word, strings.Join(rest[:to], "."))
 				mistake.Repairs = []string{strings.Join(moved, ".")}
 				mistake.Evident = d.spelling.Op == nil || d.spelling.Op.class(word) == freeClass
 				if !mistake.Evident {
@@ -238,7 +246,7 @@ func (d *diagnosis) missingWord() (Mistake, bool) {
 	if len(choices) == 0 {
 		return Mistake{}, false
 	}
-	mistake := d.blameAll(MissingModifier, "%s needs %s", strings.Join(d.words, "."), describeChoices(choices))
+	mistake := d.blameAll("%s needs %s", strings.Join(d.words, "."), describeChoices(choices))
 	mistake.Repairs, mistake.Evident = repairs, len(repairs) == 1
 	return mistake, true
 }
@@ -261,7 +269,7 @@ func (d *diagnosis) tidy(repair *Spelling, word string) string {
 func (d *diagnosis) unsuitableWord(i int) (Mistake, bool) {
 	rest := without(d.words, i)
 	if d.isLegal(rest) {
-		mistake := d.blame(i, WrongModifier, "%s does not take .%s", strings.Join(rest, "."), d.words[i])
+		mistake := d.blame(i, "%s does not take .%s", strings.Join(rest, "."), d.words[i])
 		mistake.Repairs = []string{strings.Join(rest, ".")}
 		return mistake, true
 	}
@@ -273,7 +281,7 @@ func (d *diagnosis) unsuitableWord(i int) (Mistake, bool) {
 
 func (d *diagnosis) replacement(i int, choices []string) Mistake {
 	rest := without(d.words, i)
-	mistake := d.blame(i, WrongModifier, "%s does not take .%s; expected %s", strings.Join(rest, "."), d.words[i], dotted(choices))
+	mistake := d.blame(i, "%s does not take .%s; expected %s", strings.Join(rest, "."), d.words[i], dotted(choices))
 	mistake.Repairs = insertions(rest, i, choices)
 	return mistake
 }
@@ -284,13 +292,13 @@ func (d *diagnosis) guess() Mistake {
 	for i := 1; i < len(d.words); i++ {
 		before := strings.Join(d.words[:i], ".")
 		if s := splitSpelling(before + "." + d.words[i]); s.Op != nil && !s.Op.fitsPartly(s.Words()) && !d.startsName(i+1) {
-			return d.blame(i, WrongModifier, "%s does not take .%s", before, d.words[i])
+			return d.blame(i, "%s does not take .%s", before, d.words[i])
 		}
 	}
 	if op := d.spelling.Op; op != nil {
 		for _, form := range op.Forms {
 			if form.fit(op.significant(d.spelling.Words()), anyFit) != nil {
-				return d.blameAll(MissingModifier, "%s lacks modifiers; one form is %s", strings.Join(d.words, "."), form)
+				return d.blameAll("%s lacks modifiers; one form is %s", strings.Join(d.words, "."), form)
 			}
 		}
 	}
@@ -298,7 +306,7 @@ func (d *diagnosis) guess() Mistake {
 	for i, op := range d.siblings {
 		names[i] = op.Name
 	}
-	return d.blameAll(UnknownOp, "%s is not an instruction; it should start with %s", strings.Join(d.words, "."), OneOf(names))
+	return d.blameAll("%s is not an instruction; it should start with %s", strings.Join(d.words, "."), OneOf(names))
 }
 
 // startsName reports whether the first n words are the start of a longer op name.

@@ -38,7 +38,7 @@ func (d *diagnosis) unknownOp() Mistake {
 	if !foreign {
 		near, viable = nearest(word, roots), nearest(word, viable)
 	}
-	mistake := d.blame(0, UnknownOp, "%s is not an instruction", word)
+	mistake := d.blame(0, "%s is not an instruction", word)
 	for _, root := range viable {
 		mistake.Repairs = append(mistake.Repairs, join(root, modifiers))
 	}

@@ -40,6 +40,7 @@ type tableFile struct {
 type table struct {
 	common *tableFile
 	ops    map[string]func() *Op
+	names  []string // in the order of the files
 }
 
 var theTable = sync.OnceValue(func() *table {
@@ -82,6 +83,7 @@ func (t *table) addFile(name, text string) {
 		switch {
 		case keyword == "op" && t.ops[rest] == nil:
 			t.ops[rest] = sync.OnceValue(func() *Op { return parseOp(rest, b, t.common) })
+			t.names = append(t.names, rest)
 		case keyword == "rows":
 			file.macros[rest] = b
 		case !file.define(keyword, rest+" "+b.body):

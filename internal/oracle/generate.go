@@ -16,6 +16,35 @@ import (
 type generator struct {
 	*rand.Rand
 	op *isa.Op
+	platforms
+}
+
+// platforms are those that statements are written for.
+type platforms struct {
+	all   []isa.Platform
+	usual []isa.Platform // most statements go to these few, since each platform costs runs of ptxas
+}
+
+// platformsWithin returns the platforms that pass a gate and that ptxas knows.
+func platformsWithin(gate isa.Gate) (within platforms) {
+	for t := range isa.Targets() {
+		for v := range isa.Versions() {
+			if p := (isa.Platform{Version: v, Target: t}); t.Since() <= v && v <= isa.NewestProbedVersion && gate.Allows(p) {
+				within.all = append(within.all, p)
+				if v == isa.NewestProbedVersion && t.Suffix() == "a" && t.Number() != 101 {
+					within.usual = append(within.usual, p)
+				}
+			}
+		}
+	}
+	if within.usual == nil {
+		within.usual = within.all[max(len(within.all)-1, 0):]
+	}
+	return within
+}
+
+func newGenerator(op *isa.Op, seed uint64, within platforms) generator {
+	return generator{rand.New(rand.NewPCG(seed, uint64(crc32.ChecksumIEEE([]byte(op.Name))))), op, within}
 }
 
 // A draft is a statement in pieces.
@@ -24,11 +53,10 @@ type draft struct {
 	operands []string
 }
 
-func generate(op *isa.Op, count int, seed uint64) []*probe {
-	g := generator{rand.New(rand.NewPCG(seed, uint64(crc32.ChecksumIEEE([]byte(op.Name))))), op}
+func (g generator) sample(count int) []*probe {
 	var probes []*probe
 	for range count {
-		d, match := g.draft(pick(g, op.Forms))
+		d, match := g.draft(pick(g, g.op.Forms))
 		if match == nil {
 			continue
 		}
@@ -45,7 +73,7 @@ func generate(op *isa.Op, count int, seed uint64) []*probe {
 
 func pick[T any](g generator, choices []T) T { return choices[g.IntN(len(choices))] }
 
-// draft spells a form at random. Its match is nil if ptxas is too old to judge it.
+// draft spells a form at random. Its match is nil if none of the platforms has it.
 func (g generator) draft(form *isa.Form) (draft, *isa.Match) {
 	d := draft{words: strings.Split(g.op.Name, ".")}
 	for _, slot := range form.Slots {
@@ -56,7 +84,7 @@ func (g generator) draft(form *isa.Form) (draft, *isa.Match) {
 	spelling := isa.Lookup(strings.Join(d.words, "."))
 	matches := slices.Concat(spelling.Matches, spelling.Refused)
 	i := slices.IndexFunc(matches, func(m *isa.Match) bool { return m.Form == form })
-	if i < 0 || !slices.ContainsFunc(allPlatforms, matches[i].Gate.Allows) {
+	if i < 0 || !slices.ContainsFunc(g.all, matches[i].Gate.Allows) {
 		return d, nil
 	}
 	for _, want := range pick(g, matches[i].Layouts) {
@@ -65,43 +93,23 @@ func (g generator) draft(form *isa.Form) (draft, *isa.Match) {
 	return d, matches[i]
 }
 
-var (
-	allPlatforms = platformsOf(slices.Collect(isa.Targets()), 0)
-	// Most statements go to a few platforms, since each costs runs of ptxas.
-	usualPlatforms = slices.DeleteFunc(platformsOf(slices.Collect(isa.Targets()), isa.NewestProbedVersion), func(p isa.Platform) bool {
-		return p.Target.Suffix() != "a" || p.Target.Number() == 101
-	})
-)
-
-func platformsOf(targets []isa.Target, from isa.Version) []isa.Platform {
-	var platforms []isa.Platform
-	for _, t := range targets {
-		for v := range isa.Versions() {
-			if max(from, t.Since()) <= v && v <= isa.NewestProbedVersion {
-				platforms = append(platforms, isa.Platform{Version: v, Target: t})
-			}
-		}
-	}
-	return platforms
-}
-
 func (g generator) legalPlatform(m *isa.Match) isa.Platform {
-	for _, platforms := range [][]isa.Platform{usualPlatforms, allPlatforms} {
+	for _, platforms := range [][]isa.Platform{g.usual, g.all} {
 		if legal := slices.DeleteFunc(slices.Clone(platforms), func(p isa.Platform) bool { return !m.LegalOn(p) }); len(legal) > 0 {
 			return pick(g, legal)
 		}
 	}
-	return pick(g, usualPlatforms)
+	return pick(g, g.usual)
 }
 
 // platformNearGate returns any target, with the version in which the match begins there,
 // the one before, or the first or last that can name the target.
 func (g generator) platformNearGate(m *isa.Match) isa.Platform {
-	target := pick(g, allPlatforms).Target
+	target := pick(g, g.all).Target
 	if g.IntN(2) == 0 {
 		target = g.legalPlatform(m).Target
 	}
-	platforms := platformsOf([]isa.Target{target}, 0)
+	platforms := slices.DeleteFunc(slices.Clone(g.all), func(p isa.Platform) bool { return p.Target != target })
 	first := max(slices.IndexFunc(platforms, m.LegalOn), 0)
 	return platforms[pick(g, []int{0, max(first-1, 0), first, len(platforms) - 1})]
 }

@@ -20,15 +20,16 @@ import (
 )
 
 type options struct {
-	ops, ptxas, rows string
-	perOp, show      int
-	seed             uint64
-	record, sweep    bool
+	ops, on, ptxas, rows string
+	perOp, show          int
+	seed                 uint64
+	record, sweep        bool
 }
 
 func main() {
 	var o options
 	flag.StringVar(&o.ops, "ops", ".*", "`pattern` for the whole name of an op or of its table file")
+	flag.StringVar(&o.on, "on", "1.0", "`gate` that limits versions and targets, such as '<3.0 sm_13'")
 	flag.StringVar(&o.ptxas, "ptxas", "ptxas", "the `program` to ask")
 	flag.StringVar(&o.rows, "rows", "", "read statements and verdicts from this TSV `file` instead of generating them")
 	flag.IntVar(&o.perOp, "n", 20, "statements for each op; an op with many forms gets more")
@@ -56,13 +57,14 @@ func run(ctx context.Context, o options) (agreed bool, err error) {
 		probes, err = readProbes(o.rows)
 		probes = slices.DeleteFunc(probes, func(p *probe) bool { return !pattern.MatchString(p.family) })
 	} else {
+		within := platformsWithin(isa.MustGate(o.on))
 		for _, name := range isa.OpNames() {
 			switch op := isa.LookupOp(name); {
 			case !pattern.MatchString(name) && !pattern.MatchString(op.Family):
 			case o.sweep:
-				probes = append(probes, sweep(op, o.seed)...)
+				probes = append(probes, newGenerator(op, o.seed, within).sweep()...)
 			default:
-				probes = append(probes, generate(op, o.perOp*(1+len(op.Forms)/4), o.seed)...)
+				probes = append(probes, newGenerator(op, o.seed, within).sample(o.perOp*(1+len(op.Forms)/4))...)
 			}
 		}
 		err = label(ctx, o.ptxas, probes)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -10,11 +9,10 @@ import (
 
 // sweep takes one spelling of each form, and tries every kind of operand in every place,
 // and every modifier twice. Random changes find the same things, only later.
-func sweep(op *isa.Op, seed uint64) []*probe {
-	g := generator{rand.New(rand.NewPCG(seed, 0)), op}
+func (g generator) sweep() []*probe {
 	kinds := slices.Compact(slices.Sorted(slices.Values(slices.Concat(atoms, compounds))))
 	var probes []*probe
-	for _, form := range op.Forms {
+	for _, form := range g.op.Forms {
 		d, match := g.draft(form)
 		if match == nil {
 			continue
