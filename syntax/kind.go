@@ -46,7 +46,7 @@ const (
 	List                         // the parenthesised results or arguments of a call
 	Vector                       // {a, b}, as an operand or initial value: the elements
 	Address                      // [a+4], [tex, {x, y}] or [a].unified: the parts, then [Keyword]
-	Element                      // array[i]: Name index
+	Element                      // array[i]: Name index, then [Keyword] as in Address
 	Pair                         // d|p: both destinations
 	Apply                        // generic(v) or 0xFF(v): (Keyword | Integer) operand
 	Field                        // width = 4 in a texture's initial value: Keyword value

@@ -60,6 +60,7 @@ func (p *parser) named() {
 		p.next()
 		p.location()
 		p.expect(']')
+		p.unified()
 		p.close(first)
 	}
 }
@@ -135,10 +136,14 @@ func (p *parser) address() {
 		}
 	}
 	p.expect(']')
+	p.unified()
+	p.close(address)
+}
+
+func (p *parser) unified() {
 	if p.tok == tKeyword && p.text() == ".unified" {
 		p.leaf(Keyword)
 	}
-	p.close(address)
 }
 
 // vector = "{" element { "," element } "}" .

@@ -143,7 +143,7 @@ func (c *checker) scalar(n syntax.Node, want *isa.Operand) bool {
 	switch {
 	case kind == syntax.Sink:
 		return want.Flags.Has(isa.Sink) || c.fail(wrongShape, n, want)
-	case want.Flags.Has(isa.SinkOnly):
+	case want.Flags.Has(isa.SinkOnly), want.Flags.Has(isa.Simple) && kind != syntax.Name && !n.IsConstant():
 		return c.fail(wrongShape, n, want)
 	case kind == syntax.Name:
 		return c.named(n, want)
@@ -178,7 +178,7 @@ func (c *checker) named(n syntax.Node, want *isa.Operand) bool {
 		return c.variableName(m, n, want)
 	case m.kind == functionName:
 		// ptxas takes a function for a value of any type: add.f32 d, a, kernel; assembles.
-		return want.Flags.Has(isa.Loose|isa.Symbol) && want.Access == isa.Read && !want.Flags.Has(isa.RegisterOnly) || c.fail(wrongShape, n, want)
+		return want.Flags.Has(isa.Loose|isa.Symbol) && want.Access == isa.Read && !want.Flags.Has(isa.RegisterOnly|isa.Simple) || c.fail(wrongShape, n, want)
 	default:
 		return c.fail(wrongShape, n, want)
 	}
@@ -271,8 +271,8 @@ func (c *checker) negated(n syntax.Node, want *isa.Operand) bool {
 	return c.fail(wrongNegation, n, want)
 }
 
-// withOffset judges name+4. After a variable it is an address, which passes for any integer.
-// After a register it is a sum, and only a fixed type minds the register's width.
+// withOffset judges name+4. After a variable it is an address, which counts as 32 bits wide.
+// After a register it is a sum. Only a fixed type minds the width.
 func (c *checker) withOffset(n syntax.Node, want *isa.Operand) bool {
 	if !c.integerOffset(n.First().Next(), want) {
 		return false
@@ -283,7 +283,8 @@ func (c *checker) withOffset(n syntax.Node, want *isa.Operand) bool {
 	case want.Flags.Has(isa.RegisterOnly | isa.ConstantOnly):
 		return c.fail(wrongShape, n, want)
 	case m.kind == memoryVariable:
-		return want.Type != isa.Pred && want.AdmitsInteger() || c.fail(addressType, n, want)
+		fitsWidth := want.Flags.Has(isa.Loose|isa.Symbol) || want.Type.Bits() == 32
+		return want.Type != isa.Pred && want.AdmitsInteger() && fitsWidth || c.fail(addressType, n, want)
 	case m.kind != register && m.kind != specialRegister || m.vector > 1:
 		return c.fail(wrongShape, n, want)
 	case m.kind == specialRegister && !c.specialExists(m.special, n.First(), want):

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
@@ -14,8 +15,13 @@ func (c *checker) address(n syntax.Node, want *isa.Operand) bool {
 	if n.Kind() == syntax.Element && want.Flags.Has(isa.Indexed) {
 		return c.arrayElement(n, want) && c.addressBase(n.First(), want)
 	}
+	if n.Kind() != syntax.Address {
+		return c.bareAddress(n, want)
+	}
 	location := n.First()
-	if after := location.Next(); n.Kind() != syntax.Address || after.Exists() && after.Kind() != syntax.Keyword {
+	if after := location.Next(); after.Kind() == syntax.Keyword && !c.mayBeUnified(n) {
+		return c.fail(misplacedUnified, after, want)
+	} else if after.Exists() && after.Kind() != syntax.Keyword {
 		return c.fail(wrongShape, n, want)
 	}
 	switch {
@@ -31,12 +37,54 @@ func (c *checker) address(n syntax.Node, want *isa.Operand) bool {
 	}
 }
 
+// bareAddress judges an operand without brackets. Where ptxas allows that, it takes any value but
+// an integer: cp.async.bulk.tensor.1d.global.shared::cta.bulk_group [map, {x}], 0.5; assembles.
+func (c *checker) bareAddress(n syntax.Node, want *isa.Operand) bool {
+	if n.Kind() == syntax.Sink && want.Flags.Has(isa.Sink) {
+		return true
+	}
+	_, isInteger := c.integerValue(n)
+	if !want.Flags.Has(isa.Bare) || isInteger || n.Kind() == syntax.Vector || n.Kind() == syntax.Pair || n.Kind() == syntax.Sink {
+		return c.fail(wrongShape, n, want)
+	}
+	base := firstName(n)
+	if !base.Exists() {
+		return true
+	}
+	m := c.meaningOf(base)
+	if m.kind == specialRegister {
+		return c.fail(misplacedSpecial, n, want)
+	}
+	return m.kind == register && (m.vector == 1 || n.Kind() == syntax.Selector) || c.addressBase(base, want)
+}
+
+// mayBeUnified reports whether an address may be followed by .unified. Like ptxas,
+// it asks for the second operand of an instruction whose first state space, if any, is .global.
+func (c *checker) mayBeUnified(address syntax.Node) bool {
+	opcode := c.statement.Child(syntax.Opcode)
+	if opcode.Next().Next() != address {
+		return false
+	}
+	if name := firstName(address); name.Exists() {
+		if m := c.meaningOf(name); m.kind == memoryVariable && !strings.Contains(m.symbol.Declaration().Text(), ".unified") {
+			return false
+		}
+	}
+	for word := range opcode.Words() {
+		space, _, _ := strings.Cut(word.Text, "::")
+		if directive := isa.LookupDirective(space); directive != nil && directive.IsSpace {
+			return space == ".global"
+		}
+	}
+	return true
+}
+
 func (c *checker) addressBase(name syntax.Node, want *isa.Operand) bool {
 	switch m := c.meaningOf(name); {
+	case m.fitsAnywhere() || want.Flags.Has(isa.Loose) && m.vector == 1:
+		return true
 	case m.kind == register && m.vector == 1:
 		return want.AdmitsRegister(m.typ) || c.failOn(m.typ, wrongBase, name, want)
-	case m.fitsAnywhere():
-		return true
 	case m.kind == specialRegister && m.vector == 1 && m.typ != isa.Pred && !want.Flags.Has(isa.Tensor):
 		return c.specialExists(m.special, name, want)
 	case m.kind != memoryVariable || want.Flags.Has(isa.RegisterOnly) || m.typ.Class() == isa.Opaque && want.Flags.Has(isa.Indexed|isa.Wide):

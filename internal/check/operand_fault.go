@@ -50,6 +50,7 @@ const (
 	wrongSpace
 	absoluteAddress
 	unwantedOffset
+	misplacedUnified
 	floatOffset
 	notAnArray
 	wrongIndex
@@ -226,6 +227,8 @@ func (c *checker) explainAddress(f fault, op string) string {
 		return "a constant address is allowed only in .local; put it in a register first"
 	case unwantedOffset:
 		return fmt.Sprintf("%s of %s takes no offset", f.want.Name, op)
+	case misplacedUnified:
+		return ".unified belongs after the global address of a load or an atom, and a variable there must have that attribute"
 	case floatOffset:
 		return text + " is a float, but an offset must be an integer"
 	case notAnArray:

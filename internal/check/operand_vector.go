@@ -11,6 +11,9 @@ func (c *checker) vector(n syntax.Node, want *isa.Operand) bool {
 	if n.Kind() == syntax.Vector {
 		return c.elements(n, want.Count, want)
 	}
+	if n.Kind() == syntax.Sink && want.Flags.Has(isa.Sink) && want.Access == isa.Write {
+		return true
+	}
 	if n.Kind() == syntax.Name {
 		switch m := c.meaningOf(n); {
 		case m.fitsAnywhere():
@@ -92,6 +95,9 @@ func (c *checker) elements(n syntax.Node, count int, want *isa.Operand) bool {
 	if first.literal && !mixed && first.typ == isa.S64 {
 		return c.failOn(t, wrongLiteral, n.First(), want)
 	}
+	if first.literal && !want.AdmitsInteger() && !want.AdmitsFloat(isa.F32) && !want.Flags.Has(isa.Matrix) {
+		return c.failOn(first.typ, wrongLiteral, n.First(), want)
+	}
 	return c.vectorOf(t, n, want)
 }
 
@@ -102,7 +108,7 @@ func (c *checker) anyWidthSuits(first element, mixed bool, want *isa.Operand) bo
 	if first.typ == isa.S64 {
 		return want.AdmitsInteger() || mixed && (takesFloats || want.Type == isa.F16)
 	}
-	return takesFloats
+	return takesFloats || mixed && want.Type.IsInteger()
 }
 
 func (c *checker) vectorOf(t isa.Type, n syntax.Node, want *isa.Operand) bool {

@@ -40,6 +40,8 @@ func describeBase(address *isa.Operand) string {
 		return "in tensor memory needs a .b32 register here"
 	case address.Flags.Has(isa.Tensor):
 		return "in tensor memory needs a 32-bit integer register"
+	case address.Flags.Has(isa.RegisterOnly):
+		return "needs an integer register here"
 	case address.Flags.Has(isa.Wide):
 		return "needs an integer register of 32 or 64 bits, or a variable"
 	default:

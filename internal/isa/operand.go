@@ -2,6 +2,7 @@ package isa
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 )
@@ -66,11 +67,13 @@ const (
 	Symbol                         // the name of a variable or function, standing for its address
 	Exact                          // a register of this very type or an untyped one
 	Braces                         // a scalar may be written {a}
-	Bare                           // a vector of one may be written without braces
+	Bare                           // a vector of one needs no braces, and an address no brackets
 	Absolute                       // an address may be a constant: [256]
 	NoOffset                       // an address takes no offset
 	Indexed                        // an address may be written array[i]
 	Table                          // a label names a .branchtargets list
+	Simple                         // only the name of a register, or a constant
+	Low32                          // only the low 32 bits of a constant count
 	Loose                          // typed by a modifier, which ptxas checks less strictly than a fixed type
 	Fixed                          // not Loose, though the row names its type by a variable
 	Matrix                         // a fragment of a matrix, whose type ptxas judges by rules of their own
@@ -84,7 +87,7 @@ var flagsByName = map[string]Flags{
 	"reg": RegisterOnly, "const": ConstantOnly, "sink": Sink, "sinkonly": Sink | SinkOnly, "nosink": NoSink,
 	"not": Not, "neg": Negate, "special": Special, "symbol": Symbol, "exact": Exact,
 	"braces": Braces, "bare": Bare, "absolute": Absolute, "nooffset": NoOffset,
-	"indexed": Indexed, "table": Table, "loose": Loose, "fixed": Fixed,
+	"simple": Simple, "low32": Low32, "indexed": Indexed, "table": Table, "loose": Loose, "fixed": Fixed,
 	"matrix": Matrix | Fixed, "padded": Padded, "mixed": Mixed, "wide": Wide, "tensor": Tensor | RegisterOnly,
 }
 
@@ -96,6 +99,9 @@ type Range struct{ Min, Max, Step int64 }
 
 // AllowsConstant reports whether n lies in one of the operand's ranges, if it has any.
 func (o *Operand) AllowsConstant(n int64) bool {
+	if o.Flags.Has(Low32) {
+		n = int64(uint32(n))
+	}
 	for _, r := range o.Ranges {
 		if r.Has(n) {
 			return true
@@ -111,6 +117,10 @@ func (r Range) String() string {
 	switch {
 	case r.Min == r.Max:
 		return strconv.FormatInt(r.Min, 10)
+	case r.Max == math.MaxInt64 && r.Step == 1:
+		return fmt.Sprintf("at least %d", r.Min)
+	case r.Max == math.MaxInt64:
+		return fmt.Sprintf("a multiple of %d from %d on", r.Step, r.Min)
 	case r.Step == 1:
 		return fmt.Sprintf("%d to %d", r.Min, r.Max)
 	}

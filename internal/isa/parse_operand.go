@@ -2,6 +2,7 @@ package isa
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 )
@@ -129,7 +130,7 @@ func (p *operandParser) kind(o Operand) *Operand {
 	return &o
 }
 
-// attribute = flag | range | "." selector | space .  range = factor [ ".." factor [ " by " factor ] ] .
+// attribute = flag | range | "." selector | space .  range = factor [ ".." [ factor ] [ " by " factor ] ] .
 func (p *operandParser) attribute(o *Operand) {
 	switch {
 	case p.accept("."):
@@ -139,7 +140,10 @@ func (p *operandParser) attribute(o *Operand) {
 		r := Range{Min: p.factor(), Step: 1}
 		r.Max = r.Min
 		if p.accept("..") {
-			r.Max = p.factor()
+			r.Max = math.MaxInt64
+			if p.text[0] != ' ' && p.text[0] != ')' {
+				r.Max = p.factor()
+			}
 		}
 		if p.accept(" by ") {
 			r.Step = p.factor()

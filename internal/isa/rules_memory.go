@@ -5,6 +5,7 @@ import "slices"
 func init() {
 	defineRule("accessWidth", "An access has at most 128 bits, or 256 in global memory from sm_100 on.", accessWidth)
 	defineRule("multimemWidth", "Floats are accessed 32 to 128 bits at a time, and .f64 only as a scalar.", multimemWidth)
+	defineRule("wideBarrier", "The address of the mbarrier needs a register of 32 or 64 bits.", wideBarrier)
 	defineRule("oneDimensionHasNoStride", "A tensor of one dimension takes no strides.", oneDimensionHasNoStride)
 	defineRule("sparseSizes", "A group of kept elements fits one register, and the dense vector fills 1 to 128.", sparseSizes)
 }
@@ -46,6 +47,14 @@ func multimemWidth(m *Match) {
 		m.reject(element.String(), "a multimem access has at least 32 bits, but this one has %d: use a longer vector or a packed type", bits)
 	case bits > 128:
 		m.reject(vector, "a multimem access has at most 128 bits, but .%s.%s has %d", vector, element, bits)
+	}
+}
+
+func wideBarrier(m *Match) {
+	for _, o := range m.Operands {
+		if o.Name == "mbar" && o.Kind == Address {
+			o.Flags |= Wide
+		}
 	}
 }
 

@@ -1,0 +1,86 @@
+package check
+
+import (
+	"math/bits"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+// The rules about sizes, counts and other operands that a range in the table cannot describe.
+
+func init() {
+	operandRules["fraction"] = (*checker).fraction
+	operandRules["primaryWithinTotal"] = (*checker).primaryWithinTotal
+	operandRules["sourceWithinCopy"] = (*checker).sourceWithinCopy
+	operandRules["powerOfTwo"] = (*checker).powerOfTwo
+	operandRules["someThreads"] = (*checker).someThreads
+	operandRules["fillSize"] = (*checker).fillSize
+	operandRules["discardedState"] = (*checker).discardedState
+}
+
+var (
+	shortSizeGate      = isa.MustGate("9.0")
+	discardedStateGate = isa.MustGate("7.1")
+)
+
+func (c *checker) fraction(in Instruction) {
+	n := in.Operand("fraction")
+	if !n.IsConstant() {
+		return
+	}
+	value, _ := n.Constant() // The operand has passed, so it has a value.
+	if share := float32(value.Float); !(share > 0 && share <= 1) {
+		c.errorf(operandRange, n.Span(), "the fraction must be above 0 and at most 1, not %s", brief(n))
+	}
+}
+
+func (c *checker) primaryWithinTotal(in Instruction) {
+	n := in.Operand("primarySize")
+	primary, primaryKnown := c.integerValue(n)
+	total, totalKnown := c.integerValue(in.Operand("totalSize"))
+	if primaryKnown && totalKnown && uint32(primary) > uint32(total) {
+		c.errorf(operandRange, n.Span(), "the primary size must be at most the total size, %d, not %d", uint32(total), uint32(primary))
+	}
+}
+
+func (c *checker) sourceWithinCopy(in Instruction) {
+	n := in.Operand("srcSize")
+	source, sourceKnown := c.integerValue(n)
+	size, sizeKnown := c.integerValue(in.Operand("size"))
+	if sourceKnown && sizeKnown && (source < 0 || source > size) {
+		c.errorf(operandRange, n.Span(), "the bytes to read must be 0 to the size of the copy, %d, not %s", size, brief(n))
+	}
+}
+
+func (c *checker) powerOfTwo(in Instruction) {
+	n := in.Operand("alignment")
+	if alignment, known := c.integerValue(n); known && bits.OnesCount32(uint32(alignment)) != 1 {
+		c.errorf(operandRange, n.Span(), "the alignment must be a power of two, not %s", brief(n))
+	}
+}
+
+func (c *checker) someThreads(in Instruction) {
+	n := in.Operand("threads")
+	if threads, known := c.integerValue(n); known && threads == 0 {
+		c.errorf(operandRange, n.Span(), "%s needs at least 32 threads, not 0", in.name())
+	}
+}
+
+// fillSize judges the size of st.bulk. In ptxas, an .s32 register escapes the gate on 32-bit sizes.
+func (c *checker) fillSize(in Instruction) {
+	n := in.Operand("size")
+	if n.Kind() == syntax.Selector {
+		c.errorf(badOperand, n.Span(), "the size must be a whole register or a constant, but %s is a component", brief(n))
+	} else if name := firstName(n); name.Exists() {
+		if m := c.meaningOf(name); m.kind == register && (m.typ == isa.U32 || m.typ == isa.B32) {
+			c.require(shortSizeGate, n.Span(), "a 32-bit size in st.bulk")
+		}
+	}
+}
+
+func (c *checker) discardedState(in Instruction) {
+	if n := in.Operand("state"); n.Kind() == syntax.Sink {
+		c.require(discardedStateGate, n.Span(), "discarding the result of mbarrier.arrive")
+	}
+}
