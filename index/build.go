@@ -1,5 +1,7 @@
 package index
 
+import "slices"
+
 // maxDepth bounds how deep blocks nest, and with it the cost of a lookup.
 const maxDepth = 1000
 
@@ -22,14 +24,20 @@ func (x *Index) buildTables() {
 	}
 	count := x.firstID[len(x.outlines)]
 	b := builder{Index: x, entries: make([]*entry, 0, count)}
-	x.places, x.names = make([]place, 0, count), newNameTable(int(count))
-	x.sourceFiles, x.strayBraces, x.tooDeep = map[int64]int32{}, map[int32]bool{}, map[int32]bool{}
+	x.places = make([]place, 0, count)
+	x.directives, x.sourceFiles = map[string][]int32{}, map[int64]int32{}
+	names := 0
 	for chunk, outline := range x.outlines {
 		for i := range outline {
 			b.entries = append(b.entries, &outline[i])
 			x.places = append(x.places, place{chunk: int32(chunk), next: none})
+			if outline[i].declares() {
+				names++
+			}
 		}
 	}
+	x.names = newNameTable(names)
+	x.scopes = slices.Grow(x.scopes, (int(count)-names)/2) // Most other entries are braces.
 	for id := range count {
 		if id == b.horizon {
 			b.abandon(id)
@@ -87,7 +95,7 @@ func (b *builder) add(id int32, e *entry) {
 		}
 	case section:
 		b.push(SectionScope, id)
-		b.directives = append(b.directives, id)
+		b.addDirective(id, e)
 	case directive:
 		b.addDirective(id, e)
 	default:
@@ -100,7 +108,7 @@ func (b *builder) bodyAfterSemicolon(id int32) bool {
 	if b.depth > 0 || int(id+1) == len(b.entries) || b.entries[id+1].kind != openBrace {
 		return false
 	}
-	b.strayBraces[id+1], b.irregular = true, true
+	b.places[id+1].stray, b.irregular = true, true
 	return true
 }
 
@@ -120,7 +128,7 @@ func (b *builder) declare(id int32, e *entry) {
 }
 
 func (b *builder) addDirective(id int32, e *entry) {
-	b.directives = append(b.directives, id)
+	b.directives[e.name] = append(b.directives[e.name], id)
 	if e.name != ".file" {
 		return
 	}
@@ -151,7 +159,7 @@ func (b *builder) openBlock(id int32) {
 	case b.current == moduleScope:
 		// Most likely the body of a function whose header is garbled.
 		b.push(FunctionScope, id)
-		b.strayBraces[id], b.scopes[b.current].damaged, b.irregular = true, true, true
+		b.places[id].stray, b.scopes[b.current].damaged, b.irregular = true, true, true
 	case b.depth == 1 && b.awaitsBrace(id):
 	case b.depth == 1:
 		b.depth, b.irregular = 2, true // The function's own "{" is missing.
@@ -160,7 +168,7 @@ func (b *builder) openBlock(id int32) {
 		b.push(BlockScope, id)
 	default:
 		if owner := &b.scopes[b.scopes[b.current].owner]; !owner.damaged {
-			b.tooDeep[id], owner.damaged, b.irregular = true, true, true
+			b.places[id].tooDeep, owner.damaged, b.irregular = true, true, true
 		}
 		return
 	}
@@ -178,10 +186,10 @@ func (b *builder) closeBlock(id int32) {
 	case b.depth > maxDepth:
 		b.depth--
 	case b.current == moduleScope:
-		b.strayBraces[id], b.irregular = true, true
+		b.places[id].stray, b.irregular = true, true
 	case b.depth <= 1 && b.surplus > 0 && !b.entries[id+1].belongsToModule():
 		// Of the braces that would end a function, the last does.
-		b.strayBraces[id], b.irregular = true, true
+		b.places[id].stray, b.irregular = true, true
 	default:
 		b.depth = max(0, b.depth-1)
 		b.pop(id + 1)

@@ -10,6 +10,7 @@ package index
 import (
 	"iter"
 	"slices"
+	"sort"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
@@ -32,10 +33,8 @@ type tables struct {
 	functions []int32 // the scope of each header
 	names     nameTable
 
-	directives  []int32 // ids of .version, .target, .address_size, .file, .section and .alias
+	directives  map[string][]int32 // ids by keyword
 	sourceFiles map[int64]int32
-	strayBraces map[int32]bool
-	tooDeep     map[int32]bool
 	irregular   bool // some scope rests on a guess
 }
 
@@ -44,6 +43,9 @@ type place struct {
 	chunk int32
 	scope int32 // in effect after the entry
 	next  int32 // the next declaration of the same name in the same scope
+	last  int32 // of the first such declaration: the last
+
+	stray, tooDeep bool // of a brace
 }
 
 const none = -1
@@ -123,8 +125,8 @@ func (x *Index) Functions() iter.Seq[Scope] {
 // .target, .address_size, .file, .section and .alias.
 func (x *Index) Directives(keyword string) iter.Seq[syntax.Node] {
 	return func(yield func(syntax.Node) bool) {
-		for _, id := range x.directives {
-			if x.entry(id).name == keyword && !yield(x.statement(id)) {
+		for _, id := range x.directives[keyword] {
+			if !yield(x.statement(id)) {
 				return
 			}
 		}
@@ -179,8 +181,7 @@ func (x *Index) statement(id int32) syntax.Node {
 func (x *Index) entryBefore(offset int) int32 {
 	chunk := x.file.ChunkAt(offset)
 	offset -= x.file.Chunk(chunk).Span().Start
-	after, _ := slices.BinarySearchFunc(x.outlines[chunk], offset+1, func(e entry, offset int) int {
-		return int(e.from()) - offset
-	})
+	outline := x.outlines[chunk]
+	after := sort.Search(len(outline), func(i int) bool { return int(outline[i].from()) > offset })
 	return x.firstID[chunk] + int32(after) - 1
 }

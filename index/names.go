@@ -8,15 +8,14 @@ import "math/bits"
 type nameTable []slot
 
 type slot struct {
-	key         uint32
-	scope       int32
-	first, last int32 // ids plus one, so that zero is an empty slot
+	key   uint32
+	first int32 // an id plus one, so that zero is an empty slot
 }
 
 // debugScope holds the labels of all sections.
 const debugScope = -2
 
-func newNameTable(entries int) nameTable { return make(nameTable, 2<<bits.Len(uint(entries))) }
+func newNameTable(names int) nameTable { return make(nameTable, 1<<bits.Len(uint(names+names/2))) }
 
 // hashName is FNV-1a: names are short, and this is inlined.
 func hashName(name string) uint32 {
@@ -27,37 +26,38 @@ func hashName(name string) uint32 {
 	return hash
 }
 
-// The range %r<4> and the single name %r have different keys.
+// keyOf gives one name a different key in each scope, and another as a range,
+// so that equal keys and equal names are a match.
 func keyOf(scope int32, hash uint32, isRange bool) uint32 {
-	key := hash ^ uint32(scope)*0x9E3779B1
+	scope *= 2
 	if isRange {
-		return ^key
+		scope++
 	}
-	return key
+	return hash ^ uint32(scope)*0x9E3779B1
 }
 
 // slot returns the slot that holds a name, or the empty one where it belongs.
-func (x *Index) slot(key uint32, scope int32, name string) *slot {
+func (x *Index) slot(key uint32, name string) *slot {
 	mask := uint32(len(x.names) - 1)
 	for i := key ^ key>>15; ; i++ {
 		s := &x.names[i&mask]
-		if s.first == 0 || s.key == key && s.scope == scope && x.entry(s.first-1).name == name {
+		if s.first == 0 || s.key == key && x.entry(s.first-1).name == name {
 			return s
 		}
 	}
 }
 
 func (x *Index) find(scope int32, name string, hash uint32, isRange bool) int32 {
-	return x.slot(keyOf(scope, hash, isRange), scope, name).first - 1
+	return x.slot(keyOf(scope, hash, isRange), name).first - 1
 }
 
 func (x *Index) insert(scope, id int32, e *entry) {
 	key := keyOf(scope, e.hash, e.count != none)
-	s := x.slot(key, scope, e.name)
+	s := x.slot(key, e.name)
 	if s.first == 0 {
-		*s = slot{key: key, scope: scope, first: id + 1}
+		*s = slot{key, id + 1}
 	} else {
-		x.places[s.last-1].next = id
+		x.places[x.places[s.first-1].last].next = id
 	}
-	s.last = id + 1
+	x.places[s.first-1].last = id
 }

@@ -107,20 +107,19 @@ func (s Scope) Unclosed() bool { return s.stored().unclosed }
 func (s Scope) Damaged() bool { return s.Outermost().stored().damaged }
 
 // Stray reports whether a brace pairs with nothing, or opens a body that no header asks for.
-func (x *Index) Stray(brace syntax.Node) bool {
-	return x.irregular && x.strayBraces[x.braceEntry(brace)]
-}
+func (x *Index) Stray(brace syntax.Node) bool { return x.irregular && x.placeOf(brace).stray }
 
 // TooDeep reports whether a brace is the first in its function that nests more than 1000 deep.
-func (x *Index) TooDeep(brace syntax.Node) bool { return x.irregular && x.tooDeep[x.braceEntry(brace)] }
+func (x *Index) TooDeep(brace syntax.Node) bool { return x.irregular && x.placeOf(brace).tooDeep }
 
-func (x *Index) braceEntry(brace syntax.Node) int32 {
+func (x *Index) placeOf(brace syntax.Node) place {
 	span := brace.Span()
-	id := x.entryBefore(span.End)
-	for id != none && x.offset(id, x.entry(id).statement) > span.Start {
-		id--
+	for id := x.entryBefore(span.End); id != none; id-- {
+		if x.offset(id, x.entry(id).statement) <= span.Start {
+			return x.places[id]
+		}
 	}
-	return id
+	return place{}
 }
 
 // Lookup returns the declaration that a name at offset in s refers to: the

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -33,10 +34,8 @@ func (c Chunk) statement(i int) Node {
 
 // statementFrom returns the index of the first statement that ends after offset.
 func (c Chunk) statementFrom(offset int) int {
-	i, _ := slices.BinarySearchFunc(c.c.statements, offset+1, func(id uint32, offset int) int {
-		return int(c.base+c.c.nodes[id].end) - offset
-	})
-	return i
+	nodes, ids := c.c.nodes, c.c.statements
+	return sort.Search(len(ids), func(i int) bool { return int(c.base+nodes[ids[i]].end) > offset })
 }
 
 // chunk is immutable and holds no file offsets, so that an edit shifts nothing.

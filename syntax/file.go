@@ -3,6 +3,7 @@ package syntax
 import (
 	"iter"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -89,8 +90,7 @@ func (f *File) Chunk(i int) Chunk { return Chunk{f.chunks[i], f.starts[i]} }
 func (f *File) ChunkAt(offset int) int { return lastAtOrBefore(f.starts[:len(f.chunks)], offset) }
 
 func lastAtOrBefore(sorted []uint32, value int) int {
-	after, _ := slices.BinarySearchFunc(sorted, value+1, func(have uint32, want int) int { return int(have) - want })
-	return max(0, after-1)
+	return max(0, sort.Search(len(sorted), func(i int) bool { return int(sorted[i]) > value })-1)
 }
 
 // SharedChunks counts the chunks at the start, and the further ones at the end,

@@ -149,11 +149,12 @@ func (n Node) Keyword() string {
 // Attribute returns the child of a [Function] or [Variable] whose
 // [Node.Keyword] is word, such as ".extern" or ".align", or the zero Node.
 func (n Node) Attribute(word string) Node {
-	child := n.First()
-	for child.Exists() && child.Keyword() != word {
-		child = child.Next()
+	for child := n.First(); child.Exists() && child.Kind() != Declarator; child = child.Next() {
+		if child.Keyword() == word {
+			return child
+		}
 	}
-	return child
+	return Node{}
 }
 
 // HasBody reports whether n is the header of a function definition, and not a prototype.

@@ -19,7 +19,7 @@ func (c *checker) brace(s syntax.Node) {
 		c.errorf(misplacedStatement, s.Span(), "a section holds no blocks")
 	case !c.ix.Stray(s) || c.options.Fragment:
 	case !opens:
-		c.errorf(unbalancedBrace, s.Span(), `this "}" closes nothing`).fix(`Remove "}"`, diag.Replace(s.Span(), ""))
+		c.errorf(unbalancedBrace, s.Span(), `this "}" closes nothing`).atMost(mostRepeats, "}").fix(`Remove "}"`, diag.Replace(s.Span(), ""))
 	case c.inFunction:
 		c.errorf(misplacedStatement, s.Span(), `the header before this body ends with ";", which makes it a prototype`).
 			certainFix(`Remove ";"`, diag.Replace(lastWord(c.function.Declaration()), ""))

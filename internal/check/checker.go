@@ -87,7 +87,7 @@ func (c *checker) check(s syntax.Node) {
 	}
 	switch s.Kind() {
 	case syntax.Instruction:
-		if (c.inBody || c.outsideBody(s)) && !c.swallowsNextLine(s) {
+		if c.inBody || c.outsideBody(s) {
 			c.guard(s.First())
 			c.instruction(s)
 		}

@@ -38,6 +38,7 @@ func (c *checker) instruction(s syntax.Node) {
 			return
 		}
 		c.applyRules(in)
+	case c.swallowsNextLine(s):
 	case in.Match == nil:
 		c.badSpelling(in)
 	case !in.Match.LegalOn(c.platform):

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
@@ -15,6 +16,7 @@ import (
 type module struct {
 	ix      *index.Index
 	options Options
+	aliases func() map[string]syntax.Node
 	settings
 }
 
@@ -37,6 +39,7 @@ var certainInAnyVersion = map[diag.Code]bool{
 
 func readModule(ix *index.Index, options Options) *module {
 	m := &module{ix: ix, options: options}
+	m.aliases = sync.OnceValue(func() map[string]syntax.Node { return firstAliases(ix) })
 	m.platform = isa.Platform{Version: options.Version, Target: options.Target}
 	version, target := ix.Directive(".version"), ix.Directive(".target")
 	m.headerless = !version.Exists() && !target.Exists()

@@ -18,8 +18,8 @@ const (
 	duplicateName      diag.Code = "duplicate-name"
 )
 
-// repeatsOfName is how many uses of one missing declaration are reported in a function.
-const repeatsOfName = 10
+// mostRepeats is how often a function is told of one mistake, such as a missing declaration.
+const mostRepeats = 10
 
 // lookup resolves a Name of the current statement and records that the chunk
 // depends on it. It reports nothing, and knows no special registers.
@@ -66,9 +66,9 @@ func (c *checker) undeclared(name syntax.Node, implied isa.Type) {
 	}
 	r := c.errorf(undeclaredName, at, "%s is not declared", text)
 	if isMember && strings.HasPrefix(text, "%") {
-		r.atMost(repeatsOfName, stem)
+		r.atMost(mostRepeats, stem)
 	} else {
-		r.atMost(repeatsOfName, text)
+		r.atMost(mostRepeats, text)
 	}
 	if r.finding != nil && !c.explainHidden(r, name) {
 		c.suggestNames(r, name)
@@ -90,7 +90,7 @@ func (c *checker) visibleRange(stem string, offset int) (index.Symbol, bool) {
 func (c *checker) outOfRange(name syntax.Node, short index.Symbol, number int) {
 	count, _ := short.Range()
 	stem := short.Name()
-	r := c.errorf(registerOutOfRange, name.Span(), "%s is outside %s<%d>", name.Text(), stem, count).atMost(repeatsOfName, stem)
+	r := c.errorf(registerOutOfRange, name.Span(), "%s is outside %s<%d>", name.Text(), stem, count).atMost(mostRepeats, stem)
 	if r.finding == nil {
 		return
 	}
