@@ -148,7 +148,7 @@ func (c *checker) lacksOnlyMask(in Instruction) bool {
 }
 
 // offerRetyping offers the spellings with one other type that suit the operands as they are.
-func (c *checker) offerRetyping(r report, in Instruction) {
+func (c *checker) offerRetyping(r report, in Instruction, f fault) {
 	if r.finding == nil {
 		return
 	}
@@ -163,6 +163,7 @@ func (c *checker) offerRetyping(r report, in Instruction) {
 			text := in.Spelling.Text[:m.Offset+1] + word + in.Spelling.Text[m.End():]
 			switch t, isType := isa.ParseType(word); {
 			case !isType || t == old || t.Class() == isa.Packed || t == isa.F16x2:
+			case f.kind == wrongWidth && f.want.Flags.Has(isa.Wider) && t.Bits() != f.found.Bits():
 			case t.Class() == old.Class():
 				ofSameClass = append(ofSameClass, text)
 			case t.Bits() == old.Bits():

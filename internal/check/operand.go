@@ -89,6 +89,9 @@ func (c *checker) operandAs(n syntax.Node, want *isa.Operand) bool {
 		if n.Kind() != syntax.Pair && want.Parts[1].Optional {
 			return c.operand(n, want.Parts[0])
 		}
+		if n.First().Kind() == syntax.Sink && n.First().Next().Kind() == syntax.Sink {
+			return c.fail(onlySinks, n, want)
+		}
 		return c.parts(n, syntax.Pair, want)
 	case isa.Tuple:
 		return c.parts(n, syntax.Address, want)
@@ -134,8 +137,14 @@ func (c *checker) labelOperand(n syntax.Node, want *isa.Operand) bool {
 	if want.Flags.Has(isa.Table) {
 		kind = index.BranchTargets
 	}
-	m := c.meaningOf(n)
-	return m.fitsAnywhere() || m.kind == labelName && m.symbol.Kind() == kind || c.fail(wrongShape, n, want)
+	switch m := c.meaningOf(n); {
+	case m.fitsAnywhere():
+		return true
+	case m.kind != labelName || m.symbol.Kind() != kind:
+		return c.fail(wrongShape, n, want)
+	default:
+		return kind == index.Label || m.symbol.Span().Start < n.Span().Start || c.fail(laterTable, n, want)
+	}
 }
 
 func (c *checker) scalar(n syntax.Node, want *isa.Operand) bool {
@@ -208,6 +217,9 @@ func (c *checker) specialExists(special *isa.SpecialRegister, n syntax.Node, wan
 	return special.Gate.Allows(c.platform) || c.fail(gatedSpecial, n, want)
 }
 
+// kernelParametersInBody is where a .param inside a kernel belongs to the kernel, and not to a call.
+var kernelParametersInBody = isa.MustGate("<1.4")
+
 // variableName judges a variable that stands for its address, or for a texture or surface.
 func (c *checker) variableName(m *meaning, n syntax.Node, want *isa.Operand) bool {
 	space := m.symbol.Space()
@@ -218,7 +230,7 @@ func (c *checker) variableName(m *meaning, n syntax.Node, want *isa.Operand) boo
 		return c.fail(wrongShape, n, want)
 	case m.typ.Class() == isa.Opaque:
 		return want.Type == isa.U64 || c.fail(addressType, n, want)
-	case space == ".param" && m.symbol.Kind() == index.Variable:
+	case space == ".param" && m.symbol.Kind() == index.Variable && !kernelParametersInBody.Contains(c.platform):
 		return c.fail(callParameter, n, want)
 	default:
 		return want.Type != isa.Pred && want.AdmitsInteger() || c.fail(addressType, n, want)
@@ -240,7 +252,7 @@ func (c *checker) selected(n syntax.Node, want *isa.Operand) bool {
 	case m.kind == register:
 		return c.registerOf(m.typ, n, want)
 	default:
-		return c.variableName(m, n, want)
+		return c.fail(wrongShape, n, want)
 	}
 }
 
@@ -285,6 +297,8 @@ func (c *checker) withOffset(n syntax.Node, want *isa.Operand) bool {
 	case m.kind == memoryVariable:
 		fitsWidth := want.Flags.Has(isa.Loose|isa.Symbol) || want.Type.Bits() == 32
 		return want.Type != isa.Pred && want.AdmitsInteger() && fitsWidth || c.fail(addressType, n, want)
+	case m.kind == functionName:
+		return c.named(n.First(), want)
 	case m.kind != register && m.kind != specialRegister || m.vector > 1:
 		return c.fail(wrongShape, n, want)
 	case m.kind == specialRegister && !c.specialExists(m.special, n.First(), want):

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -102,7 +103,7 @@ func (c *checker) addressBase(name syntax.Node, want *isa.Operand) bool {
 // arrayElement judges array[i], where i is an integer register or constant, or their sum.
 func (c *checker) arrayElement(n syntax.Node, want *isa.Operand) bool {
 	array := n.First()
-	if m := c.meaningOf(array); !m.fitsAnywhere() && (m.kind != memoryVariable || !m.symbol.Declarator().Child(syntax.Dimension).Exists()) {
+	if m := c.meaningOf(array); !m.fitsAnywhere() && (m.kind != memoryVariable || !isArray(m.symbol)) {
 		return c.fail(notAnArray, array, want)
 	}
 	subscript := array.Next()
@@ -116,4 +117,8 @@ func (c *checker) arrayElement(n syntax.Node, want *isa.Operand) bool {
 	}
 	m := c.meaningOf(subscript)
 	return m.fitsAnywhere() || m.vector == 1 && (m.typ.IsInteger() || m.typ.Class() == isa.Untyped) || c.fail(wrongIndex, subscript, want)
+}
+
+func isArray(variable index.Symbol) bool {
+	return variable.Declarator().Child(syntax.Dimension).Exists()
 }

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -39,6 +40,7 @@ const (
 	wrongNegation
 	misplacedSpecial
 	callParameter
+	laterTable
 
 	wrongWidth
 	wrongClass
@@ -156,7 +158,7 @@ func (c *checker) explainShape(f fault, op string) string {
 	case wrongElement:
 		return fmt.Sprintf("an element of this vector cannot be %s; %s %s it", c.describeOperand(f.at), op, verb(f.want))
 	case onlySinks:
-		return "at least one element of this vector must be a register"
+		return "at least one part of this operand must be a register"
 	case wrongSelector:
 		name := f.at.First()
 		if c.meaningOf(name).vector > 1 {
@@ -176,10 +178,12 @@ func (c *checker) explainShape(f fault, op string) string {
 			return "the special register " + text + " cannot be written"
 		}
 		return fmt.Sprintf("%s cannot read the special register %s; copy it to a register with an integer mov first", op, text)
+	case laterTable:
+		return "the .branchtargets list " + text + " must come before its use"
 	case callParameter:
 		return "the address of the call parameter " + text + " cannot be taken"
 	default:
-		return fmt.Sprintf("%s of %s must be %s, but %s is %s", f.want.Name, op, describeWanted(f.want), text, c.describeOperand(f.at))
+		return fmt.Sprintf("%s of %s must be %s, but %s is %s", cmp.Or(f.want.Name, "this operand"), op, describeWanted(f.want), text, c.describeOperand(f.at))
 	}
 }
 
@@ -244,10 +248,10 @@ func (c *checker) offerOperandFix(r report, in Instruction, f fault) {
 	switch {
 	case r.finding == nil:
 	case f.kind == wrongWidth || f.kind == wrongClass:
-		c.offerRetyping(r, in)
+		c.offerRetyping(r, in, f)
 	case f.kind == wrongLiteral:
 		c.offerLiteral(r, f)
-		c.offerRetyping(r, in)
+		c.offerRetyping(r, in, f)
 	case f.kind == wrongSpace:
 		c.offerSpace(r, in, f)
 	case f.kind == wrongShape && f.want.Kind == isa.Address && (f.at.Kind() == syntax.Name || f.at.Kind() == syntax.Binary && !f.at.IsConstant()):
@@ -256,7 +260,7 @@ func (c *checker) offerOperandFix(r report, in Instruction, f fault) {
 		}
 	case f.kind == wrongLength || f.kind == wrongShape && (f.want.Count > 0 || f.at.Kind() == syntax.Vector):
 		c.offerVectorSize(r, in)
-		c.offerRetyping(r, in)
+		c.offerRetyping(r, in, f)
 	}
 }
 

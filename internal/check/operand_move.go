@@ -1,33 +1,65 @@
 package check
 
 import (
+	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-func init() { operandRules["movedAddress"] = (*checker).movedAddress }
+func init() {
+	operandRules["movedValue"] = (*checker).movedValue
+	operandRules["singleConstant"] = (*checker).singleConstant
+}
 
-// movedAddress warns where mov takes an address with a type that cannot hold it.
-func (c *checker) movedAddress(in Instruction) {
+var (
+	functionAddresses = isa.MustGate("2.1")
+	kernelAddresses   = isa.MustGate("3.1 sm_35")
+	textureAddresses  = isa.MustGate("3.1 sm_20")
+)
+
+// movedValue judges the sources of mov that are neither registers nor constants.
+func (c *checker) movedValue(in Instruction) {
 	source := in.Opcode.Next().Next()
+	if length := in.Layout[0].Count; length > 0 && in.Match.Word("V") != "" && source.Kind() != syntax.Vector &&
+		(source.Kind() != syntax.Name || c.meaningOf(source).vector == 1 && !c.meaningOf(source).fitsAnywhere()) {
+		c.warnf(suspectInstruction, source.Span(), "%s is a scalar, but this moves a vector of %d", brief(source), length)
+		return
+	}
 	if source.Kind() == syntax.Element {
 		source = source.First()
 	}
-	if source.Kind() != syntax.Name {
-		return
+	if source.Kind() == syntax.Name {
+		if m := c.meaningOf(source); m.kind == functionName || m.kind == memoryVariable {
+			c.movedAddress(source, m, in.Match.Type("T"))
+		}
 	}
-	m := c.meaningOf(source)
-	if m.kind != functionName && m.kind != memoryVariable {
-		return
-	}
-	switch t := in.Match.Type("T"); {
+}
+
+func (c *checker) movedAddress(name syntax.Node, m *meaning, t isa.Type) {
+	switch at := name.Span(); {
+	case m.typ.Class() == isa.Opaque:
+		c.require(textureAddresses, at, "taking the address of a texture, sampler or surface")
+	case m.symbol.Kind() == index.Kernel && !c.require(kernelAddresses, at, "taking the address of a kernel"):
+	case m.kind == functionName && !c.require(functionAddresses, at, "taking the address of a function"):
 	case m.kind == functionName && t != isa.U32 && t != isa.U64 && t != isa.B32 && t != isa.B64:
-		c.warnf(suspectInstruction, source.Span(), "the address of the function %s is a .u64, but this moves it as .%s", source.Text(), t)
+		c.warnf(suspectInstruction, at, "the address of the function %s is a .u64, but this moves it as .%s", name.Text(), t)
 	case m.kind == memoryVariable && m.symbol.Space() == ".global" && t.Bits() < c.addressSize:
 		code := suspectInstruction
 		if t.Bits() == 32 {
 			code = failsToCompile
 		}
-		c.warnf(code, source.Span(), "the address of %s has %d bits, but this moves %d", source.Text(), c.addressSize, t.Bits()).declaredAt(m.symbol)
+		c.warnf(code, at, "the address of %s has %d bits, but this moves %d", name.Text(), c.addressSize, t.Bits()).declaredAt(m.symbol)
+	}
+}
+
+// singleConstant is for the forms that take a float constant only as 0f..., such as cvt.rna.tf32.f32.
+func (c *checker) singleConstant(in Instruction) {
+	source := in.Opcode.Next().Next()
+	if !source.IsConstant() {
+		return
+	}
+	if value, _ := source.Constant(); !value.Single { // The operand has passed, so it has a value.
+		r := c.errorf(operandType, source.Span(), "%s is a 64-bit float, but %s takes only a 32-bit constant", brief(source), in.name())
+		c.offerLiteral(r, fault{at: source, want: &isa.Operand{Type: isa.B32}})
 	}
 }

@@ -71,7 +71,10 @@ func parseWay(text string) way {
 // Allows reports whether p passes the gate.
 func (g Gate) Allows(p Platform) bool {
 	for _, w := range g.ways {
-		versionFits := w.from <= p.Version && p.Version < w.before || p.Version == 0 && w.before > oldestVersionInUse
+		versionFits := w.from <= p.Version && p.Version < w.before
+		if p.Version == 0 {
+			versionFits = w.before > oldestVersionInUse
+		}
 		if versionFits && (w.targets.has(p.Target) || p.Target == 0 && w.targets&targetsInUse != 0) {
 			return true
 		}

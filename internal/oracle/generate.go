@@ -11,8 +11,8 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
-// A generator writes statements of one op: a third as the table has them,
-// and the rest with one change that may or may not be a mistake.
+// A generator writes statements of one op: a quarter as the table has them, a quarter
+// near their gates, and the rest with one change that may or may not be a mistake.
 type generator struct {
 	*rand.Rand
 	op *isa.Op
@@ -55,16 +55,18 @@ type draft struct {
 
 func (g generator) sample(count int) []*probe {
 	var probes []*probe
-	for range count {
+	for i := range count {
 		d, match := g.draft(pick(g, g.op.Forms))
 		if match == nil {
 			continue
 		}
-		platform, changed := g.legalPlatform(match), g.IntN(3) > 0
-		if changed {
-			g.mutate(&d)
-		} else if g.IntN(3) > 0 {
+		platform := g.legalPlatform(match)
+		switch i % 8 {
+		case 0, 1:
+		case 2, 3:
 			platform = g.platformNearGate(match)
+		default:
+			g.mutate(&d)
 		}
 		probes = append(probes, g.probe(d, platform))
 	}
@@ -141,7 +143,7 @@ func (g generator) operand(want *isa.Operand) string {
 		}
 		return "L1"
 	case isa.Unchecked:
-		return pick(g, []string{"fn0", "%r1", "%rd1", "1"})
+		return "fn0"
 	default:
 		return g.value(want)
 	}

@@ -40,13 +40,17 @@ const (
 func (p *probe) findings() (text string, findings []diag.Finding) {
 	before := prelude(p.platform)
 	text = before + p.statement + postlude
-	all, _ := check.Run(index.Build(syntax.Parse(text)), check.Options{}).Findings(check.Query{})
-	for _, f := range all {
+	for _, f := range findingsIn(text) {
 		if f.Span.Start >= len(before) || f.Severity == diag.Error {
 			findings = append(findings, f)
 		}
 	}
 	return text, findings
+}
+
+func findingsIn(text string) []diag.Finding {
+	findings, _ := check.Run(index.Build(syntax.Parse(text)), check.Options{}).Findings(check.Query{})
+	return findings
 }
 
 // disagreement compares the checker with the verdict. The kind is empty if they agree.
