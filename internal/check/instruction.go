@@ -53,9 +53,7 @@ func (c *checker) instruction(s syntax.Node) {
 
 func (c *checker) applyRules(in Instruction) {
 	for _, name := range in.Match.OperandRules {
-		if rule := operandRules[name]; rule != nil {
-			rule(c, in)
-		}
+		operandRules[name](c, in)
 	}
 }
 

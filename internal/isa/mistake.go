@@ -356,7 +356,7 @@ func (op *Op) openWords(words []string) []string {
 			return false
 		})
 	}
-	return slices.DeleteFunc(open, op.hides)
+	return slices.DeleteFunc(open, op.Hides)
 }
 
 func (op *Op) fitsPartly(words []string) bool {

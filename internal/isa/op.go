@@ -110,8 +110,8 @@ func (op *Op) mayRepeat(word string) bool {
 	return false
 }
 
-// hides reports whether a word is one that ptxas takes but that nobody should be led to write.
-func (op *Op) hides(word string) bool {
+// Hides reports whether a word is one that ptxas takes but that nobody should be led to write.
+func (op *Op) Hides(word string) bool {
 	return slices.ContainsFunc(op.scopes[:], func(scope *definitions) bool { return slices.Contains(scope.hidden, word) })
 }
 

@@ -55,13 +55,14 @@ type draft struct {
 
 func (g generator) sample(count int) []*probe {
 	var probes []*probe
-	for i := range count {
+	const triesEach = 20 // Most spellings of some forms are newer than ptxas.
+	for try := 0; len(probes) < count && try < triesEach*count; try++ {
 		d, match := g.draft(pick(g, g.op.Forms))
 		if match == nil {
 			continue
 		}
 		platform := g.legalPlatform(match)
-		switch i % 8 {
+		switch len(probes) % 8 {
 		case 0, 1:
 		case 2, 3:
 			platform = g.platformNearGate(match)

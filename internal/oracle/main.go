@@ -2,6 +2,7 @@
 // working on the instruction table, and no part of the product.
 //
 //	go run ./internal/oracle -ops 'cvt.*' -n 2000    # generate, label with ptxas, print disagreements
+//	go run ./internal/oracle -ops mov -sweep         # the same with every kind of operand
 //	go run ./internal/oracle -rows forms.tsv         # compare with verdicts recorded in a file
 //	go run ./internal/oracle -record                 # rewrite testdata/, which go test replays
 package main
@@ -32,7 +33,7 @@ func main() {
 	flag.StringVar(&o.on, "on", "1.0", "`gate` that limits versions and targets, such as '<3.0 sm_13'")
 	flag.StringVar(&o.ptxas, "ptxas", "ptxas", "the `program` to ask")
 	flag.StringVar(&o.rows, "rows", "", "read statements and verdicts from this TSV `file` instead of generating them")
-	flag.IntVar(&o.perOp, "n", 20, "statements for each op; an op with many forms gets more")
+	flag.IntVar(&o.perOp, "n", 16, "statements for each op; an op with many forms gets more")
 	flag.IntVar(&o.show, "show", 2, "disagreements to print of each kind")
 	flag.Uint64Var(&o.seed, "seed", 1, "seed of the generator")
 	flag.BoolVar(&o.record, "record", false, "write the verdicts to internal/oracle/testdata, one file per family")
