@@ -1,0 +1,109 @@
+package ide
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+// Completions are the choices for one word, best first.
+type Completions struct {
+	Span       syntax.Span // what an item replaces; it holds the cursor and lies on one line
+	Items      []Item
+	Incomplete bool // typing on may bring items that are not here
+}
+
+// An Item is one choice.
+type Item struct {
+	Label  string
+	Kind   ItemKind
+	Detail string // one line
+
+	Insert  string // if it is not Label
+	Snippet string // Insert with places to fill in, in the snippet syntax of TextMate; often empty
+}
+
+// An ItemKind says what an [Item] is.
+type ItemKind uint8
+
+// The kinds of items.
+const (
+	OpcodeItem ItemKind = iota
+	ModifierItem
+	TypeItem
+	DirectiveItem
+	RegisterItem
+	VariableItem
+	SpecialItem
+	FunctionItem
+	LabelItem
+	ValueItem // a target or a version
+	SnippetItem
+)
+
+// Complete returns what may be written at offset. Short fixed lists come whole,
+// for the editor to filter; names are filtered by what is typed, and bounded.
+func (d Document) Complete(offset int) Completions {
+	at, ok := d.cursorAt(offset)
+	if !ok {
+		return Completions{}
+	}
+	c := completer{Document: d, cursor: at}
+	switch kind := at.statement.Kind(); {
+	case at.statement.Keyword() == ".version":
+		c.versions()
+	case at.typed != "" && isDigit(at.typed[0]):
+	case kind == syntax.None:
+		c.statementStart()
+	case kind == syntax.Instruction:
+		c.inInstruction()
+	case kind == syntax.Directive:
+		c.inDirective()
+	default:
+		c.inDeclaration()
+	}
+	return Completions{c.replaced(), c.items, c.incomplete}
+}
+
+type completer struct {
+	Document
+	cursor
+	items      []Item
+	incomplete bool
+}
+
+func (c *completer) add(items ...Item) { c.items = append(c.items, items...) }
+
+// replaced includes the rest of the word only if the word is whole. Otherwise
+// that is a neighbour which the user is typing up against, as in `@%p|add`.
+func (c *completer) replaced() syntax.Span {
+	word := c.file().Slice(c.word)
+	_, declared := c.scope.Lookup(word, c.word.Start)
+	if c.typed != "" && (declared || slices.ContainsFunc(c.items, func(item Item) bool { return item.Label == word })) {
+		return c.word
+	}
+	return syntax.Span{Start: c.word.Start, End: c.offset}
+}
+
+func (c *completer) statementStart() {
+	previous := c.file().StatementBefore(c.word.Start)
+	inBody := c.Fragment || c.scope.Outermost().Kind() == index.FunctionScope
+	switch {
+	case c.typed == "" && previous.Exists() && previous.Span().End == c.offset && previous.Kind() == syntax.Label:
+		// The colon of a label triggers completion, as that of .shared::cta must.
+	case c.scope.Outermost().Kind() == index.SectionScope:
+		c.types(dataTypes)
+	case inBody && c.isDotted():
+		c.bodyDirectives(previous.Kind() == syntax.Label)
+	case inBody && strings.HasPrefix(c.typed, "%"):
+	case inBody:
+		c.opcodes()
+		if c.typed == "" {
+			c.bodyDirectives(previous.Kind() == syntax.Label)
+		}
+	default:
+		c.moduleDirectives()
+	}
+}

@@ -1,0 +1,141 @@
+package ide
+
+import (
+	"iter"
+	"strconv"
+	"strings"
+
+	"github.com/ptx-lsp/ptx-lsp/index"
+)
+
+const (
+	// maxNames bounds a list of names, which must be sent at every keystroke.
+	maxNames = 100
+	// minMembers is what each range may offer, however many others there are.
+	minMembers = 10
+)
+
+// symbols adds the visible names that wanted admits and that fit what is typed, the nearest scope first.
+func (c *completer) symbols(wanted func(index.Symbol) bool) {
+	// An editor may only narrow a list that is not filtered already.
+	c.incomplete = c.typed != ""
+	var found []index.Symbol
+	singles := 0
+	for symbol := range c.declarationsAround() {
+		_, isRange := symbol.Range()
+		if !isRange && !c.matches(symbol.Name()) || isRange && !c.matchesRange(symbol.Name()) || !wanted(symbol) {
+			continue
+		}
+		if !isRange && !c.sees(symbol.Name(), symbol) {
+			continue
+		}
+		if len(found) == maxNames {
+			c.incomplete = true
+			break
+		}
+		if found = append(found, symbol); !isRange {
+			singles++
+		}
+	}
+	share := max(minMembers, (maxNames-singles)/max(1, len(found)-singles))
+	for _, symbol := range found {
+		if _, isRange := symbol.Range(); isRange {
+			c.members(symbol, share)
+		} else {
+			c.add(itemFor(symbol))
+		}
+	}
+}
+
+func (c *completer) declarationsAround() iter.Seq[index.Symbol] {
+	return func(yield func(index.Symbol) bool) {
+		for scope, more := c.scope, true; more; scope, more = scope.Parent() {
+			for symbol := range scope.Symbols() {
+				if !yield(symbol) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// sees reports whether name means symbol here: it is not hidden, repeated or declared later.
+func (c *completer) sees(name string, symbol index.Symbol) bool {
+	meant, ok := c.scope.Lookup(name, c.word.Start)
+	return ok && meant == symbol
+}
+
+// matches is lenient about where the typed text stands in a name, so that
+// BB0_3 finds $L__BB0_3, and saxpy finds _Z5saxpyifPfS_.
+func (c *completer) matches(name string) bool {
+	for ; len(name) >= len(c.typed); name = name[1:] {
+		if c.typed == "" || name[0]|0x20 == c.typed[0]|0x20 && strings.EqualFold(name[:len(c.typed)], c.typed) {
+			return true
+		}
+		if c.typed[0] == '%' {
+			break
+		}
+	}
+	return false
+}
+
+func (c *completer) matchesRange(name string) bool {
+	stem, _, hasDigits := index.SplitMember(c.typed)
+	if hasDigits {
+		return strings.HasSuffix(name, stem)
+	}
+	return c.matches(name)
+}
+
+// members adds those of a range whose numbers start with the typed digits.
+func (c *completer) members(symbol index.Symbol, most int) {
+	count, _ := symbol.Range()
+	stem, _, _ := index.SplitMember(c.typed)
+	item := itemFor(symbol)
+	for number := range numbersStartingWith(c.typed[len(stem):], count) {
+		if most--; most < 0 {
+			c.incomplete = true
+			return
+		}
+		if item.Label = symbol.Name() + strconv.Itoa(number); c.sees(item.Label, symbol) {
+			c.add(item)
+		}
+	}
+}
+
+// numbersStartingWith yields, in order, the numbers below limit whose digits start with these.
+func numbersStartingWith(digits string, limit int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		first, width := 0, limit
+		if digits != "" {
+			first, _ = strconv.Atoi(digits) // Too many digits give the largest int.
+			width = 1
+		}
+		for ; first < limit; first, width = first*10, width*10 {
+			for number := first; number < min(first+width, limit); number++ {
+				if !yield(number) {
+					return
+				}
+			}
+			if first == 0 {
+				return
+			}
+		}
+	}
+}
+
+func itemFor(symbol index.Symbol) Item {
+	item := Item{Label: symbol.Name(), Kind: VariableItem, Detail: typeOf(symbol)}
+	switch {
+	case isRegister(symbol):
+		item.Kind = RegisterItem
+	case isLabel(symbol):
+		item.Kind = LabelItem
+	case isFunction(symbol):
+		item.Kind = FunctionItem
+		if name := DisplayName(symbol.Name()); name != symbol.Name() {
+			item.Detail = name
+		}
+	}
+	return item
+}

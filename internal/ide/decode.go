@@ -1,0 +1,135 @@
+package ide
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/check"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+// encodedOperand returns the operand that holds a little program, or the zero Node.
+func encodedOperand(instruction check.Instruction) syntax.Node {
+	if instruction.Match == nil {
+		return syntax.Node{}
+	}
+	switch instruction.Spelling.Op.Name {
+	case "lop3":
+		return instruction.Operand("table")
+	case "prmt":
+		return instruction.Operand("c")
+	default:
+		return syntax.Node{}
+	}
+}
+
+// decode says what a lop3 or prmt computes, in terms of its own operands.
+func decode(instruction check.Instruction) Text {
+	encoded := encodedOperand(instruction)
+	if !encoded.IsConstant() {
+		return Text{}
+	}
+	value, err := encoded.Constant()
+	if err != nil || value.IsFloat {
+		return Text{}
+	}
+	a, b := compact(instruction.Operand("a")), compact(instruction.Operand("b"))
+	if instruction.Spelling.Op.Name == "prmt" {
+		return sentence("From the highest byte to the lowest, the result is %v.", code(permutation(instruction.Match, uint16(value.Int), a, b)))
+	}
+	sources := strings.NewReplacer("a", a, "b", b, "c", compact(instruction.Operand("c")))
+	return sentence("Computes %v.", code(sources.Replace(truthTables()[uint8(value.Int)].text)))
+}
+
+func permutation(m *isa.Match, selector uint16, a, b string) string {
+	var bytes []string
+	for place := 3; place >= 0; place-- {
+		from := sourceByte(m, int(selector), place)
+		text := fmt.Sprintf("%s.b%d", [...]string{a, b}[from>>2&1], from&3)
+		if from&8 != 0 {
+			text = "sign(" + text + ")"
+		}
+		bytes = append(bytes, text)
+	}
+	return strings.Join(bytes, ", ")
+}
+
+// sourceByte returns which of the eight bytes goes to a place of the result, plus 8 for only its sign.
+func sourceByte(m *isa.Match, selector, place int) int {
+	switch low := selector & 3; {
+	case m.Has("f4e"):
+		return low + place
+	case m.Has("b4e"):
+		return (low - place) & 7
+	case m.Has("rc8"):
+		return low
+	case m.Has("ecl"):
+		return max(low, place)
+	case m.Has("ecr"):
+		return min(low, place)
+	case m.Has("rc16"):
+		return low&1*2 + place&1
+	default:
+		return selector >> (4 * place) & 0xF
+	}
+}
+
+// A formula is a bitwise expression of a, b and c.
+type formula struct {
+	text     string
+	operator string // the outermost binary one, if any
+	cost     int    // zero if no formula is known yet
+}
+
+// truthTables holds a short formula for each of the 256 tables. It combines the
+// known ones until none gets cheaper.
+var truthTables = sync.OnceValue(func() *[256]formula {
+	// An ^ costs a little more, so that a selection reads as (a & b) | (~a & c).
+	const name, not, andOr, xor = 4, 1, 4, 6
+	best := &[256]formula{0x00: {"0", "", name}, 0xFF: {"~0", "", name}, 0xF0: {"a", "", name}, 0xCC: {"b", "", name}, 0xAA: {"c", "", name}}
+	for improved := true; improved; {
+		improved = false
+		offer := func(table, cost int, left formula, operator string, right formula) {
+			if known := &best[uint8(table)]; known.cost == 0 || cost < known.cost {
+				*known, improved = left.combine(operator, right), true
+				known.cost = cost
+			}
+		}
+		for i := range best {
+			left := best[i]
+			if left.cost == 0 {
+				continue
+			}
+			offer(^i, left.cost+not, formula{}, "~", left)
+			for j := range best {
+				if right := best[j]; right.cost != 0 {
+					offer(i&j, left.cost+right.cost+andOr, left, "&", right)
+					offer(i|j, left.cost+right.cost+andOr, left, "|", right)
+					offer(i^j, left.cost+right.cost+xor, left, "^", right)
+				}
+			}
+		}
+	}
+	return best
+})
+
+func (f formula) combine(operator string, right formula) formula {
+	if operator == "~" {
+		return formula{text: "~" + right.under(operator)}
+	}
+	first, second := f.under(operator), right.under(operator)
+	if strings.TrimLeft(second, "~(") < strings.TrimLeft(first, "~(") {
+		first, second = second, first
+	}
+	return formula{text: first + " " + operator + " " + second, operator: operator}
+}
+
+// under returns f as an operand. Nobody remembers the precedence of &, ^ and |.
+func (f formula) under(operator string) string {
+	if f.operator == "" || f.operator == operator {
+		return f.text
+	}
+	return "(" + f.text + ")"
+}

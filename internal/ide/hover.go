@@ -1,0 +1,137 @@
+package ide
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+// A Hover explains a span of the text.
+type Hover struct {
+	Span syntax.Span
+	Text Text
+}
+
+// Hover explains what the cursor touches.
+func (d Document) Hover(offset int) (Hover, bool) {
+	path := d.file().Path(offset)
+	if len(path) == 0 {
+		return Hover{}, false
+	}
+	statement, leaf := path[0], path[len(path)-1]
+	hover := Hover{Span: leaf.Span()}
+	switch {
+	case leaf.Kind() == syntax.Opcode:
+		hover = d.hoverOpcode(statement, offset)
+	case statement.Keyword() == ".loc" && !statement.Broken() && leaf.Kind() != syntax.Name:
+		hover = Hover{statement.Span(), d.describeLoc(statement, leaf)}
+	case statement.Keyword() == ".file" && leaf.Kind() != syntax.Keyword:
+		hover = Hover{statement.Span(), d.describeFile(statement)}
+	case leaf.Kind() == syntax.Name:
+		hover.Text = d.describeName(mention{leaf, path[len(path)-2], statement})
+	case leaf.Kind() == syntax.Keyword:
+		hover.Text = d.describeKeyword(leaf, path[len(path)-2])
+	case leaf.Kind() == syntax.Sink && statement.Kind() == syntax.Instruction:
+		hover.Text = sentence("%v discards this result.", code("_"))
+	case leaf.Kind() == syntax.Float && statement.Keyword() == ".version":
+		hover.Text = describeVersion(leaf.Text())
+	default:
+		hover = d.hoverConstant(path)
+	}
+	return hover, hover.Text.Plain != ""
+}
+
+func (d Document) describeName(m mention) Text {
+	r, declared := d.resolve(m)
+	if !declared {
+		return d.describeSpecial(isa.LookupSpecial(m.name.Text()))
+	}
+	symbol, _ := r.Definition()
+	if m.declares() {
+		symbol, _ = d.lookup(m)
+	}
+	above, beside := d.commentOn(symbol.Declaration())
+	source := declarationOf(symbol)
+	if above != "" {
+		source = above + "\n" + source
+	}
+	if beside != "" {
+		source += "  " + beside
+	}
+	var readable Text
+	if name := demangled(symbol.Name()); name != "" {
+		readable = codeBlock("cpp", clip(name, 4*maxQuoted))
+	}
+	return Paragraphs(readable, codeBlock("ptx", source), d.summarize(referent{symbol, r.member}), d.describeString(symbol))
+}
+
+// summarize says in a sentence what kind of thing a symbol is.
+func (d Document) summarize(r referent) Text {
+	what := capitalized(r.Kind().String())
+	switch {
+	case r.Kind() == index.Variable && isRegister(r.Symbol):
+		what = "Register"
+	case r.Kind() == index.Variable && r.Space() != "":
+		what = "Variable in " + r.Space() + " space"
+	}
+	subject := Prose(what)
+	if count, isRange := r.Range(); isRange && r.member == noMember && count > 0 {
+		subject = sentence("%v to %v. %v", code(referent{r.Symbol, 0}.String()), code(referent{r.Symbol, count - 1}.String()), what)
+	} else if isRange && count > 0 {
+		subject = sentence("%v %v", what, code(r.String()))
+	}
+	if owner, ok := r.Scope().Function(); ok && r.Kind() != index.Variable && owner.Name() != "" {
+		subject = sentence("%v of %v", subject, code(DisplayName(owner.Name())))
+	}
+	if _, defined := r.Definition(); !defined && isLinked(r.Symbol) {
+		subject = sentence("%v, defined in another module", subject)
+	}
+	if contents := contentsOf(r.Symbol); contents != "" {
+		return sentence("%v: %v.", subject, contents)
+	}
+	return sentence("%v.", subject)
+}
+
+func contentsOf(symbol index.Symbol) string {
+	element, known := isa.ParseType(symbol.Type())
+	size := sizeOf(symbol)
+	switch {
+	case !known:
+		return ""
+	case len(symbol.Dimensions()) > 0:
+		return cmp.Or(size, "an array of unstated size")
+	case symbol.Vector() > 1:
+		return "a vector of " + size
+	case isRegister(symbol) || size == "":
+		return element.Description()
+	default:
+		return element.Description() + ", " + size
+	}
+}
+
+func (d Document) describeKeyword(keyword, parent syntax.Node) Text {
+	word := keyword.Text()
+	if parent.Kind() == syntax.Selector {
+		return Paragraphs(describeSelector(word), d.describeName(mention{parent.First(), parent, syntax.Node{}}))
+	}
+	text := d.describeWord(word)
+	if word == ".version" {
+		return Paragraphs(describeVersion(keyword.Next().Text()), text)
+	}
+	return text
+}
+
+func describeSelector(word string) Text {
+	if i := slices.Index([]string{".x", ".y", ".z", ".w", ".r", ".g", ".b", ".a"}, word); i >= 0 {
+		return sentence("%v: the %v component.", code(word), [...]string{"first", "second", "third", "fourth"}[i%4])
+	}
+	if len(word) == 3 && isDigit(word[2]) && (word[1] == 'b' || word[1] == 'h') {
+		bits := map[byte]int{'b': 8, 'h': 16}[word[1]]
+		low := bits * int(word[2]-'0')
+		return sentence("%v: bits %v to %v.", code(word), low, low+bits-1)
+	}
+	return Text{}
+}
