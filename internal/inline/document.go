@@ -27,6 +27,7 @@ type Document struct {
 	text       string
 	options    Options
 	statements []statement // those that may be PTX, in order
+	scopes     *fileScopes
 	results    map[resultKey]*result
 }
 
@@ -46,43 +47,68 @@ func Check(text string, options Options) *Document {
 func (d *Document) Update(text string) *Document {
 	sites := cxx.Scan(text)
 	next := &Document{text: text, options: d.options, results: make(map[resultKey]*result, len(sites))}
+	cache := resultCache{earlier: d.results, current: next.results}
 	reaches := map[*cxx.Condition]reach{}
-	var unseen []*result
 	for _, site := range sites {
 		if _, ok := reaches[site.Condition]; !ok {
 			reaches[site.Condition] = reachOf(site.Condition)
 		}
-		key := resultKey{site.In(text), reaches[site.Condition]}
-		r := d.results[key]
-		if r == nil {
-			r = next.results[key]
-		}
-		if r == nil {
-			key.source = strings.Clone(key.source) // A result outlives this version of the text.
-			r = &result{resultKey: key}
-			unseen = append(unseen, r)
-		}
-		next.results[r.resultKey] = r
-		next.statements = append(next.statements, statement{site, r})
+		key := resultKey{source: site.In(text), reach: reaches[site.Condition]}
+		next.statements = append(next.statements, statement{site, cache.get(key)})
 	}
-	parallel.For(len(unseen), func(i int) { unseen[i].fill(d.options) })
+	cache.fill(d.options)
 	next.statements = slices.DeleteFunc(next.statements, func(s statement) bool { return !s.isPTX() })
+
+	// A statement that uses the registers of an earlier one is checked again with those.
+	next.scopes = readScopes(next.statements)
+	for i, s := range next.statements {
+		if key := s.resultKey; len(s.borrows) > 0 {
+			key.inherited = next.scopes.declarationsFor(s)
+			next.statements[i].result = cache.get(key)
+		}
+	}
+	cache.fill(d.options)
 	return next
+}
+
+// resultCache hands out results, and carries over those that are asked for again.
+type resultCache struct {
+	earlier, current map[resultKey]*result
+	unfilled         []*result
+}
+
+func (c *resultCache) get(key resultKey) *result {
+	r := c.earlier[key]
+	if r == nil {
+		r = c.current[key]
+	}
+	if r == nil {
+		key.source = strings.Clone(key.source) // A result outlives this version of the text.
+		r = &result{resultKey: key}
+		c.unfilled = append(c.unfilled, r)
+	}
+	c.current[r.resultKey] = r
+	return r
+}
+
+func (c *resultCache) fill(options Options) {
+	parallel.For(len(c.unfilled), func(i int) { c.unfilled[i].fill(options) })
+	c.unfilled = nil
 }
 
 func (s statement) isPTX() bool {
 	if s.MayBeName && s.isOneWord {
 		return false
 	}
-	return s.dialect == ptx || s.dialect == ptxOnDevice && isForDevice(s.Site)
+	return s.dialect == ptx || s.dialect != foreign && isForDevice(s.Site)
 }
 
 // Findings returns all findings, in the order of the text.
 func (d *Document) Findings() []diag.Finding {
 	var findings []diag.Finding
-	around := surroundings{scopes: readScopes(d.statements)}
+	around := surroundings{scopes: d.scopes}
 	for i, s := range d.statements {
-		around.statement, around.index, around.earlier = s, i, d.statements[:i]
+		around.statement, around.earlier = s, d.statements[:i]
 		for _, c := range s.candidates {
 			if finding := shifted(c.Finding, s.Start); c.confirm == nil || c.confirm(&around, &finding) {
 				findings = append(findings, finding)
@@ -96,7 +122,6 @@ func (d *Document) Findings() []diag.Finding {
 // surroundings are what a candidate may ask about the place of its statement.
 type surroundings struct {
 	statement
-	index   int
 	earlier []statement
 	scopes  *fileScopes
 }

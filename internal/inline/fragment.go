@@ -16,9 +16,8 @@ import (
 // and supplies the braces that it leaves to other statements.
 type fragment struct {
 	*template
-	source    string
+	resultKey
 	statement cxx.Statement
-	reach     reach
 	platform  isa.Platform
 	options   Options
 
@@ -34,9 +33,9 @@ type fragment struct {
 // braces are those of a template that have no partner in it.
 type braces struct{ closing, opening []syntax.Span }
 
-func newFragment(source string, statement cxx.Statement, r reach, options Options) *fragment {
-	f := &fragment{source: source, statement: statement, reach: r, platform: r.platform(options), options: options}
-	f.template = expand(source, &f.statement)
+func newFragment(key resultKey, statement cxx.Statement, options Options) *fragment {
+	f := &fragment{resultKey: key, statement: statement, platform: key.reach.platform(options), options: options}
+	f.template = expand(key.source, &f.statement)
 	f.bare = syntax.Parse(f.text)
 	for _, constant := range f.constants {
 		if f.bare.StatementAt(constant.Start).Kind() != syntax.Instruction {
@@ -96,6 +95,7 @@ func (f *fragment) wrap() {
 		f.declarations[text.Len()] = number
 		text.WriteString(operandName(number) + ";\n")
 	}
+	text.WriteString(f.inherited)
 	text.WriteString(strings.Repeat("{\n", len(f.braces.closing)))
 	f.start = text.Len()
 	text.WriteString(f.text)

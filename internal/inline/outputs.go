@@ -43,16 +43,20 @@ func (a *analysis) checkOutputs(instructions []instruction) {
 			conditional = append(conditional, r)
 		}
 	}
-	a.reportWriteOnly(unsetOutput, unset, `%s is read before it is written, but "=" does not bring the C++ value in`)
-	a.reportWriteOnly(conditionalOutput, conditional, `%s is not always written, and "=" does not keep the C++ value otherwise`)
+	severity := diag.Warning
+	if t.returnsCondition() {
+		severity = diag.Hint
+	}
+	a.reportWriteOnly(diag.Warning, unsetOutput, unset, `%s is read before it is written, but "=" does not bring the C++ value in`)
+	a.reportWriteOnly(severity, conditionalOutput, conditional, `%s is not always written, and "=" does not keep the C++ value otherwise`)
 }
 
 // reportWriteOnly reports several outputs at once, since they are mostly the elements of one vector.
-func (a *analysis) reportWriteOnly(code diag.Code, outputs []reference, format string) {
+func (a *analysis) reportWriteOnly(severity diag.Severity, code diag.Code, outputs []reference, format string) {
 	if len(outputs) == 0 {
 		return
 	}
-	c := a.report(diag.Warning, code, outputs[0].source, format, a.describe(outputs[0].operand))
+	c := a.report(severity, code, outputs[0].source, format, a.describe(outputs[0].operand))
 	var edits []syntax.Edit
 	for i, r := range outputs {
 		operand, updated := a.statement.Operands[r.operand], a.constraint(r.operand)
@@ -63,7 +67,7 @@ func (a *analysis) reportWriteOnly(code diag.Code, outputs []reference, format s
 			c.note(r.source, "the same holds for "+operandName(r.operand))
 		}
 	}
-	c.certainFix(`Change "=" to "+"`, edits...)
+	c.fix(`Change "=" to "+"`, edits...).Fixes[0].Certain = severity == diag.Warning
 }
 
 func (a *analysis) checkWrittenInputs(instructions []instruction) {
@@ -168,6 +172,18 @@ func (t trace) skippableWrite(output int) (write reference, found bool) {
 	})
 }
 
+// returnsCondition reports whether a guard is also made into an output, by which the caller
+// can tell whether the other outputs are valid.
+func (t trace) returnsCondition() bool {
+	return slices.ContainsFunc(t.instructions, func(flag instruction) bool {
+		if flag.Spelling.Op.Name != "selp" || len(flag.writes) == 0 || flag.guard != (guard{}) {
+			return false
+		}
+		condition := flag.Opcode.Next().Next().Next().Next().Text()
+		return slices.ContainsFunc(t.instructions, func(in instruction) bool { return in.guard.predicate == condition })
+	})
+}
+
 // checkEarlyClobber looks for an input that is read after the output is written. nvcc gives
 // the two one register if the output starts out equal to the input ("+"), or becomes that
 // input in the next round of a loop ("=").
@@ -180,7 +196,7 @@ func (t trace) checkEarlyClobber(output int) {
 		}
 		for _, read := range t.inputsReadAfter(i, t.constraint(output).bits()) {
 			severity := diag.Hint
-			if t.mayShareRegister(i, output, read.operand) {
+			if t.mayShareRegister(output, read.operand) {
 				severity = diag.Warning
 			}
 			if gravest == nil {
@@ -217,26 +233,25 @@ func (t trace) inputsReadAfter(write, bits int) (reads []reference) {
 	return reads
 }
 
-// mayShareRegister tells likely uses of a statement from far-fetched ones. In a chain that
-// makes each "=" output from inputs of its own, the caller would have to feed one output
-// back as the input of another.
-func (t trace) mayShareRegister(write, output, input int) bool {
-	expression := func(number int) string { return cxx.OneLine(t.statement.Operands[number].Expression.In(t.source)) }
-	if t.constraint(output).readWrite || expression(output) == expression(input) {
-		return true
+// mayShareRegister tells likely uses of a statement from far-fetched ones. An "=" output is
+// likely to come back as the input with the same expression, or else as the one in its position.
+func (f *fragment) mayShareRegister(output, input int) bool {
+	operands, letter := f.statement.Operands, f.constraint(output).letter
+	if f.constraint(input).letter != letter || f.constraint(output).readWrite {
+		return f.constraint(input).letter == letter
 	}
-	if t.constraint(output).letter != t.constraint(input).letter {
-		return false
+	expression := func(number int) string { return cxx.OneLine(operands[number].Expression.In(f.source)) }
+	var outputs, inputs []int
+	for number, operand := range operands {
+		switch {
+		case f.constraint(number).letter != letter:
+		case operand.Output:
+			outputs = append(outputs, number)
+		case expression(number) == expression(output):
+			return expression(input) == expression(output)
+		default:
+			inputs = append(inputs, number)
+		}
 	}
-	_, feedsOutput := find(t.instructions[write].reads, input)
-	isWrittenAgain := slices.ContainsFunc(t.instructions[write+1:], func(in instruction) bool { return in.writesTo(output) })
-	isOnlyOutput := !t.statement.Operands[1].Output
-	return feedsOutput || isOnlyOutput || isWrittenAgain && t.isReadLater(write, output)
-}
-
-func (t trace) isReadLater(write, output int) bool {
-	return slices.ContainsFunc(t.instructions[write+1:], func(in instruction) bool {
-		_, ok := find(in.reads, output)
-		return ok
-	})
+	return len(outputs) == 1 || slices.Index(outputs, output) == slices.Index(inputs, input)
 }

@@ -12,8 +12,9 @@ import (
 type dialect uint8
 
 const (
-	foreign     dialect = iota // for a CPU or an AMD GPU, or no assembly at all
-	ptxOnDevice                // it could be anything, as "exit;" or "mov %0, 1;" could
+	foreign     dialect = iota // for an AMD GPU
+	unreadable                 // a marker, other data, or the first letters of PTX: it gets assists and no findings
+	ptxOnDevice                // it could be for a CPU too, as "ret;" or "mov %0, 1;" could
 	ptx
 )
 
@@ -21,20 +22,18 @@ const (
 func dialectOf(bare *syntax.File) dialect {
 	verdict := ptxOnDevice
 	for s := range bare.Statements() {
-		switch opcode := s.Child(syntax.Opcode).Text(); {
+		opcode := s.Child(syntax.Opcode).Text()
+		stem, _, _ := strings.Cut(opcode, ".")
+		switch {
 		case s.Attribute(".reg").Exists() || isOnlyPTX(opcode):
 			return ptx
-		case isAMD(opcode), s.Span().Start == 0 && s.Text() == ";": // ; starts a comment there
+		case strings.Contains(stem, "_"): // s_waitcnt, v_mov_b32
 			verdict = foreign
+		case s.Kind() == syntax.Bad && (s.Text() != ";" || s.Span().Start == 0), s.Kind() == syntax.Instruction && s.Broken() && !opcodeStems()[stem]:
+			verdict = min(verdict, unreadable)
 		}
 	}
 	return verdict
-}
-
-// isAMD recognises s_waitcnt, v_mov_b32 and the like. PTX has no _ before the first dot.
-func isAMD(opcode string) bool {
-	stem, _, _ := strings.Cut(opcode, ".")
-	return strings.Contains(stem, "_")
 }
 
 // isOnlyPTX must pass misspelt PTX, and refuse the dotted opcodes of CPUs:

@@ -70,7 +70,7 @@ func (f *fragment) isCuredBy(letter byte, group []int, c *candidate, errors int)
 	for _, number := range group {
 		statement.Operands[number].Constraint.Value = strings.Trim(f.constraint(number).with(letter).String(), `"`)
 	}
-	trial := newFragment(f.source, statement, f.reach, f.options)
+	trial := newFragment(f.resultKey, statement, f.options)
 	findings := trial.findings(trial.platform)
 	remains := slices.ContainsFunc(findings, func(found diag.Finding) bool {
 		at, _ := trial.locate(found.Span)

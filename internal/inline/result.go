@@ -11,8 +11,9 @@ import (
 
 // resultKey is all that a result depends on, besides the options.
 type resultKey struct {
-	source string
-	reach  reach
+	source    string
+	reach     reach
+	inherited string // declarations of the registers that earlier statements leave to it
 }
 
 // A result is what one statement shows by itself. Its spans count from the keyword,
@@ -31,12 +32,12 @@ type result struct {
 func (r *result) fill(options Options) {
 	var analyses []*analysis
 	for _, v := range r.variants() {
-		f := newFragment(r.source, v.Statement, r.reach.and(reachOf(v.Condition)), options)
+		f := r.fragmentOf(v, options)
 		r.dialect = max(r.dialect, dialectOf(f.bare))
 		r.isOneWord = v.Colons == 0 && !strings.ContainsAny(f.text, "; \t\n")
 		analyses = append(analyses, &analysis{fragment: f, result: r, branches: v.Branches})
 	}
-	if r.dialect == foreign {
+	if r.dialect < ptxOnDevice {
 		return
 	}
 	for _, a := range analyses {
@@ -51,6 +52,11 @@ func (k resultKey) variants() []cxx.Variant {
 	return slices.DeleteFunc(cxx.Variants(k.source), func(v cxx.Variant) bool {
 		return k.reach.and(reachOf(v.Condition)).possible == 0
 	})
+}
+
+func (k resultKey) fragmentOf(v cxx.Variant, options Options) *fragment {
+	k.reach = k.reach.and(reachOf(v.Condition))
+	return newFragment(k, v.Statement, options)
 }
 
 // An analysis checks one #if alternative of a statement.

@@ -11,48 +11,6 @@ import (
 
 const unscopedName diag.Code = "asm-unscoped-name"
 
-// scopeEffect is what a statement leaves to the statements around it.
-type scopeEffect struct {
-	closes, opens int      // braces without a partner
-	declares      []string // names still visible at its end; for a range, the stem
-	borrows       []string // names that it uses and does not declare
-	isOpaque      bool     // a macro may hide any of these
-}
-
-// fileScopes joins the effects of all statements in the order of the text. That need not be
-// the order in which they run, so it only ever excuses a statement or compares totals.
-type fileScopes struct {
-	depths             []int // of open braces before each statement
-	opens, closes      int
-	declared, borrowed map[string]bool
-	isOpaque           bool
-}
-
-func readScopes(statements []statement) *fileScopes {
-	scopes := &fileScopes{declared: map[string]bool{}, borrowed: map[string]bool{}}
-	depth := 0
-	for _, s := range statements {
-		scopes.depths = append(scopes.depths, depth)
-		depth = max(0, depth-s.closes) + s.opens
-		scopes.opens, scopes.closes = scopes.opens+s.opens, scopes.closes+s.closes
-		scopes.isOpaque = scopes.isOpaque || s.isOpaque
-		for _, name := range s.declares {
-			scopes.declared[name] = true
-		}
-		for _, name := range s.borrows {
-			scopes.borrowed[name], scopes.borrowed[stemOf(name)] = true, true
-		}
-	}
-	return scopes
-}
-
-func stemOf(name string) string {
-	if stem, _, isMember := index.SplitMember(name); isMember {
-		return stem
-	}
-	return name
-}
-
 func (a *analysis) checkScopes() {
 	effect := &a.result.scopeEffect
 	effect.closes, effect.opens = max(effect.closes, len(a.braces.closing)), max(effect.opens, len(a.braces.opening))
@@ -64,7 +22,7 @@ func (a *analysis) checkScopes() {
 			continue
 		}
 		if symbol.Scope().Span().End > a.start+len(a.text) {
-			effect.declares = append(effect.declares, strings.Clone(symbol.Name()))
+			effect.declares = append(effect.declares, declaration{strings.Clone(symbol.Name()), a.toSource(at), registerStatement(symbol)})
 		}
 		if symbol.Scope().Kind() == index.FunctionScope && clashesWithCopy(symbol) && !overlapsAny(at, a.unique) && len(a.referencesIn(at)) == 0 {
 			exposed = append(exposed, symbol)
@@ -78,6 +36,15 @@ func (a *analysis) checkScopes() {
 	if len(exposed) > 0 {
 		a.reportExposed(exposed)
 	}
+}
+
+func registerStatement(symbol index.Symbol) string {
+	if symbol.Space() != ".reg" || symbol.Broken() {
+		return ""
+	}
+	statement := symbol.Declaration()
+	head := statement.Text()[:statement.Child(syntax.Declarator).Span().Start-statement.Span().Start]
+	return head + symbol.Declarator().Text() + ";\n"
 }
 
 func clashesWithCopy(symbol index.Symbol) bool {
@@ -113,7 +80,7 @@ func (a *analysis) reportExposed(exposed []index.Symbol) {
 		if isShared {
 			f.Fixes = nil // Braces would hide it from its other users.
 		}
-		return around.scopes.depths[around.index] == 0 && !(isShared && around.Function.IsKernel())
+		return around.scopes.depths[len(around.earlier)] == 0 && !(isShared && around.Function.IsKernel())
 	}
 }
 
@@ -138,11 +105,11 @@ func (a *analysis) deferUndeclared(c *candidate, found diag.Finding) {
 	}
 	isMisspelt := slices.ContainsFunc(found.Fixes, func(fix diag.Fix) bool { return fix.Edits[0].Span == found.Span })
 	if !isMisspelt && len(found.Notes) == 0 {
-		c.Severity, c.Message = diag.Warning, clip(name, 40)+" is not declared by any asm statement of this file that it could see"
+		c.Severity, c.Message = diag.Warning, clip(name, 40)+" is declared neither here nor by another asm statement of this file"
 	}
 	c.confirm = func(around *surroundings, _ *diag.Finding) bool {
 		scopes := around.scopes
-		return !scopes.declared[name] && !scopes.declared[stemOf(name)] && !scopes.isOpaque && !around.InMacro
+		return !scopes.declares(name) && !scopes.isOpaque && !around.InMacro
 	}
 }
 
