@@ -11,7 +11,7 @@ import (
 // scopeEffect is what a statement leaves to the statements around it.
 type scopeEffect struct {
 	closes, opens int           // braces without a partner
-	declares      []declaration // those still visible at its end
+	declares      []declaration // those that other statements can see
 	borrows       []string      // names that it uses and does not declare
 	isOpaque      bool          // a macro may hide any of these
 }

@@ -21,7 +21,7 @@ func (a *analysis) checkScopes() {
 		if !ok {
 			continue
 		}
-		if symbol.Scope().Span().End > a.start+len(a.text) {
+		if scope := symbol.Scope().Span(); scope.End > a.start+len(a.text) || scope.Start < a.start && symbol.Kind() == index.Label {
 			effect.declares = append(effect.declares, declaration{strings.Clone(symbol.Name()), a.toSource(at), registerStatement(symbol)})
 		}
 		if symbol.Scope().Kind() == index.FunctionScope && clashesWithCopy(symbol) && !overlapsAny(at, a.unique) && len(a.referencesIn(at)) == 0 {

@@ -1,0 +1,103 @@
+package inline
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+)
+
+func allCases() []string {
+	var texts []string
+	for _, c := range slices.Concat(errorCases, correctCases, warningCases) {
+		text, _ := unmark(inFunction(c.body))
+		texts = append(texts, text)
+	}
+	return texts
+}
+
+func TestUpdateEqualsCheck(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	cases := allCases()
+	for range 60 {
+		text := cases[random.IntN(len(cases))] + cases[random.IntN(len(cases))] + cases[random.IntN(len(cases))]
+		d := Check(text, Options{})
+		for range 10 {
+			donor := cases[random.IntN(len(cases))][len(functionHead):]
+			at, from := random.IntN(len(text)), random.IntN(len(donor))
+			text = text[:at] + donor[from:min(len(donor), from+random.IntN(8))] + text[min(len(text), at+random.IntN(4)):]
+			d = d.Update(text)
+			if got, want := d.Findings(), Check(text, Options{}).Findings(); !reflect.DeepEqual(got, want) {
+				t.Fatalf("%s\nupdated: %q\nfresh: %q", text, render(text, got), render(text, want))
+			}
+			requireInside(t, text, d.Findings())
+		}
+	}
+}
+
+func TestUpdateChecksOnlyTheEditedStatement(t *testing.T) {
+	before := Check(header(3), Options{})
+	after := before.Update("// moved\n" + strings.Replace(header(3), "%1, 1;", "%1, 7;", 1))
+	for i, wantReused := range []bool{true, false, true} {
+		if reused := before.statements[i].result == after.statements[i].result; reused != wantReused {
+			t.Errorf("statement %d: reused is %t", i, reused)
+		}
+	}
+}
+
+func TestCoverage(t *testing.T) {
+	text := inFunction(`asm("not.b32 %0, %0;" : "+r"(r)); asm("not." T " %0, %0;" : "+r"(r)); asm(""); asm("s_nop 0");`)
+	if got, want := Check(text, Options{}).Coverage(), (Coverage{Full: 1, Partly: 1, Not: 2}); got != want {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func requireInside(t *testing.T, text string, findings []diag.Finding) {
+	t.Helper()
+	for _, f := range findings {
+		if f.Span.Start < 0 || f.Span.Start > f.Span.End || f.Span.End > len(text) {
+			t.Fatalf("%s\n%+v lies outside", text, f)
+		}
+		if strings.Contains(f.Message, "$") && !strings.Contains(text, "$") {
+			t.Fatalf("%s\n%q shows a placeholder", text, f.Message)
+		}
+		for _, fix := range f.Fixes {
+			if diag.Apply(text, fix.Edits) == text {
+				t.Fatalf("%s\n%+v changes nothing", text, fix)
+			}
+		}
+	}
+}
+
+func FuzzCheck(f *testing.F) {
+	for _, text := range allCases() {
+		f.Add(text[len(functionHead):])
+	}
+	f.Fuzz(func(t *testing.T, body string) {
+		text := "__device__ void f(int *p) {" + body
+		requireInside(t, text, Check(text, Options{}).Findings())
+	})
+}
+
+// header returns a text with that many different statements.
+func header(statements int) string {
+	var text strings.Builder
+	for i := range statements {
+		text.WriteString(inFunction(fmt.Sprintf("#if __CUDA_ARCH__ >= 800\nasm(\"add.u32 %%0, %%1, %d;\" : \"=r\"(r) : \"r\"(x));\n#endif", i)))
+	}
+	return text.String()
+}
+
+func BenchmarkKeystroke(b *testing.B) {
+	text := header(2000)
+	versions := []string{strings.Replace(text, "%1, 1;", "%1, 1 ;", 1), text}
+	d := Check(text, Options{})
+	for i := 0; b.Loop(); i++ {
+		d = d.Update(versions[i%2])
+		d.Findings()
+	}
+}

@@ -1,0 +1,44 @@
+package inline
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/testenv"
+)
+
+// TestAgreesWithNvcc holds the severity of every case to the verdict of the real tools.
+func TestAgreesWithNvcc(t *testing.T) {
+	nvcc := testenv.Program(t, "nvcc")
+	ptxas := filepath.Join(filepath.Dir(nvcc), "ptxas")
+	compile := func(t *testing.T, c testCase) error {
+		dir := t.TempDir()
+		source, ptx := filepath.Join(dir, "case.cu"), filepath.Join(dir, "case.ptx")
+		text, _ := unmark(inFunction(c.body))
+		text += "template __device__ void f<16>(unsigned &, unsigned &, unsigned, unsigned, float &, unsigned long long &, unsigned short, unsigned *);\n"
+		if err := os.WriteFile(source, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		for _, command := range [][]string{
+			{nvcc, "-arch=compute_90a", "-rdc=true", "-ptx", source, "-o", ptx},
+			{ptxas, "-arch=compute_90a", "-c", ptx, "-o", os.DevNull},
+		} {
+			if output, err := exec.CommandContext(t.Context(), command[0], command[1:]...).CombinedOutput(); err != nil {
+				return fmt.Errorf("%w: %s", err, output)
+			}
+		}
+		return nil
+	}
+	for i, c := range slices.Concat(errorCases, correctCases, warningCases) {
+		t.Run(fmt.Sprint(i), func(t *testing.T) {
+			t.Parallel()
+			if err, isError := compile(t, c), i < len(errorCases); (err != nil) != isError {
+				t.Errorf("%s\nwe say error: %t, the tools say: %v", c.body, isError, err)
+			}
+		})
+	}
+}
