@@ -96,7 +96,8 @@ func (c *checker) addressBase(name syntax.Node, want *isa.Operand) bool {
 			spaces = genericSpaces
 		}
 		space := m.symbol.Space()
-		return space == "" || slices.Contains(spaces, space[1:]) || c.fail(wrongSpace, name, want)
+		// ptxas does not ask where a texture or surface lives: cp.async takes [surface] for .shared.
+		return space == "" || m.typ.Class() == isa.Opaque || slices.Contains(spaces, space[1:]) || c.fail(wrongSpace, name, want)
 	}
 }
 

@@ -95,7 +95,7 @@ func (c *checker) elements(n syntax.Node, count int, want *isa.Operand) bool {
 	if first.literal && !mixed && first.typ == isa.S64 {
 		return c.failOn(t, wrongLiteral, n.First(), want)
 	}
-	if first.literal && !want.AdmitsInteger() && !want.AdmitsFloat(isa.F32) && !want.Flags.Has(isa.Matrix) {
+	if first.literal && !want.AdmitsInteger() && !want.AdmitsFloat(isa.F32) && want.Flags.Has(isa.Loose) {
 		return c.failOn(first.typ, wrongLiteral, n.First(), want)
 	}
 	return c.vectorOf(t, n, want)
