@@ -144,7 +144,10 @@ func (g generator) operand(want *isa.Operand) string {
 		}
 		return "L1"
 	case isa.Unchecked:
-		return "fn0"
+		if g.op.Name == "call" {
+			return "fn0"
+		}
+		return "%rd1"
 	default:
 		return g.value(want)
 	}
@@ -191,6 +194,9 @@ func (g generator) integer(want *isa.Operand) string {
 
 func (g generator) address(want *isa.Operand) string {
 	bases := []string{"%rd2", "%rd2", "%r2"}
+	if want.Flags.Has(isa.Tensor) {
+		bases = []string{"%r2"}
+	}
 	for _, space := range want.Spaces {
 		if name, ok := variableIn[space]; ok {
 			bases = append(bases, name)
