@@ -18,6 +18,24 @@ func (s *server) capabilities() protocol.ServerCapabilities {
 
 		CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
 
+		HoverProvider:             protocol.Boolean(true),
+		CompletionProvider:        completionOptions,
+		SignatureHelpProvider:     signatureHelpOptions,
+		DefinitionProvider:        protocol.Boolean(true),
+		ReferencesProvider:        protocol.Boolean(true),
+		DocumentHighlightProvider: protocol.Boolean(true),
+		RenameProvider:            s.renameProvider(),
+		DocumentSymbolProvider:    protocol.Boolean(true),
+		FoldingRangeProvider:      protocol.Boolean(true),
+		SelectionRangeProvider:    protocol.Boolean(true),
+		SemanticTokensProvider:    s.semanticTokensOptions(),
+		InlayHintProvider:         protocol.Boolean(true),
+		CallHierarchyProvider:     protocol.Boolean(true),
+		WorkspaceSymbolProvider:   protocol.Boolean(true),
+		Workspace: &protocol.WorkspaceOptions{
+			WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: protocol.Boolean(true)},
+		},
+
 		DocumentFormattingProvider:      protocol.Boolean(!s.client.registersFormatting),
 		DocumentRangeFormattingProvider: protocol.Boolean(!s.client.registersFormatting),
 	}

@@ -14,9 +14,15 @@ type clientFeatures struct {
 	fadedDiagnostics   bool
 
 	hoverMarkdown       bool
-	completionMarkdown  bool
+	signatureMarkdown   bool
+	parameterOffsets    bool
+	allCompletionKinds  bool
 	snippets            bool
 	hierarchicalSymbols bool
+	definitionLinks     bool
+	preparesRename      bool
+	labelTokens         bool
+	foldLimit           int // zero if there is none
 
 	progress        bool
 	watchesFiles    bool
@@ -30,6 +36,7 @@ func featuresOf(capabilities *protocol.ClientCapabilities) clientFeatures {
 	document, workspace := orZero(capabilities.TextDocument), orZero(capabilities.Workspace)
 	diagnostics := orZero(document.PublishDiagnostics)
 	completionItem := orZero(orZero(document.Completion).CompletionItem)
+	signatures := orZero(orZero(document.SignatureHelp).SignatureInformation)
 	return clientFeatures{
 		utf8Positions: slices.Contains(orZero(capabilities.General).PositionEncodings, protocol.PositionEncodingKindUTF8),
 
@@ -37,9 +44,15 @@ func featuresOf(capabilities *protocol.ClientCapabilities) clientFeatures {
 		fadedDiagnostics:   slices.Contains(diagnostics.TagSupport.ValueSet, protocol.DiagnosticTagUnnecessary),
 
 		hoverMarkdown:       prefersMarkdown(orZero(document.Hover).ContentFormat),
-		completionMarkdown:  prefersMarkdown(completionItem.DocumentationFormat),
+		signatureMarkdown:   prefersMarkdown(signatures.DocumentationFormat),
+		parameterOffsets:    orZero(orZero(signatures.ParameterInformation).LabelOffsetSupport),
+		allCompletionKinds:  orZero(orZero(document.Completion).CompletionItemKind).ValueSet != nil,
 		snippets:            orZero(completionItem.SnippetSupport),
 		hierarchicalSymbols: orZero(orZero(document.DocumentSymbol).HierarchicalDocumentSymbolSupport),
+		definitionLinks:     orZero(orZero(document.Definition).LinkSupport),
+		preparesRename:      orZero(orZero(document.Rename).PrepareSupport),
+		labelTokens:         slices.Contains(document.SemanticTokens.TokenTypes, "label"),
+		foldLimit:           int(orZero(orZero(document.FoldingRange).RangeLimit)),
 
 		progress:        orZero(orZero(capabilities.Window).WorkDoneProgress),
 		watchesFiles:    orZero(orZero(workspace.DidChangeWatchedFiles).DynamicRegistration),

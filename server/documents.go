@@ -26,6 +26,9 @@ type document struct {
 	deferred  atomic.Pointer[lint.Deferred]
 	assembled atomic.Pointer[assembly]
 
+	// symbols is stored by whichever request needs it.
+	symbols atomic.Pointer[knownSymbols]
+
 	// These belong to the read loop.
 	outOfStep    bool
 	stopAssembly context.CancelFunc

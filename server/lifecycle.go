@@ -4,6 +4,8 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.uber.org/zap"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/workspace"
 )
 
 // The phases of a connection, in order.
@@ -33,6 +35,7 @@ func (s *server) initialize(raw []byte) (*protocol.InitializeResult, error) {
 	}
 	s.client = featuresOf(&params.Capabilities)
 	s.folders = workspaceFolders(params)
+	s.workspace = workspace.NewIndex(s.positionUnit())
 	s.initialOptions = params.InitializationOptions
 	s.phase.Store(serving)
 	s.applySettings(nil)
@@ -46,6 +49,7 @@ func (s *server) initialize(raw []byte) (*protocol.InitializeResult, error) {
 // initialized starts what may send requests to the client.
 func (s *server) initialized(*protocol.InitializedParams) error {
 	s.watchFiles()
+	s.indexWorkspace()
 	s.registerFormatting()
 	return nil
 }

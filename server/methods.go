@@ -8,18 +8,39 @@ import "go.lsp.dev/protocol"
 var requests = map[string]requestHandler{
 	protocol.MethodTextDocumentCodeAction: onDocument((*server).codeActions),
 
+	protocol.MethodTextDocumentHover:                onPTX((*server).hover),
+	protocol.MethodTextDocumentCompletion:           onPTX((*server).completion),
+	protocol.MethodTextDocumentSignatureHelp:        onPTX((*server).signatureHelp),
+	protocol.MethodTextDocumentDefinition:           onPTX((*server).definition),
+	protocol.MethodTextDocumentReferences:           onPTX((*server).references),
+	protocol.MethodTextDocumentDocumentHighlight:    onPTX((*server).documentHighlights),
+	protocol.MethodTextDocumentPrepareRename:        onPTX((*server).prepareRename),
+	protocol.MethodTextDocumentRename:               onPTX((*server).rename),
+	protocol.MethodTextDocumentDocumentSymbol:       onPTX((*server).documentSymbols),
+	protocol.MethodTextDocumentFoldingRange:         onPTX((*server).foldingRanges),
+	protocol.MethodTextDocumentSelectionRange:       onPTX((*server).selectionRanges),
+	protocol.MethodTextDocumentSemanticTokensFull:   onPTX((*server).semanticTokensFull),
+	protocol.MethodTextDocumentSemanticTokensRange:  onPTX((*server).semanticTokensRange),
+	protocol.MethodTextDocumentInlayHint:            onPTX((*server).inlayHints),
+	protocol.MethodTextDocumentPrepareCallHierarchy: onPTX((*server).prepareCallHierarchy),
+
+	protocol.MethodCallHierarchyIncomingCalls: onServer((*server).incomingCalls),
+	protocol.MethodCallHierarchyOutgoingCalls: onServer((*server).outgoingCalls),
+	protocol.MethodWorkspaceSymbol:            onServer((*server).workspaceSymbols),
+
 	protocol.MethodTextDocumentFormatting:      onPTX((*server).formatDocument),
 	protocol.MethodTextDocumentRangeFormatting: onPTX((*server).formatRange),
 }
 
 var notifications = map[string]notificationHandler{
-	protocol.MethodInitialized:                     onNotification((*server).initialized),
-	protocol.MethodCancelRequest:                   onNotification((*server).cancelRequest),
-	protocol.MethodWindowWorkDoneProgressCancel:    onNotification((*server).cancelProgress),
-	protocol.MethodWorkspaceDidChangeConfiguration: onNotification((*server).didChangeConfiguration),
-	protocol.MethodWorkspaceDidChangeWatchedFiles:  onNotification((*server).didChangeWatchedFiles),
-	protocol.MethodTextDocumentDidOpen:             onNotification((*server).didOpen),
-	protocol.MethodTextDocumentDidChange:           onNotification((*server).didChange),
-	protocol.MethodTextDocumentDidSave:             onNotification((*server).didSave),
-	protocol.MethodTextDocumentDidClose:            onNotification((*server).didClose),
+	protocol.MethodInitialized:                        onNotification((*server).initialized),
+	protocol.MethodCancelRequest:                      onNotification((*server).cancelRequest),
+	protocol.MethodWindowWorkDoneProgressCancel:       onNotification((*server).cancelProgress),
+	protocol.MethodWorkspaceDidChangeConfiguration:    onNotification((*server).didChangeConfiguration),
+	protocol.MethodWorkspaceDidChangeWatchedFiles:     onNotification((*server).didChangeWatchedFiles),
+	protocol.MethodWorkspaceDidChangeWorkspaceFolders: onNotification((*server).didChangeWorkspaceFolders),
+	protocol.MethodTextDocumentDidOpen:                onNotification((*server).didOpen),
+	protocol.MethodTextDocumentDidChange:              onNotification((*server).didChange),
+	protocol.MethodTextDocumentDidSave:                onNotification((*server).didSave),
+	protocol.MethodTextDocumentDidClose:               onNotification((*server).didClose),
 }

@@ -12,11 +12,14 @@ import (
 type mapper struct{ converter *position.Converter }
 
 func (s *server) mapperOf(file *syntax.File) mapper {
-	unit := position.UTF16
+	return mapper{position.NewConverter(file, s.positionUnit())}
+}
+
+func (s *server) positionUnit() position.Unit {
 	if s.client.utf8Positions {
-		unit = position.Bytes
+		return position.Bytes
 	}
-	return mapper{position.NewConverter(file, unit)}
+	return position.UTF16
 }
 
 func (m mapper) offset(at protocol.Position) int {

@@ -15,6 +15,8 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.uber.org/zap"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/workspace"
 )
 
 // Options are the optional parts of a server.
@@ -64,6 +66,7 @@ type server struct {
 	client         clientFeatures
 	folders        []string // paths of the workspace's folders at the start
 	initialOptions protocol.LSPAny
+	workspace      *workspace.Index
 
 	phase           atomic.Int32
 	documents       documents

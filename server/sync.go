@@ -51,6 +51,7 @@ func (s *server) didOpen(params *documentParams) error {
 		s.refuseAsTooLarge(item.URI)
 		return nil
 	}
+	s.workspace.Yield()
 	d := &document{uri: uri.URI(item.URI), path: pathOf(item.URI), changed: make(chan struct{}, 1), assemblies: make(chan *assembly)}
 	d.ctx, d.close = context.WithCancel(s.ctx)
 	source := lint.NewSource(syntax.Parse(item.Text), languageOf(item.LanguageID, item.URI), s.configFor(d.path))
@@ -78,6 +79,7 @@ func (s *server) didChange(params *documentParams) error {
 	if d == nil {
 		return fmt.Errorf("%.200s is not open", params.TextDocument.URI)
 	}
+	s.workspace.Yield()
 	next := *d.latest.Load()
 	next.version = params.TextDocument.Version
 	switch err := s.containPanic("parsing", func() error { return s.applyChanges(d, &next, params.ContentChanges) }); {
@@ -148,6 +150,7 @@ func nameOf(location string) string { return uri.Basename(normalize(location)) }
 func (s *server) didSave(params *documentParams) error {
 	if d := s.documents.get(params.TextDocument.URI); d != nil {
 		s.reloadConfig(d) // Not every client watches files.
+		s.workspace.Changed(d.path)
 		s.assemble(d)
 	}
 	return nil

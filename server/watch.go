@@ -18,6 +18,7 @@ func (s *server) watchFiles() {
 	}
 	watchers := []protocol.FileSystemWatcher{
 		{GlobPattern: protocol.Pattern("**/" + config.FileName)},
+		{GlobPattern: protocol.Pattern("**/*.[pP][tT][xX]")},
 	}
 	s.ask(protocol.MethodClientRegisterCapability, &protocol.RegistrationParams{Registrations: []protocol.Registration{{
 		ID:              "watched-files",
@@ -27,6 +28,9 @@ func (s *server) watchFiles() {
 }
 
 func (s *server) didChangeWatchedFiles(params *protocol.DidChangeWatchedFilesParams) error {
+	for _, event := range params.Changes {
+		s.workspace.Changed(pathOf(string(event.URI)))
+	}
 	if slices.ContainsFunc(params.Changes, func(event protocol.FileEvent) bool { return path.Base(event.URI.Path()) == config.FileName }) {
 		s.warned.Clear() // A mistake that is still there after a change is worth another message.
 		for _, d := range s.documents.all() {

@@ -51,6 +51,7 @@ func newRootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		newCheckCommand(),
+		newDocCommand(),
 		newExplainCommand(),
 		newFmtCommand(),
 		newParseCommand(),

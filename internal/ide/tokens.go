@@ -20,13 +20,12 @@ type TokenKind uint8
 
 // The kinds of tokens. Comments, strings and directives are left to the editor's grammar.
 const (
-	OpcodeToken  TokenKind = iota
-	ControlToken           // the opcode of a branch, call or return
+	FunctionToken TokenKind = iota // also an opcode, which is BuiltIn
+	ControlToken                   // the opcode of a branch, call or return
 	ModifierToken
 	TypeToken
 	VariableToken
 	ParameterToken
-	FunctionToken
 	LabelToken
 	NumberToken
 )
@@ -94,7 +93,7 @@ func (t *tokenizer) opcode(opcode syntax.Node) {
 	if spelling.Op == nil {
 		return
 	}
-	kind := OpcodeToken
+	kind := FunctionToken
 	if len(spelling.Matches) > 0 && spelling.Matches[0].Effects.Has(isa.Branch|isa.Call|isa.Exit) {
 		kind = ControlToken
 	}

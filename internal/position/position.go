@@ -50,10 +50,10 @@ func (c *Converter) Position(offset int) (line, column int) {
 		to--
 	}
 	if to < c.at {
-		c.column -= c.unit.count(c.text[to:c.at])
+		c.column -= c.unit.Count(c.text[to:c.at])
 	} else {
 		c.passLineBreaks(to)
-		c.column += c.unit.count(c.text[c.at:to])
+		c.column += c.unit.Count(c.text[c.at:to])
 	}
 	c.at = to
 	return c.line, c.column
@@ -101,7 +101,8 @@ func (c *Converter) Offset(line, column int) int {
 	return start + at
 }
 
-func (u Unit) count(text string) int {
+// Count returns the length of text.
+func (u Unit) Count(text string) int {
 	if u == Bytes {
 		return len(text)
 	}

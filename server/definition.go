@@ -1,0 +1,82 @@
+package server
+
+import (
+	"context"
+	"math"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/ide"
+)
+
+// maxDefinitions bounds the list for a weak name, which every module of a project may define.
+const maxDefinitions = 20
+
+func (s *server) definition(ctx context.Context, doc *snapshot, params *protocol.DefinitionParams) (any, error) {
+	features, offset := doc.ide(), doc.offset(params.Position)
+	link, ok := features.Definition(offset)
+	if !ok {
+		return s.toDefinitions(s.sourceLinks(doc, offset)...), nil
+	}
+	if linkage, linked := features.LinkageAt(offset); linked && !linkage.Defined {
+		modules, _ := s.modules(ctx)
+		definers, _ := modules.sharing(linkage.Name, doc.key())
+		var links []protocol.LocationLink
+		for _, found := range definers[:min(len(definers), maxDefinitions)] {
+			at := modules.locationOf(found)
+			links = append(links, protocol.LocationLink{
+				OriginSelectionRange: new(doc.rangeOf(link.Origin)), TargetURI: at.URI, TargetRange: at.Range, TargetSelectionRange: at.Range,
+			})
+		}
+		if links != nil {
+			return s.toDefinitions(links...), nil
+		}
+	}
+	return s.toDefinitions(toLocationLink(doc, link)), ctx.Err()
+}
+
+func toLocationLink(doc *snapshot, link ide.Link) protocol.LocationLink {
+	return protocol.LocationLink{
+		OriginSelectionRange: new(doc.rangeOf(link.Origin)),
+		TargetURI:            doc.uri,
+		TargetRange:          doc.rangeOf(link.Whole),
+		TargetSelectionRange: doc.rangeOf(link.Name),
+	}
+}
+
+// sourceLinks leads from a .loc or .file to the source.
+func (s *server) sourceLinks(doc *snapshot, offset int) []protocol.LocationLink {
+	source, origin, ok := doc.ide().SourceAt(offset)
+	if !ok {
+		return nil
+	}
+	sources := s.sourcesOf(doc)
+	path, err := sources.Find(source.File)
+	if err != nil {
+		// Only once, since VS Code asks whenever the mouse passes with a key held.
+		s.warnUserOnce("Cannot go there: " + err.Error() + ".")
+		return nil
+	}
+	at := protocol.Position{Line: uint32(min(max(0, source.Line-1), math.MaxInt32))}
+	if line, err := sources.Line(source); err == nil && source.Column > 0 {
+		at.Character = uint32(s.positionUnit().Count(line[:min(source.Column-1, len(line))]))
+	}
+	target := protocol.Range{Start: at, End: at}
+	return []protocol.LocationLink{{OriginSelectionRange: new(doc.rangeOf(origin)), TargetURI: uri.File(path), TargetRange: target, TargetSelectionRange: target}}
+}
+
+// toDefinitions gives links to a client that takes them, and otherwise locations.
+func (s *server) toDefinitions(links ...protocol.LocationLink) any {
+	if len(links) == 0 {
+		return nil
+	}
+	if s.client.definitionLinks {
+		return links
+	}
+	locations := make([]protocol.Location, len(links))
+	for i, link := range links {
+		locations[i] = protocol.Location{URI: link.TargetURI, Range: link.TargetSelectionRange}
+	}
+	return locations
+}

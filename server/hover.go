@@ -1,0 +1,43 @@
+package server
+
+import (
+	"context"
+	"path/filepath"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/ide"
+	"github.com/ptx-lsp/ptx-lsp/internal/workspace"
+)
+
+// ide returns the editor features of a PTX document.
+func (doc *snapshot) ide() ide.Document { return ide.NewDocument(doc.Index()) }
+
+func (s *server) sourcesOf(doc *snapshot) workspace.Sources {
+	sources := workspace.Sources{Map: s.settings().SourceMap}
+	if doc.path != "" {
+		sources.Folder = filepath.Dir(doc.path)
+	}
+	return sources
+}
+
+func (s *server) hover(_ context.Context, doc *snapshot, params *protocol.HoverParams) (*protocol.Hover, error) {
+	features := doc.ide()
+	features.SourceLine = s.sourcesOf(doc).Line
+	hover, ok := features.Hover(doc.offset(params.Position))
+	if !ok {
+		return nil, nil
+	}
+	return s.toHover(doc, hover), nil
+}
+
+func (s *server) toHover(doc *snapshot, hover ide.Hover) *protocol.Hover {
+	return &protocol.Hover{Contents: markup(hover.Text, s.client.hoverMarkdown), Range: new(doc.rangeOf(hover.Span))}
+}
+
+func markup(text ide.Text, markdown bool) *protocol.MarkupContent {
+	if markdown {
+		return &protocol.MarkupContent{Kind: protocol.MarkupKindMarkdown, Value: text.Markdown}
+	}
+	return &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: text.Plain}
+}

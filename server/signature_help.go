@@ -1,0 +1,57 @@
+package server
+
+import (
+	"context"
+
+	"go.lsp.dev/protocol"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/ide"
+)
+
+var signatureHelpOptions = &protocol.SignatureHelpOptions{TriggerCharacters: []string{" ", ",", "("}, RetriggerCharacters: []string{";", ")"}}
+
+func (s *server) signatureHelp(_ context.Context, doc *snapshot, params *protocol.SignatureHelpParams) (*protocol.SignatureHelp, error) {
+	help, ok := doc.ide().Signatures(doc.offset(params.Position))
+	if !ok {
+		return nil, nil
+	}
+	return s.toSignatureHelp(help), nil
+}
+
+func (s *server) toSignatureHelp(help ide.SignatureHelp) *protocol.SignatureHelp {
+	converted := &protocol.SignatureHelp{
+		ActiveSignature: new(uint32(help.ActiveSignature)),
+		ActiveParameter: protocol.NewNullable(uint32(help.ActiveParameter)),
+	}
+	for _, signature := range help.Signatures {
+		information := protocol.SignatureInformation{Label: signature.Label, Documentation: s.signatureDoc(signature.Doc)}
+		for _, parameter := range signature.Parameters {
+			information.Parameters = append(information.Parameters, protocol.ParameterInformation{
+				Label: s.parameterLabel(signature, parameter), Documentation: s.signatureDoc(parameter.Doc),
+			})
+		}
+		converted.Signatures = append(converted.Signatures, information)
+	}
+	return converted
+}
+
+// parameterLabel prefers offsets: a client that searches "add.s32 d, a, b" for "a" finds the wrong one.
+func (s *server) parameterLabel(signature ide.Signature, parameter ide.Parameter) protocol.ParameterInformationLabel {
+	span := parameter.Span
+	if !s.client.parameterOffsets {
+		return protocol.String(signature.Label[span.Start:span.End])
+	}
+	unit := s.positionUnit()
+	return protocol.ParameterInformationLabelTuple{uint32(unit.Count(signature.Label[:span.Start])), uint32(unit.Count(signature.Label[:span.End]))}
+}
+
+func (s *server) signatureDoc(text ide.Text) protocol.InlayHintTooltip {
+	switch {
+	case text.Plain == "":
+		return nil
+	case s.client.signatureMarkdown:
+		return markup(text, true)
+	default:
+		return protocol.String(text.Plain)
+	}
+}
