@@ -35,16 +35,32 @@ func (c *checker) textureLookup(in Instruction) {
 			fix("Add braces", diag.Replace(coords.Span(), "{"+coords.Text()+"}"))
 		return
 	}
-	if c.independentTextures {
+	switch {
+	case c.independentTextures:
 		c.independentLookup(at, texture, sampler)
-	} else {
-		c.unifiedLookup(texture, sampler)
+	case sampler.Exists() && !c.options.Fragment:
+		c.straySampler(in, sampler)
+		return
+	case c.isHandle(texture):
+		c.require(handleGate, texture.Span(), "a texture handle in a register")
 	}
 	c.coordinates(in, coords)
+	c.lookupResult(in)
+	c.lookupExtras(in)
+}
 
-	if result := in.Opcode.Next(); result.Kind() == syntax.Pair {
-		c.require(residencyGate, result.First().Next().Span(), "the predicate that tells whether a texel is resident")
+func (c *checker) lookupResult(in Instruction) {
+	result := in.Opcode.Next()
+	if result.Kind() == syntax.Pair {
+		result = result.First()
+		c.require(residencyGate, result.Next().Span(), "the predicate that tells whether a texel is resident")
 	}
+	if in.Match.Has("f16x2") {
+		c.requireWords(result, "d")
+	}
+}
+
+func (c *checker) lookupExtras(in Instruction) {
 	switch offset := in.Operand("offset"); {
 	case offset.Kind() == syntax.Vector:
 		c.require(lookupExtraGate, offset.Span(), "an offset to the coordinates")
@@ -57,12 +73,14 @@ func (c *checker) textureLookup(in Instruction) {
 	}
 }
 
-func (c *checker) unifiedLookup(texture, sampler syntax.Node) {
-	switch {
-	case sampler.Exists() && !c.options.Fragment:
-		c.require(lookupExtraGate, sampler.Span(), "a sampler outside texmode_independent")
-	case c.isHandle(texture):
-		c.require(handleGate, texture.Span(), "a texture handle in a register")
+// straySampler reports a sampler in unified mode. ptxas then reads each operand as the one
+// before it, and the result may happen to assemble.
+func (c *checker) straySampler(in Instruction, sampler syntax.Node) {
+	const message = "a sampler needs texmode_independent in .target; in unified mode this must be [texture, coords]"
+	if m := in.Match; m.Has("cube") || m.Has("acube") || !lookupExtraGate.Allows(c.platform) {
+		c.errorf(badOperand, sampler.Span(), message)
+	} else {
+		c.warnf(suspectInstruction, sampler.Span(), message)
 	}
 }
 
@@ -100,7 +118,7 @@ func (c *checker) coordinates(in Instruction, coords syntax.Node) {
 	}
 	var previous element
 	for i, n := 0, coords.First(); n.Exists(); i, n = i+1, n.Next() {
-		e, _ := c.element(n, &anyElement) // Each has passed already.
+		e := c.acceptedElement(n)
 		switch {
 		case e.typ == isa.NoType || i < layer:
 			continue
@@ -116,8 +134,6 @@ func (c *checker) coordinates(in Instruction, coords syntax.Node) {
 		previous = e
 	}
 }
-
-var anyElement = isa.Operand{Access: isa.Read}
 
 // textureQuery checks txq. In unified mode a texture is its own sampler, which lacks one attribute.
 func (c *checker) textureQuery(in Instruction) {

@@ -84,7 +84,7 @@ func takesPackedHalves(t Type) bool {
 // Vectors are lopsided: ld.v2.f32 takes two .u32 registers, but ld.v2.u32 refuses two .f32.
 func (o *Operand) AdmitsVectorOf(t Type) bool {
 	if t.IsInteger() && o.Type.Class() == Float && o.Type != F16x2 && !o.Flags.Has(Exact) {
-		return t.Bits() == o.Type.Bits() && (o.Type != F32 || !o.Flags.Has(Matrix))
+		return t.Bits() == o.Type.Bits() && !o.Flags.Has(Matrix)
 	}
 	return o.AdmitsClass(t) && o.AdmitsWidth(t) || o.Overlooks(t)
 }
