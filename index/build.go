@@ -18,7 +18,7 @@ type builder struct {
 }
 
 func (x *Index) buildTables() {
-	x.tables = &tables{firstID: make([]int32, len(x.outlines)+1), scopes: []scope{{parent: none, owner: none}}}
+	x.tables = &tables{firstID: make([]int32, len(x.outlines)+1), scopes: []scope{{parent: none, owner: none, hasNames: true}}}
 	for i, outline := range x.outlines {
 		x.firstID[i+1] = x.firstID[i] + int32(len(outline))
 	}
@@ -26,18 +26,20 @@ func (x *Index) buildTables() {
 	b := builder{Index: x, entries: make([]*entry, 0, count)}
 	x.places = make([]place, 0, count)
 	x.directives, x.sourceFiles = map[string][]int32{}, map[int64]int32{}
-	names := 0
+	names, closers := 0, 0
 	for chunk, outline := range x.outlines {
 		for i := range outline {
 			b.entries = append(b.entries, &outline[i])
 			x.places = append(x.places, place{chunk: int32(chunk), next: none})
 			if outline[i].declares() {
 				names++
+			} else if outline[i].kind == closeBrace {
+				closers++
 			}
 		}
 	}
 	x.names = newNameTable(names)
-	x.scopes = slices.Grow(x.scopes, (int(count)-names)/2) // Most other entries are braces.
+	x.scopes = slices.Grow(x.scopes, closers)
 	for id := range count {
 		if id == b.horizon {
 			b.abandon(id)
@@ -67,7 +69,7 @@ func (b *builder) survey(from int32) {
 		case b.horizon > from && e.startsDefinition():
 			return
 		case e.kind == openBrace:
-			b.surplus--
+			b.surplus -= int(e.count)
 		case e.kind == closeBrace:
 			b.surplus++
 		case e.belongsToModule() || e.kind == Parameter || e.kind == Result || e.kind == headerEnd:
@@ -80,8 +82,9 @@ func (b *builder) survey(from int32) {
 func (b *builder) add(id int32, e *entry) {
 	switch e.kind {
 	case openBrace:
-		b.surplus++
+		b.surplus += int(e.count)
 		b.openBlock(id)
+		b.depth += int(e.count) - 1
 	case closeBrace:
 		b.surplus--
 		b.closeBlock(id)
@@ -121,9 +124,8 @@ func (b *builder) declare(id int32, e *entry) {
 		b.insert(debugScope, id, e)
 	default:
 		b.insert(b.current, id, e)
-		if e.count != none {
-			b.scopes[b.current].hasRanges = true
-		}
+		scope := &b.scopes[b.current]
+		scope.hasNames, scope.hasRanges = true, scope.hasRanges || e.count != none
 	}
 }
 
@@ -167,8 +169,8 @@ func (b *builder) openBlock(id int32) {
 	case b.depth <= maxDepth:
 		b.push(BlockScope, id)
 	default:
-		if owner := &b.scopes[b.scopes[b.current].owner]; !owner.damaged {
-			b.places[id].tooDeep, owner.damaged, b.irregular = true, true, true
+		if owner := &b.scopes[b.scopes[b.current].owner]; !owner.tooDeep {
+			b.places[id].tooDeep, owner.tooDeep, owner.damaged, b.irregular = true, true, true, true
 		}
 		return
 	}

@@ -11,14 +11,14 @@ import (
 // entry is a part of a chunk that bears on names or scopes.
 type entry struct {
 	name        string // of a symbol, or the keyword of a directive
-	dataType    string
 	fingerprint uint64 // of the text that declares it; equal entries may differ in offsets
 	statement   uint32 // the start of the statement in the chunk
 	at          uint32 // the start of the name; for a header's end and a "}", the end
 	hash        uint32 // of the name
-	count       int32  // of a range, or none
+	count       int32  // of a range, or none; of "{", how many
 	kind        Kind
 	space       space
+	dataType    dataType
 	vector      uint8
 	hasBody     bool
 	linked      bool // has a linkage directive
@@ -37,6 +37,14 @@ const (
 type space uint8
 
 var spaceNames = [...]string{"", ".reg", ".param", ".local", ".shared", ".global", ".const", ".tex"}
+
+// dataType is an index into typeNames, which keeps an entry small.
+type dataType uint8
+
+var typeNames = [...]string{
+	"", ".b32", ".b64", ".pred", ".f32", ".f64", ".b8", ".b16", ".b128", ".u8", ".u16", ".u32", ".u64",
+	".s8", ".s16", ".s32", ".s64", ".f16", ".f16x2", ".texref", ".samplerref", ".surfref",
+}
 
 const firstModuleSpace = 4 // .shared; those before it belong in functions
 
@@ -57,7 +65,7 @@ var seed = maphash.MakeSeed()
 func fingerprint(n syntax.Node) uint64 { return maphash.String(seed, n.Text()) }
 
 func sameEntry(a, b entry) bool {
-	return a.fingerprint == b.fingerprint && a.kind == b.kind && a.name == b.name && a.hasBody == b.hasBody
+	return a.fingerprint == b.fingerprint && a.kind == b.kind && a.name == b.name && a.count == b.count && a.hasBody == b.hasBody
 }
 
 func sameOutline(a, b []entry) bool { return slices.EqualFunc(a, b, sameEntry) }
@@ -66,24 +74,44 @@ type outliner struct {
 	entries []entry
 	base    int
 	current syntax.Node
+	opened  int // braces in a row
 }
 
 func outline(chunk syntax.Chunk) []entry {
-	var buffer [64]entry
-	o := outliner{entries: buffer[:0], base: chunk.Span().Start}
+	count := 0
+	for s := chunk.First(); s.Exists(); s = s.Next() {
+		count += likelyEntries(s)
+	}
+	o := outliner{entries: make([]entry, 0, count), base: chunk.Span().Start}
 	for s := chunk.First(); s.Exists(); s = s.Next() {
 		if s.Kind() != syntax.Instruction {
 			o.current = s
 			o.statement(s)
 		}
 	}
-	return append([]entry(nil), o.entries...)
+	return o.entries
+}
+
+func likelyEntries(s syntax.Node) int {
+	switch s.Kind() {
+	case syntax.Instruction, syntax.Directive:
+		return 0
+	case syntax.BlockOpen:
+		if s.Next().Kind() == syntax.BlockOpen {
+			return 0
+		}
+		return 1
+	case syntax.Function:
+		return 2 + s.Child(syntax.Results).NumChildren() + s.Child(syntax.Parameters).NumChildren()
+	default:
+		return 1
+	}
 }
 
 func (o *outliner) statement(s syntax.Node) {
 	switch s.Kind() {
 	case syntax.BlockOpen:
-		o.add(entry{kind: openBrace}, s.Span().Start)
+		o.openBrace(s)
 	case syntax.BlockClose:
 		o.add(entry{kind: closeBrace}, s.Span().End)
 	case syntax.Label:
@@ -101,8 +129,21 @@ func (o *outliner) statement(s syntax.Node) {
 func (o *outliner) add(e entry, at int) {
 	e.statement, e.at = uint32(o.current.Span().Start-o.base), uint32(at-o.base)
 	e.hash = hashName(e.name)
-	e.broken = o.current.Broken() || e.vector > 0 && (e.space == 0 || e.dataType == "")
+	e.broken = o.current.Broken() || e.vector > 0 && (e.space == 0 || e.dataType == 0)
 	o.entries = append(o.entries, e)
+}
+
+// openBrace folds a run of braces that is too deep in any case into one entry.
+func (o *outliner) openBrace(s syntax.Node) {
+	last := len(o.entries) - 1
+	if last < 0 || o.entries[last].kind != openBrace {
+		o.opened = 0
+	}
+	if o.opened++; o.opened > maxDepth+1 {
+		o.entries[last].count++
+	} else {
+		o.add(entry{kind: openBrace, count: 1}, s.Span().Start)
+	}
 }
 
 func (o *outliner) label(s syntax.Node) {
@@ -157,7 +198,7 @@ func (e *entry) readAttribute(word string) {
 		e.vector = word[2] - '0'
 	case ".align", ".attribute", ".ptr":
 	default:
-		e.dataType = word
+		e.dataType = dataType(max(0, slices.Index(typeNames[:], word)))
 	}
 }
 

@@ -29,7 +29,9 @@ type scope struct {
 	first, past int32 // entries
 	brace       int32 // the entry of its "{"
 	kind        ScopeKind
+	hasNames    bool
 	hasRanges   bool
+	tooDeep     bool
 	unclosed    bool
 	damaged     bool
 }
@@ -106,6 +108,9 @@ func (s Scope) Unclosed() bool { return s.stored().unclosed }
 // or nests too deep. Lookups in it rest on a guess.
 func (s Scope) Damaged() bool { return s.Outermost().stored().damaged }
 
+// TooDeep reports whether the function around s has a brace that [Index.TooDeep] holds for.
+func (s Scope) TooDeep() bool { return s.Outermost().stored().tooDeep }
+
 // Stray reports whether a brace pairs with nothing, or opens a body that no header asks for.
 func (x *Index) Stray(brace syntax.Node) bool { return x.irregular && x.placeOf(brace).stray }
 
@@ -115,8 +120,10 @@ func (x *Index) TooDeep(brace syntax.Node) bool { return x.irregular && x.placeO
 func (x *Index) placeOf(brace syntax.Node) place {
 	span := brace.Span()
 	for id := x.entryBefore(span.End); id != none; id-- {
-		if x.offset(id, x.entry(id).statement) <= span.Start {
+		if start := x.offset(id, x.entry(id).statement); start == span.Start {
 			return x.places[id]
+		} else if start < span.Start {
+			break
 		}
 	}
 	return place{}
@@ -130,6 +137,9 @@ func (s Scope) Lookup(name string, offset int) (Symbol, bool) {
 	stem, number, isMember := SplitMember(name)
 	label := int32(none)
 	for scope := s.id; scope != none; scope = x.scopes[scope].parent {
+		if !x.scopes[scope].hasNames {
+			continue
+		}
 		if isMember && x.scopes[scope].hasRanges {
 			if id := x.find(scope, stem, hashName(stem), true); id != none {
 				if e := x.entry(id); number < int(e.count) && x.offset(id, e.at) <= offset {

@@ -62,8 +62,8 @@ func (s Symbol) Range() (count int, ok bool) {
 // Space returns the state space, such as ".reg", or "" if s has none.
 func (s Symbol) Space() string { return spaceNames[s.entry().space] }
 
-// Type returns the type of one element as it is written, such as ".b32", or "" if s has none.
-func (s Symbol) Type() string { return s.entry().dataType }
+// Type returns the type of one element, such as ".b32", or "" if s has no valid one.
+func (s Symbol) Type() string { return typeNames[s.entry().dataType] }
 
 // Vector returns the length of a variable's vector type, or 1 for a scalar.
 func (s Symbol) Vector() int { return int(s.entry().vector) }

@@ -57,7 +57,10 @@ const (
 	endsStatement        // with a semicolon, which nothing crosses
 )
 
-const defaultChunkSize = 4 << 10
+const (
+	defaultChunkSize = 4 << 10
+	hugeChunkSize    = 256 << 10
+)
 
 // endsBefore reports whether c parses the same alone as with the next text behind it.
 func (c *chunk) endsBefore(next string) bool {
@@ -113,19 +116,33 @@ var parsers = sync.Pool{New: func() any { return new(parser) }}
 func parseChunk(text string) *chunk {
 	p := parsers.Get().(*parser)
 	*p = parser{scanner: scanner{src: text}, nodes: p.nodes[:0]}
+	huge := len(text) > hugeChunkSize
+	if huge {
+		// Growing by steps would leave several times as much garbage.
+		p.nodes = make([]node, 0, estimateNodes(text))
+	}
 	count := 0
 	for p.next(); p.tok != tEOF; count++ {
 		p.recoveringStatement()
 	}
 	c := &chunk{text: text, faults: p.faults, lineBreaks: countLineBreaks(text)}
-	c.nodes, c.statements = slices.Clone(p.nodes), make([]uint32, 0, count)
+	c.nodes, c.statements = p.nodes, make([]uint32, 0, count)
+	if !huge {
+		c.nodes = slices.Clone(p.nodes)
+		*p = parser{nodes: p.nodes}
+		parsers.Put(p)
+	}
 	for id := 0; id < len(c.nodes); id += int(c.nodes[id].size) {
 		c.statements = append(c.statements, uint32(id))
 	}
 	c.ending = endingOf(Chunk{c: c})
-	*p = parser{nodes: p.nodes}
-	parsers.Put(p)
 	return c
+}
+
+// estimateNodes is close for what makes a chunk huge: a long list, or a long line.
+func estimateNodes(text string) int {
+	const spare = 1 << 10
+	return spare + strings.Count(text, ",") + 3*strings.Count(text, "; ") + strings.Count(text, "{") + strings.Count(text, "}")
 }
 
 func endingOf(c Chunk) ending {

@@ -118,7 +118,7 @@ func describeToken(s scanner) *Error {
 		if s.src[s.start] == '.' {
 			return &Error{Code: "syntax-error", Span: Span{s.start, s.keywordEnd(s.start)}, Message: ".source_begin has no .source_end"}
 		}
-		return &Error{Code: "syntax-error", Span: Span{s.start, s.start + 2}, Message: `this comment is never closed with "*/"`}
+		return &Error{Code: "unclosed-comment", Span: Span{s.start, s.start + 2}, Message: `this comment is never closed with "*/"`}
 	case tOpenString:
 		return &Error{Code: "syntax-error", Span: at, Message: "this string has no closing quote on its line"}
 	case '#':

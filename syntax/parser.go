@@ -46,6 +46,9 @@ func (p *parser) statement() {
 		p.dwarf()
 	case tBadCharacter, ';':
 		p.note(unexpected, "a statement")
+		for p.tok == ';' && p.at(p.end) == ';' {
+			p.end++
+		}
 		p.leaf(Bad)
 	default:
 		bad := p.open(Bad)

@@ -32,6 +32,9 @@ type batch struct {
 	configs    config.Finder
 }
 
+// largeFile is the size from which memory matters more than the time spent collecting it.
+const largeFile = 1 << 20
+
 // A verdict is what came of one file.
 type verdict struct {
 	findings report.File
@@ -113,6 +116,9 @@ func (b *batch) check(command *cobra.Command, path string) (v verdict) {
 	text, err := readSource(command, path)
 	if err != nil {
 		return verdict{err: err}
+	}
+	if len(text) > largeFile {
+		setDefaultGCPercent(100)
 	}
 	settings, configErr := b.configs.For(b.absolute(path))
 	settings.InlineAsm.Target = cmp.Or(b.inlineAsm.Target, settings.InlineAsm.Target)

@@ -30,7 +30,7 @@ func (c *checker) brace(s syntax.Node) {
 
 // closed reports the missing "}" of a function or section, once however many blocks are open.
 func (c *checker) closed(scope index.Scope) {
-	if !scope.Unclosed() || c.options.Fragment {
+	if !scope.Unclosed() || c.options.Fragment || c.endsInComment || scope.TooDeep() {
 		return
 	}
 	if !scope.Brace().Exists() {
@@ -62,11 +62,11 @@ func (c *checker) unclosedByIndentation(scope index.Scope) (open syntax.Node) {
 	var stack []syntax.Node
 	for s := range scope.Statements() {
 		if s.Kind() == syntax.BlockOpen {
-			stack = append(stack, s)
-		} else if s.Kind() == syntax.BlockClose && len(stack) > 0 {
 			if c.adviceBudget--; c.adviceBudget < 0 {
 				break
 			}
+			stack = append(stack, s)
+		} else if s.Kind() == syntax.BlockClose && len(stack) > 0 {
 			open, stack = stack[len(stack)-1], stack[:len(stack)-1]
 			if indentation(s) < indentation(open) {
 				return open

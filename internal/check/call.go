@@ -162,7 +162,9 @@ func (c *checker) callList(site callSite, actuals syntax.Node, callee index.Symb
 		if actual.Exists() {
 			at = actual
 		}
-		c.errorf(badCall, at.Span(), "%s is declared with %s, but this call has %d", callee.Name(), counted(formals.NumChildren(), noun), actuals.NumChildren()).declaredAt(callee)
+		if r := c.errorf(badCall, at.Span(), "%s", clip(callee.Name())); r.finding != nil {
+			r.add(" is declared with %s, but this call has %d", counted(formals.NumChildren(), noun), actuals.NumChildren()).declaredAt(callee)
+		}
 		return false
 	}
 	for actual, formal = actuals.First(), formals.First(); actual.Exists(); actual, formal = actual.Next(), formal.Next() {

@@ -41,6 +41,7 @@ type Result struct {
 
 type chunkResult struct {
 	marks     []mark
+	unmarked  int      // findings past mostMarks
 	positions []uint64 // of its .loc directives, sorted
 	uses      filter   // the names that the marks depend on
 }

@@ -29,6 +29,7 @@ type checker struct {
 
 	uses      filter
 	marks     []mark
+	unmarked  int
 	positions []uint64
 	repeats   repeats
 	reported  int // how many findings the statement has so far
@@ -54,7 +55,7 @@ func scanChunk(m *module, i int) *chunkResult {
 		scopeKnown = keeps
 	}
 	slices.Sort(c.positions)
-	return &chunkResult{c.relativeMarks(chunk.Span().Start), slices.Compact(c.positions), c.uses}
+	return &chunkResult{c.relativeMarks(chunk.Span().Start), c.unmarked, slices.Compact(c.positions), c.uses}
 }
 
 // keepsScope spares the commonest statements the search for their scope.

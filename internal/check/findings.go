@@ -24,15 +24,7 @@ const adviceBudget = 20_000
 // Findings words the findings that q chooses, in the order of the text, and
 // counts those that the limit left out.
 func (r *Result) Findings(q Query) (findings []diag.Finding, omitted int) {
-	marks := r.visibleMarks(q)
-	if q.Limit > 0 && len(marks) > q.Limit {
-		distance := func(m mark) int { return max(int(m.at)-q.Near, q.Near-int(m.at)) }
-		slices.SortFunc(marks, func(a, b mark) int {
-			return cmp.Or(cmp.Compare(a.severity, b.severity), distance(a)-distance(b), inTextOrder(a, b))
-		})
-		marks, omitted = marks[:q.Limit], len(marks)-q.Limit
-		slices.SortFunc(marks, inTextOrder)
-	}
+	marks, omitted := r.chosenMarks(q)
 	c := &checker{module: r.module, wording: true, adviceBudget: adviceBudget}
 	for i, m := range marks {
 		if i == 0 || m.statement != marks[i-1].statement {
@@ -54,13 +46,44 @@ func inTextOrder(a, b mark) int {
 	return cmp.Or(cmp.Compare(a.statement, b.statement), cmp.Compare(a.ordinal, b.ordinal))
 }
 
-// visibleMarks returns the marks that are neither repeats nor dropped, at file offsets.
-func (r *Result) visibleMarks(q Query) []mark {
-	var (
-		ix      = r.module.ix
-		visible []mark
-		seen    = repeats{}
-	)
+// chosenMarks returns the marks that q asks for, in the order of the text.
+func (r *Result) chosenMarks(q Query) (chosen []mark, omitted int) {
+	distance := func(m mark) int { return max(int(m.at)-q.Near, q.Near-int(m.at)) }
+	byPriority := func(a, b mark) int {
+		if a.severity != b.severity {
+			return cmp.Compare(a.severity, b.severity)
+		}
+		return cmp.Or(distance(a)-distance(b), inTextOrder(a, b))
+	}
+	trim := func() {
+		if q.Limit > 0 && len(chosen) > q.Limit {
+			slices.SortFunc(chosen, byPriority)
+			chosen, omitted = chosen[:q.Limit], omitted+len(chosen)-q.Limit
+		}
+	}
+	for m := range r.visibleMarks {
+		if q.Level != nil {
+			m.severity = q.Level(m.code, m.severity, int(m.at))
+		}
+		if m.severity == 0 {
+			continue
+		}
+		// Trimming on the way keeps a million marks from being held at once.
+		if chosen = append(chosen, m); len(chosen) == 4*q.Limit {
+			trim()
+		}
+	}
+	trim()
+	slices.SortFunc(chosen, inTextOrder)
+	for _, chunk := range r.chunks {
+		omitted += chunk.unmarked
+	}
+	return chosen, omitted
+}
+
+// visibleMarks yields the marks that are neither void nor repeats, at file offsets.
+func (r *Result) visibleMarks(yield func(mark) bool) {
+	ix, seen := r.module.ix, repeats{}
 	for i, chunk := range r.chunks {
 		for _, m := range chunk.marks {
 			if m.needs != 0 && hasPosition(r.chunks[:i], m.needs) {
@@ -70,18 +93,11 @@ func (r *Result) visibleMarks(q Query) []mark {
 			if m.at += base; m.statement != headerStatement {
 				m.statement += base
 			}
-			if m.times != 0 && !seen.admit(ix.ScopeAt(int(m.statement)), &m) {
-				continue
-			}
-			if q.Level != nil {
-				m.severity = q.Level(m.code, m.severity, int(m.at))
-			}
-			if m.severity != 0 {
-				visible = append(visible, m)
+			if (m.times == 0 || seen.admit(ix.ScopeAt(int(m.statement)), &m)) && !yield(m) {
+				return
 			}
 		}
 	}
-	return visible
 }
 
 // word checks one statement again, and leaves its findings in c.findings.

@@ -27,13 +27,14 @@ type settings struct {
 	independentTextures bool // .target has texmode_independent
 	mapF64ToF32         bool
 	headerless          bool // there is neither .version nor .target
+	endsInComment       bool // which may hide any number of braces
 	versionLeads        bool // .version is the first statement
 	fromTheFuture       bool // .version is newer than we know
 }
 
 // certainInAnyVersion are the errors that a later PTX will not make legal.
 var certainInAnyVersion = map[diag.Code]bool{
-	"missing-semicolon": true, "bad-character": true, "unbalanced-brace": true, "too-deep": true,
+	"missing-semicolon": true, "bad-character": true, "unclosed-comment": true, "unbalanced-brace": true, "too-deep": true,
 	undeclaredName: true, registerOutOfRange: true, duplicateName: true,
 }
 
@@ -43,6 +44,9 @@ func readModule(ix *index.Index, options Options) *module {
 	m.platform = isa.Platform{Version: options.Version, Target: options.Target}
 	version, target := ix.Directive(".version"), ix.Directive(".target")
 	m.headerless = !version.Exists() && !target.Exists()
+	if err := ix.File().StatementBefore(ix.File().Len()).Err(); err != nil {
+		m.endsInComment = err.Code == "unclosed-comment"
+	}
 	m.versionLeads = version.Exists() && version == m.firstStatement()
 	if number := argument(version); number.Exists() {
 		m.platform.Version, m.fromTheFuture = readVersion(number.Text())

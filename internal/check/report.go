@@ -21,22 +21,26 @@ type mark struct {
 	times     uint8 // see atMost; 0 for no limit
 }
 
-// repeats counts the marks that say the same in one function.
-type repeats map[repeat]uint8
-
-type repeat struct {
+// repeats counts the marks that say the same in one function, or between two.
+type repeats struct {
 	function index.Scope
-	key      uint64
+	counts   map[uint64]uint8
 }
 
-func (r repeats) admit(scope index.Scope, m *mark) bool {
-	this := repeat{scope.Outermost(), m.key}
-	if r[this] == m.times {
+// admit must see the marks in the order of the text.
+func (r *repeats) admit(scope index.Scope, m *mark) bool {
+	if function := scope.Outermost(); function != r.function {
+		r.function, r.counts = function, map[uint64]uint8{}
+	}
+	if r.counts[m.key] == m.times {
 		return false
 	}
-	r[this]++
+	r.counts[m.key]++
 	return true
 }
+
+// mostMarks is far more than a chunk of ordinary size can have.
+const mostMarks = 50_000
 
 // headerStatement marks the findings about the module as a whole.
 const headerStatement = -1
@@ -71,6 +75,10 @@ func (c *checker) reportf(severity diag.Severity, code diag.Code, at syntax.Span
 		c.findings = append(c.findings, diag.Finding{Code: code, Severity: severity, Span: at, Message: fmt.Sprintf(format, args...)})
 		return report{c: c, finding: &c.findings[len(c.findings)-1]}
 	}
+	if len(c.marks) == mostMarks {
+		c.unmarked++
+		return report{c: c}
+	}
 	statement := headerStatement
 	if c.statement.Exists() {
 		statement = c.statement.Span().Start
@@ -101,9 +109,6 @@ func (r report) atMost(times uint8, key string) report {
 	c, last := r.c, len(r.c.marks)-1
 	m := &c.marks[last]
 	m.key, m.times = keyOf(key)^keyOf(string(m.code))<<1, times
-	if c.repeats == nil {
-		c.repeats = repeats{}
-	}
 	// Dropping the surplus within a chunk at once keeps a flood cheap.
 	if !c.repeats.admit(c.scope, m) {
 		c.marks = c.marks[:last]
@@ -131,7 +136,7 @@ func (r report) declaredAt(symbol index.Symbol) report { return r.note(symbol.Sp
 // fix offers one of several plausible repairs.
 func (r report) fix(title string, edits ...syntax.Edit) report {
 	if r.finding != nil {
-		r.finding.Fixes = append(r.finding.Fixes, diag.Fix{Title: title, Edits: edits})
+		r.finding.Fixes = append(r.finding.Fixes, diag.Fix{Title: clip(title), Edits: edits})
 	}
 	return r
 }
@@ -139,7 +144,7 @@ func (r report) fix(title string, edits ...syntax.Edit) report {
 // certainFix offers the only plausible repair, which `check --fix` applies.
 func (r report) certainFix(title string, edits ...syntax.Edit) report {
 	if r.finding != nil {
-		r.finding.Fixes = append(r.finding.Fixes, diag.Fix{Title: title, Edits: edits, Certain: true})
+		r.finding.Fixes = append(r.finding.Fixes, diag.Fix{Title: clip(title), Edits: edits, Certain: true})
 	}
 	return r
 }

@@ -18,12 +18,14 @@ var rivals = map[string]string{
 
 // tuning checks the directives that follow the parameters of a header or .callprototype.
 func (c *checker) tuning(header syntax.Node, place isa.Place) {
+	earlier := map[string]syntax.Node{}
 	for directive := range header.Children() {
 		word, at := directive.Keyword(), directive.First().Span()
 		if directive.Kind() != syntax.Directive || word == ".attribute" {
 			continue
 		}
-		known, rival := isa.LookupDirective(word), header.Attribute(rivals[word])
+		known, rival := isa.LookupDirective(word), earlier[rivals[word]]
+		earlier[word] = directive
 		switch {
 		case known.Places&(isa.OnKernel|isa.OnFunction) == 0: // Before the name, and reported there.
 		case known.Places&place == 0:
@@ -33,7 +35,7 @@ func (c *checker) tuning(header syntax.Node, place isa.Place) {
 		case place == isa.OnKernel && !header.HasBody():
 			c.errorf(badDirective, at, `%s needs the kernel's body in "{ }" to follow`, word)
 			return
-		case rivals[word] != "" && rival.Exists() && rival.Span().Start < at.Start:
+		case rival.Exists():
 			c.errorf(badDirective, at, "%s cannot follow %s", word, rival.Keyword()).note(rival.Span(), "the other is here").
 				fix("Remove "+word, diag.Replace(directive.Span(), ""))
 		default:
