@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
@@ -32,11 +33,12 @@ func (r *repeats) admit(scope index.Scope, m *mark) bool {
 	if function := scope.Outermost(); function != r.function {
 		r.function, r.counts = function, map[uint64]uint8{}
 	}
-	if r.counts[m.key] == m.times {
-		return false
+	const mostKeys = 10_000 // Far more than are ever shown.
+	count := r.counts[m.key]
+	if count < m.times && (count > 0 || len(r.counts) < mostKeys) {
+		r.counts[m.key] = count + 1
 	}
-	r.counts[m.key]++
-	return true
+	return count < m.times
 }
 
 // mostMarks is far more than a chunk of ordinary size can have.
@@ -170,5 +172,5 @@ func (c *checker) relativeMarks(base int) []mark {
 			m.statement -= int32(base)
 		}
 	}
-	return c.marks
+	return slices.Clone(c.marks)
 }
