@@ -1,11 +1,13 @@
 package lint
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/flow"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -23,7 +25,27 @@ func (d *Deferred) IsEmpty() bool { return d == nil || len(d.findings) == 0 }
 // Analyze follows values and control flow, for the mistakes that ptxas lets
 // through. It does no work if the query can take none of those.
 func (s *Source) Analyze(ctx context.Context, query Query) (*Deferred, error) {
-	return nil, ctx.Err()
+	if s.language != PTX || !s.wantsHazards(query) || s.requireText() != nil {
+		return nil, ctx.Err()
+	}
+	findings, err := flow.Findings(ctx, s.index())
+	if err != nil {
+		return nil, err
+	}
+	query.Limit = cmp.Or(query.Limit, MaxFindings)
+	d := &Deferred{file: s.file}
+	d.findings, d.omitted = query.choose(leveled(findings, s.leveler(query)))
+	return d, nil
+}
+
+// wantsHazards is false if only errors are wanted, unless the settings make a hazard one.
+func (s *Source) wantsHazards(query Query) bool {
+	for code, level := range s.config.Levels {
+		if entry, _ := diag.Explain(code); level == diag.Error && entry.Page == flow.CataloguePage {
+			return true
+		}
+	}
+	return query.Mildest != diag.Error
 }
 
 // CarriedTo returns the findings that still hold in another version of the

@@ -1,0 +1,41 @@
+package flow
+
+import "context"
+
+// budget bounds the work of one phase by the size of the function, and ends it
+// on cancellation. Steps are counted, not timed, so that results are repeatable.
+// A step is about as much as looking at one instruction.
+type budget struct {
+	ctx      context.Context
+	allowed  int
+	left     int
+	nextPoll int
+}
+
+const (
+	leastSteps          = 2_000_000
+	stepsPerInstruction = 24
+	stepsBetweenPolls   = 50_000
+)
+
+func (b *budget) refill() {
+	b.left = b.allowed
+	b.poll()
+}
+
+// spend reports whether the steps were still to be had.
+func (b *budget) spend(steps int) bool {
+	if b.left -= steps; b.left < b.nextPoll {
+		b.poll()
+	}
+	return b.left >= 0
+}
+
+func (b *budget) exhausted() bool { return b.left < 0 }
+
+func (b *budget) poll() {
+	b.nextPoll = b.left - stepsBetweenPolls
+	if b.ctx.Err() != nil {
+		b.left = -1
+	}
+}

@@ -1,0 +1,308 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+// shape is the size of a block of threads.
+type shape struct{ x, y, z int }
+
+const maxThreads = 1024
+
+func (s shape) threads() int { return s.x * s.y * s.z }
+
+// declaredShape reads .reqntid or .maxntid.
+func (f *function) declaredShape(directive string) (shape, bool) {
+	sizes, n := [3]int{1, 1, 1}, 0
+	for part := range f.symbol.Declaration().Attribute(directive).Children() {
+		if size, ok := integerOf(part); part.Kind() == syntax.Integer && n < len(sizes) {
+			if !ok || size < 1 || size > maxThreads {
+				return shape{}, false
+			}
+			sizes[n] = int(size)
+			n++
+		}
+	}
+	s := shape{sizes[0], sizes[1], sizes[2]}
+	return s, n > 0 && s.threads() <= maxThreads
+}
+
+func (f *function) isOneDimensional() bool { return !f.specials.has(tidY) && !f.specials.has(tidZ) }
+
+// likelyShape returns the block that a kernel says it is written for. A .maxntid
+// bounds only the product of the sizes, so it says nothing of a block with rows.
+func (f *function) likelyShape() (shape, bool) {
+	if s, ok := f.declaredShape(".reqntid"); ok {
+		return s, true
+	}
+	s, ok := f.declaredShape(".maxntid")
+	return s, ok && (f.isOneDimensional() || s.y > 1)
+}
+
+// smallSample is the declared block, or else threads that nearly every launch has.
+func (f *function) smallSample() *sample { return f.sampleOr(shape{warpSize, 1, 1}, shape{4, 4, 1}) }
+
+// largeSample is the declared block, or else the largest.
+func (f *function) largeSample() *sample {
+	return f.sampleOr(shape{maxThreads, 1, 1}, shape{warpSize, warpSize, 1})
+}
+
+func (f *function) sampleOr(flat, square shape) *sample {
+	if s, ok := f.likelyShape(); ok {
+		return f.sampleOf(s)
+	}
+	if f.isOneDimensional() {
+		return f.sampleOf(flat)
+	}
+	return f.sampleOf(square)
+}
+
+func (f *function) sampleOf(size shape) *sample {
+	if f.samples == nil {
+		f.samples = map[shape]*sample{}
+	}
+	if f.samples[size] == nil {
+		f.samples[size] = &sample{
+			function: f, shape: size,
+			results: map[valueKey]lanes{}, crowds: map[crowdKey]crowd{}, footprints: map[footprintKey][]touch{},
+		}
+	}
+	return f.samples[size]
+}
+
+// sample runs the integer arithmetic of the first block of a launch for every
+// thread, on demand. A warning about threads rests on two of them that show it.
+// Addresses are computed as if every variable started at zero.
+type sample struct {
+	*function
+	shape
+	results    map[valueKey]lanes
+	crowds     map[crowdKey]crowd
+	footprints map[footprintKey][]touch
+	stored     int
+}
+
+// moment picks one execution of the code in loops: all are in their first turn, but for one.
+type moment struct {
+	loop blockID
+	turn int32
+}
+
+var firstTurn = moment{loop: none}
+
+// turnOf is the second turn of a loop, or the first of all if there is none.
+func turnOf(loop blockID) moment {
+	if loop == none {
+		return firstTurn
+	}
+	return moment{loop, 1}
+}
+
+func (m moment) previous() moment {
+	if m.turn == 1 {
+		return firstTurn
+	}
+	return moment{m.loop, m.turn - 1}
+}
+
+type valueKey struct {
+	def    defID
+	within blockID // the innermost loop that is still running
+	when   moment
+}
+
+// lanes holds a value for each thread, or one for all, or none if nothing is known.
+type lanes []known
+
+func (l lanes) of(thread int) known {
+	switch len(l) {
+	case 0:
+		return known{}
+	case 1:
+		return l[0]
+	default:
+		return l[thread]
+	}
+}
+
+const (
+	maxSampleDepth = 256
+	maxStoredLanes = 1 << 18
+)
+
+// makeRoom pays for one entry for each thread. It forgets everything now and then, to bound memory.
+func (s *sample) makeRoom(count int) bool {
+	if s.stored += count + 4; s.stored > maxStoredLanes {
+		s.stored = 0
+		clear(s.results)
+		clear(s.crowds)
+		clear(s.footprints)
+	}
+	return s.spend(count + 8)
+}
+
+func (s *sample) fill(count int, compute func(thread int) known) lanes {
+	if !s.makeRoom(count) {
+		return nil
+	}
+	result := make(lanes, count)
+	for thread := range result {
+		result[thread] = compute(thread)
+	}
+	if !slices.ContainsFunc(result, func(k known) bool { return k != result[0] }) {
+		return lanes{result[0]}
+	}
+	return result
+}
+
+// valuesAt returns an operand of an instruction in each thread.
+func (s *sample) valuesAt(at instrID, o *operand, when moment) lanes {
+	return s.operandLanes(o, s.blocks[s.blockOf(at)].loop, when, 0)
+}
+
+func (s *sample) operandLanes(o *operand, within blockID, when moment, depth int) lanes {
+	switch v := s.valueOf(o); {
+	case v.term == noTerm:
+		return lanes{knownAs(v.offset)}
+	case o.is(partial):
+		return nil
+	case o.kind == specialOperand:
+		return s.fill(s.threads(), func(thread int) known { return s.special(special(o.id), thread) })
+	case o.kind != registerOperand:
+		return nil
+	}
+	result := s.defLanes(valueKey{o.def, within, when}, depth)
+	if result == nil || o.offset == 0 && !o.is(negated) {
+		return result
+	}
+	return s.fill(len(result), func(thread int) known {
+		k := result[thread].negatedIf(o.is(negated))
+		return known{k.n + int64(o.offset), k.ok}
+	})
+}
+
+func (s *sample) special(which special, thread int) known {
+	if which > laneID {
+		return known{}
+	}
+	return knownAs(int64([...]int{
+		tidX: thread % s.x, tidY: thread / s.x % s.y, tidZ: thread / (s.x * s.y),
+		ntidX: s.x, ntidY: s.y, ntidZ: s.z, laneID: thread % warpSize,
+	}[which]))
+}
+
+func (s *sample) defLanes(key valueKey, depth int) lanes {
+	v := s.values[key.def]
+	if v.term == noTerm {
+		return lanes{knownAs(v.offset)}
+	}
+	// Of a predicate that rests on unknown data, some lanes may still be known.
+	if at := s.writer(key.def); v.is(opaque) && (at == none || !s.opcode(at).isLogic()) || depth > maxSampleDepth {
+		return nil
+	}
+	if !s.inLoop(s.definingBlock(key.def), key.when.loop) {
+		key.when = firstTurn
+	}
+	result, ok := s.results[key]
+	if !ok {
+		if s.defs[key.def].kind == byPhi {
+			result = s.phiLanes(key, depth+1)
+		} else {
+			result = s.writtenLanes(key, depth+1)
+		}
+		if s.spend(1) {
+			s.results[key] = result
+		}
+	}
+	return result
+}
+
+func (op *opcode) isLogic() bool {
+	return op.role.computes() && (op.bits == 1 || op.combine != otherRole)
+}
+
+func (s *sample) phiLanes(key valueKey, depth int) lanes {
+	id := s.definingBlock(key.def)
+	b, arguments := &s.blocks[id], s.arguments(key.def)
+	isHeader := b.loop == id
+	if isHeader && (key.within == none || !s.inLoop(key.within, id)) {
+		return nil // The loop has ended, after who knows how many turns.
+	}
+	var values []lanes
+	var arrivals []crowd
+	for i, pred := range b.preds {
+		from := valueKey{arguments[i], key.within, key.when}
+		switch back := s.goesBack(pred, id); {
+		case back && !isHeader:
+			return nil
+		case back != (key.when.loop == id):
+			continue
+		case back:
+			from.within, from.when = id, key.when.previous()
+		case isHeader:
+			from.within = b.outerLoop
+		}
+		values = append(values, s.defLanes(from, depth))
+		if len(b.preds) == 2 && isHeader {
+			return values[0]
+		}
+		arrivals = append(arrivals, s.along(pred, id, from.when, depth))
+	}
+	if !s.spend(len(values) * s.threads()) {
+		return nil
+	}
+	return s.fill(s.threads(), func(thread int) (result known) {
+		for i, arrival := range arrivals {
+			if k := values[i].of(thread); arrival.of(thread) != absent {
+				if !k.ok || result.ok && k != result {
+					return known{}
+				}
+				result = k
+			}
+		}
+		return result
+	})
+}
+
+func (s *sample) writtenLanes(key valueKey, depth int) lanes {
+	at := s.writer(key.def)
+	op, dest := s.opcode(at), s.destination(key.def)
+	sources, count := [3]lanes{{knownAs(0)}, {knownAs(0)}, {knownAs(0)}}, 1
+	for i := range op.numSources() {
+		sources[i] = s.operandLanes(s.operand(at, uint8(i+1)), key.within, key.when, depth)
+		count = max(count, len(sources[i]))
+	}
+	var result lanes
+	switch {
+	case dest.is(partial), dest.is(second) && op.combine != otherRole:
+	case op.role == toGeneric, op.role == fromGeneric, op.role == move && s.values[key.def].term != key.def && op.bits >= 32:
+		result = sources[0]
+	case op.role == elect: // Any lane will do as the leader.
+		result = s.fill(s.threads(), func(thread int) known { return knownAs(0).negatedIf(thread%warpSize == 0) })
+	case op.role == shuffle:
+		lane := int(sources[1].of(0).n & (warpSize - 1))
+		result = s.fill(s.threads(), func(thread int) known { return sources[0].of(min(thread&-warpSize+lane, s.threads()-1)) })
+	default:
+		result = s.fill(count, func(thread int) known {
+			return op.evaluatePartly(sources[0].of(thread), sources[1].of(thread), sources[2].of(thread)).negatedIf(dest.is(second))
+		})
+	}
+	d := s.defs[key.def]
+	if d.kind != byGuarded || d.link == undefined {
+		return result
+	}
+	runs := s.operandLanes(s.guard(at), key.within, key.when, depth)
+	old := s.defLanes(valueKey{d.link, key.within, key.when}, depth)
+	return s.fill(s.threads(), func(thread int) known {
+		switch guard := runs.of(thread); {
+		case guard.is(true):
+			return result.of(thread)
+		case guard.is(false):
+			return old.of(thread)
+		default:
+			return known{}
+		}
+	})
+}

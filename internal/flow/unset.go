@@ -1,0 +1,260 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+const (
+	unsetRegister      diag.Code = "unset-register"
+	maybeUnsetRegister diag.Code = "maybe-unset-register"
+	missingReturnValue diag.Code = "missing-return-value"
+)
+
+// checkUnset reports reads of registers that were not written. Compilers copy and
+// compute with such registers freely when the result goes unused, so the search
+// starts from the uses that matter and goes back to the read that is to blame.
+func (f *function) checkUnset() {
+	t := trace{function: f}
+	for at := range f.each(allRoles) {
+		operands := f.operands(at)
+		for i := range operands {
+			o := &operands[i]
+			switch {
+			case !o.isRead() || !f.values[o.def].is(unset):
+			case f.matters(at, o):
+				t.from(at, o)
+			case o.def == undefined && f.computesWith(at, o):
+				f.reportUnset(read{at, o}, none)
+			}
+		}
+	}
+}
+
+// matters reports whether the value of an operand shows outside the registers.
+func (f *function) matters(at instrID, o *operand) bool {
+	switch op := f.opcode(at); {
+	case o.slot == guardSlot:
+		return true
+	case op.role == shuffle:
+		return o.slot > 1
+	case op.role == warpgroupMultiply:
+		return o.slot > 0
+	case op.role == store && o.slot == 1:
+		return !f.mayBePadding(at)
+	case o.slot == resultSlot:
+		return !f.followsCall(at)
+	default:
+		return !passesOn(op)
+	}
+}
+
+// mayBePadding reports whether a store fills a part of a structure that a compiler copies whole.
+func (f *function) mayBePadding(at instrID) bool {
+	target := f.valueOf(f.operand(at, 0))
+	if f.opcode(at).space == param && target.variable != 0 {
+		return f.variables[target.variable].symbol.Dimensions() != nil
+	}
+	return f.opcode(at).space == local || target.space == local
+}
+
+// followsCall reports whether a ret could follow a function that never returns, though it does not say so.
+func (f *function) followsCall(at instrID) bool {
+	return at == f.impliedReturn() && at > 0 && f.role(at-1) == call
+}
+
+// computesWith reports whether an instruction's result surely depends on an operand.
+func (f *function) computesWith(at instrID, o *operand) bool {
+	op := f.opcode(at)
+	return op.pure() && !o.is(partial) && op.role != move && op.role != choose && op.role != mergeBits && op.role != convert && op.role != and && op.role != or
+}
+
+type read struct {
+	at      instrID
+	operand *operand
+}
+
+// trace looks backwards for a possible path on which a value stems from no write.
+// It follows no edge that closes a loop: such a path has to exist for the first turn.
+type trace struct {
+	*function
+	seen     map[defID]bool
+	arrivals []arrival
+	use      instrID
+}
+
+const maxTraceLength = 2000
+
+func (t *trace) from(at instrID, o *operand) {
+	if t.seen == nil {
+		t.seen = map[defID]bool{}
+	}
+	clear(t.seen)
+	t.use, t.arrivals = at, t.arrivals[:0]
+	facts := t.appendConditions(nil, t.blockOf(at))
+	if guard, ok := literalOf(t.guard(at)); ok && o.slot != guardSlot {
+		facts = append(facts, guard)
+	}
+	t.visit(o.def, read{at, o}, none, facts)
+}
+
+// visit reports whether it found a path. On it, def is what blamed reads, and skipped is why that has no write.
+func (t *trace) visit(def defID, blamed read, skipped instrID, facts []literal) (found bool) {
+	if def == undefined {
+		if found = t.feasible(facts); found {
+			t.reportUnset(blamed, skipped)
+		}
+		return found
+	}
+	if !t.values[def].is(unset) || t.seen[def] || len(t.seen) > maxTraceLength || !t.spend(4) {
+		return false
+	}
+	t.seen[def] = true
+	d := t.defs[def]
+	if d.kind == byPhi {
+		found = t.visitPhi(def, blamed, skipped, facts)
+	} else {
+		at := instrID(d.at)
+		guard, guarded := literalOf(t.guard(at))
+		if guarded {
+			skips := with(facts, guard.opposite())
+			found = t.values[d.link].is(unset) && t.possible(skips, t.arrivals) && t.visit(d.link, blamed, at, skips)
+			facts = with(facts, guard)
+		}
+		found = found || t.visitSources(at, facts)
+	}
+	if found {
+		t.values[def].traits &^= unset // Later uses have nothing to add.
+	}
+	return found
+}
+
+func with(literals []literal, more literal) []literal { return append(slices.Clip(literals), more) }
+
+func (t *trace) visitPhi(phi defID, blamed read, skipped instrID, facts []literal) bool {
+	id := t.definingBlock(phi)
+	for edge, pred := range t.blocks[id].preds {
+		argument := t.arguments(phi)[edge]
+		if t.goesBack(pred, id) || !t.values[argument].is(unset) {
+			continue
+		}
+		along := t.appendConditions(slices.Clip(facts), pred)
+		if condition, ok := t.edgeCondition(pred, id); ok {
+			along = append(along, condition)
+		}
+		if t.blocks[id].loop != id {
+			skipped = t.blocks[t.blocks[id].dominator.parent].last()
+		}
+		t.arrivals = append(t.arrivals, arrival{id, edge})
+		found := t.possible(along, t.arrivals) && t.visit(argument, blamed, skipped, along)
+		if t.arrivals = t.arrivals[:len(t.arrivals)-1]; found {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *trace) visitSources(at instrID, facts []literal) bool {
+	op, operands := t.opcode(at), t.operands(at)
+	if !passesOn(op) {
+		return false
+	}
+	// What is computed in the first turn of a loop is taken to last until the loop ends.
+	if loop := t.blocks[t.blockOf(at)].loop; op.role != move && !t.inLoop(t.blockOf(t.use), loop) {
+		facts = slices.DeleteFunc(slices.Clone(facts), func(l literal) bool { return !t.invariant(l.def, loop, 0) })
+	}
+	for i := range operands {
+		o := &operands[i]
+		if !o.isRead() || o.slot == guardSlot || !t.values[o.def].is(unset) {
+			continue
+		}
+		if needed, ok := t.neededIf(at, o, facts); ok && t.visit(o.def, read{at, o}, none, needed) {
+			return true
+		}
+	}
+	return false
+}
+
+// neededIf adds what must hold for a result to depend on a source. It fails if that may never be.
+func (t *trace) neededIf(at instrID, o *operand, facts []literal) ([]literal, bool) {
+	op := t.opcode(at)
+	require := func(predicate *operand, truth bool) ([]literal, bool) {
+		if n, ok := t.constantOf(predicate); ok {
+			return facts, (n != 0) == truth
+		}
+		l, ok := literalOf(predicate)
+		return with(facts, literal{l.def, l.holds == truth}), ok
+	}
+	switch {
+	case op.role == warpgroupMultiply:
+		return require(t.named(at, "scaleD"), true)
+	case op.role == choose && o.slot < 3:
+		return require(t.operand(at, 3), o.slot == 1)
+	case (op.role == and || op.role == or) && op.bits == 1:
+		return require(t.operand(at, 3-o.slot), op.role == and)
+	case (op.combine == and || op.combine == or) && o.slot < 3:
+		return require(t.operand(at, 3), op.combine == and)
+	case op.role == shuffle:
+		return facts, o.def == undefined // Otherwise the lane that is read may have written it.
+	case op.role == mergeBits, op.role == and, op.role == move && o.is(partial):
+		return facts, !slices.ContainsFunc(t.operands(at), func(other operand) bool {
+			return other.isRead() && other.slot != guardSlot && !t.values[other.def].is(unset) ||
+				other.is(partial) && other.kind != registerOperand
+		})
+	default:
+		return facts, true
+	}
+}
+
+// feasible is possible, and also asks for a thread in which all facts hold at once.
+func (t *trace) feasible(facts []literal) bool {
+	if !t.possible(facts, t.arrivals) {
+		return false
+	}
+	s, threads := t.largeSample(), crowd{present}
+	for _, fact := range facts {
+		threads = s.filter(threads, fact, s.defLanes(valueKey{fact.def, none, firstTurn}, 0))
+	}
+	return threads.highest(s.threads()) != none && !t.exhausted()
+}
+
+func (f *function) reportUnset(blamed read, skipped instrID) {
+	register := blamed.operand.register()
+	// One finding stands for all registers of a vector.
+	span := f.slotNode(blamed.at, blamed.operand.slot).Span()
+	if !f.first(unsetRegister, int(register)) || span != (syntax.Span{}) && !f.first(maybeUnsetRegister, span.Start) {
+		return
+	}
+	name, span := f.registerName(register), f.operandSpan(blamed.at, blamed.operand)
+	declared := f.runOf(register).symbol
+	var r report
+	switch {
+	case blamed.operand.slot == resultSlot && declared.Kind() == index.Result:
+		r = f.warn(missingReturnValue, span, "%s can return here without writing %s, so its caller gets an arbitrary value", f.symbol.Name(), name)
+		r.note(declared.Span(), "the return parameter")
+	case skipped == none:
+		r = f.warn(unsetRegister, span, "%s is read before anything writes it, so it holds an arbitrary value", name)
+	default:
+		r = f.warn(maybeUnsetRegister, span, "%s is not written on every path to this read, and then holds an arbitrary value", name)
+	}
+	if r.finding != nil {
+		f.explainUnset(r, register, skipped)
+	}
+}
+
+func (f *function) explainUnset(r report, register registerID, skipped instrID) {
+	switch {
+	case skipped != none && f.endsBlock(skipped):
+		r.note(f.statement(skipped).Span(), "one way from this branch has no write")
+	case skipped != none:
+		r.note(f.slotNode(skipped, guardSlot).Span(), "this write happens only under its guard")
+	case f.spend(len(f.defs) / 4):
+		i := slices.IndexFunc(f.defs, func(d definition) bool { return d.register == register && d.kind >= byInstruction && d.kind != byPhi })
+		if i >= 0 {
+			r.note(f.operandSpan(f.writer(defID(i)), f.destination(defID(i))), "this write does not come before it")
+		}
+	}
+}

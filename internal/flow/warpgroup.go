@@ -1,0 +1,120 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+)
+
+const missingWgmmaFence diag.Code = "missing-wgmma-fence"
+
+const fenceStatement = "wgmma.fence.sync.aligned;"
+
+func (f *function) checkWarpgroups() {
+	if !f.has(warpgroupMultiply) {
+		return
+	}
+	isMultiply := func(at instrID, _ phase, _ blockID) bool { return f.role(at) == warpgroupMultiply }
+	if h, found := f.find(search{from: none, advance: f.until(warpgroupFence), hazard: isMultiply}); found && f.isKernel {
+		r := f.warn(missingWgmmaFence, f.opcodeSpan(h.at), "no wgmma.fence comes before this first wgmma.mma_async, so its registers may not be ready and its result is undefined")
+		f.insertBefore(r, h.at, fenceStatement)
+	}
+	searched := map[instrID]bool{}
+	for at := range f.each(setOf(warpgroupMultiply)) {
+		f.checkInFlight(at)
+		f.checkFenced(at, searched)
+	}
+}
+
+// isFragment reports whether an operand of wgmma.mma_async is a register of D or A.
+func isFragment(o *operand) bool { return o.kind == registerOperand && o.slot <= 1 && o.is(partial) }
+
+// isCopy reports whether an instruction only moves one register to another. Compilers
+// put such moves among asynchronous instructions, and count on ptxas to remove them.
+func (f *function) isCopy(at instrID) bool {
+	source := f.operand(at, 1)
+	return f.role(at) == move && source.kind == registerOperand && !source.is(partial) && !f.operand(at, 0).is(partial)
+}
+
+// checkInFlight reports the use of an accumulator, or the change of a fragment of A, before the wait.
+func (f *function) checkInFlight(multiply instrID) {
+	accumulators, inputs := map[registerID]bool{}, map[registerID]bool{}
+	for _, o := range f.operands(multiply) {
+		if isFragment(&o) {
+			accumulators[o.register()], inputs[o.register()] = o.slot == 0, o.slot == 1
+		}
+	}
+	offending := func(at instrID) *operand {
+		operands := f.operands(at)
+		i := slices.IndexFunc(operands, func(o operand) bool {
+			return o.kind == registerOperand && (accumulators[o.register()] || o.is(written) && inputs[o.register()])
+		})
+		if i < 0 {
+			return nil
+		}
+		return &operands[i]
+	}
+	h, found := f.find(search{
+		from:    multiply,
+		advance: func(at instrID, p phase) phase { return f.advanceGroup(at, p, warpgroupCommit, warpgroupWait) },
+		hazard: func(at instrID, _ phase, _ blockID) bool {
+			if f.isCopy(at) {
+				dest, source := f.operand(at, 0).register(), f.operand(at, 1).register()
+				accumulators[dest] = accumulators[dest] || accumulators[source]
+				return false
+			}
+			return f.role(at) != warpgroupMultiply && f.spend(2) && offending(at) != nil
+		},
+	})
+	if !found {
+		return
+	}
+	o := offending(h.at)
+	what := "the wgmma.mma_async that writes %s may still be running, so its value is undefined: %s"
+	if !accumulators[o.register()] {
+		what = "the wgmma.mma_async that reads %s may still be running, so changing it spoils the product: %s"
+	}
+	if !f.first(missingWait, -1<<40-int(f.blockOf(h.at))) {
+		return
+	}
+	r := f.warn(missingWait, f.operandSpan(h.at, o), what, f.registerName(o.register()), whyPending(h.phase, "wgmma")).note(f.opcodeSpan(multiply), "started here")
+	if len(f.perThread(f.conditions(h.at))) <= len(f.perThread(f.conditions(multiply))) || f.guard(h.at) != nil && f.blockOf(h.at) == f.blockOf(multiply) {
+		statements := []string{"wgmma.commit_group.sync.aligned;", "wgmma.wait_group.sync.aligned 0;"}
+		f.insertBefore(r, h.at, statements[min(1, h.phase.commits()):]...)
+	}
+}
+
+// checkFenced reports a fragment that other code has written since the last wgmma.fence.
+func (f *function) checkFenced(multiply instrID, searched map[instrID]bool) {
+	clear(searched)
+	seen := map[defID]bool{}
+	var pending []defID
+	for _, o := range f.operands(multiply) {
+		if isFragment(&o) && o.isRead() {
+			pending = append(pending, o.def)
+		}
+	}
+	for len(pending) > 0 && f.spend(4) {
+		def := pending[len(pending)-1]
+		if pending = pending[:len(pending)-1]; seen[def] {
+			continue
+		}
+		seen[def] = true
+		switch at := f.writer(def); {
+		case f.defs[def].kind == byPhi:
+			pending = append(pending, f.arguments(def)...)
+		case at == none || f.role(at) == warpgroupMultiply || searched[at]:
+		case f.isCopy(at):
+			pending = append(pending, f.operand(at, 1).def)
+		default:
+			searched[at] = true
+			_, found := f.find(search{from: at, advance: f.until(warpgroupFence), hazard: func(at instrID, _ phase, _ blockID) bool { return at == multiply }})
+			if found {
+				dest := f.destination(def)
+				r := f.warn(missingWgmmaFence, f.opcodeSpan(multiply), "%s was written since the last wgmma.fence, so this instruction may see its old value", f.registerName(dest.register()))
+				f.insertBefore(r.note(f.operandSpan(at, dest), "written here"), multiply, fenceStatement)
+				return
+			}
+		}
+	}
+}
