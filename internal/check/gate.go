@@ -46,7 +46,7 @@ func (c *checker) gateCode(g isa.Gate) diag.Code {
 	if _, ok := c.laterVersion(g, c.platform.Target); ok && c.platform.Version != 0 {
 		return needsVersion
 	}
-	if _, existed := g.FirstVersion(c.platform.Target); existed || c.platform.Target == 0 {
+	if _, existed := g.FirstVersion(isa.Platform{Target: c.platform.Target}); existed || c.platform.Target == 0 {
 		return removedFeature
 	}
 	for t := range isa.Targets() {
@@ -59,12 +59,7 @@ func (c *checker) gateCode(g isa.Gate) diag.Code {
 
 // laterVersion returns the first version, from the module's on, that passes a gate on target t.
 func (c *checker) laterVersion(g isa.Gate, t isa.Target) (isa.Version, bool) {
-	for v := range isa.Versions() {
-		if v >= max(c.platform.Version, t.Since()) && g.Allows(isa.Platform{Version: v, Target: t}) {
-			return v, true
-		}
-	}
-	return 0, false
+	return g.FirstVersion(isa.Platform{Version: c.platform.Version, Target: t})
 }
 
 func (c *checker) explainTarget(r report, g isa.Gate) {

@@ -140,7 +140,9 @@ func (c *checker) objections(in Instruction) {
 		case isa.Deprecated:
 			c.offerFinished(c.warnf(deprecatedInstruction, at, "%s", o.Message), in)
 		case isa.Warned:
-			c.warnf(suspectInstruction, at, "%s", o.Message)
+			if r := c.warnf(suspectInstruction, at, "%s", o.Message); isa.IsVectorSize(o.Modifier) {
+				c.offerVectorSize(r, in)
+			}
 		case isa.Uncompilable:
 			c.warnf(failsToCompile, at, "%s", o.Message)
 		case isa.Rejected: // Such a match is not legal.

@@ -2,6 +2,7 @@ package check
 
 import (
 	"iter"
+	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
@@ -184,9 +185,9 @@ func (in Instruction) spanIn(start, end int) syntax.Span {
 
 // name returns the opcode as messages show it: without spaces and comments.
 func (in Instruction) name() string {
-	name := ""
+	var name strings.Builder
 	for word := range in.Opcode.Words() {
-		name += word.Text
+		name.WriteString(word.Text)
 	}
-	return name
+	return name.String()
 }

@@ -105,7 +105,7 @@ func (c *checker) offerFinished(r report, in Instruction) {
 		return
 	}
 	if mistake, ok := in.Spelling.Unfinished(c.platform); ok {
-		mistake.Repairs = slices.DeleteFunc(mistake.Repairs, func(text string) bool {
+		mistake.Repairs = slices.DeleteFunc(slices.Clone(mistake.Repairs), func(text string) bool {
 			return isa.Lookup(text).Matches[0].Objections != nil
 		})
 		c.offerRepairs(r, in, mistake)
@@ -175,23 +175,21 @@ func (c *checker) offerRetyping(r report, in Instruction, f fault) {
 	c.offerRepairs(r, in, isa.Mistake{Repairs: repairs})
 }
 
-// offerVectorSize offers the spelling whose .v2, .v4 or .v8 is that of the operands.
+// offerVectorSize offers the spelling whose .v2, .v4 or .v8 is that of the operands, and stands before the type.
 func (c *checker) offerVectorSize(r report, in Instruction) {
-	text, modifiers := in.Spelling.Text, in.Spelling.Modifiers
-	if len(modifiers) == 0 {
+	words := slices.DeleteFunc(in.Spelling.Words(), isa.IsVectorSize)
+	at := slices.IndexFunc(words, func(word string) bool {
+		_, isType := isa.ParseType(word)
+		return isType
+	})
+	if r.finding == nil || at < 0 {
 		return
 	}
-	start := modifiers[len(modifiers)-1].Offset
-	end := start
-	for _, m := range modifiers {
-		if m.Word == "v2" || m.Word == "v4" || m.Word == "v8" {
-			start, end = m.Offset, m.End()
-		}
+	before, after := in.Spelling.Op.Name, "."+strings.Join(words[at:], ".")
+	if at > 0 {
+		before += "." + strings.Join(words[:at], ".")
 	}
-	var repairs []string
-	for _, size := range []string{"", ".v2", ".v4", ".v8"} {
-		repairs = append(repairs, text[:start]+size+text[end:])
-	}
+	repairs := []string{before + after, before + ".v2" + after, before + ".v4" + after, before + ".v8" + after}
 	c.offerRepairs(r, in, isa.Mistake{Repairs: repairs})
 }
 

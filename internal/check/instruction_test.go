@@ -104,6 +104,7 @@ func TestOpcodeMistakes(t *testing.T) {
 		{"«sin.f32» %f1, %f2;", "sin.f32 needs .approx", changes("!sin.approx.f32")},
 		{"add.rn«.rn».f32 %f1, %f2, %f3;", ".rn is written twice", changes("!add.rn.f32")},
 		{"add /* x */ «.sat» .u64 %rd1, %rd2, 1;", "add.u64 does not take .sat", changes("add.u64")},
+		{"ld«.v2».global.u32 %v, [%rd1];", ".v2 belongs directly before the type", changes("ld.global.v2.u32")},
 		{"xor«.u32» %r1, %r2, 1;", "xor does not take .u32; expected .pred, .b16, .b32 or .b64", changes("xor.b32")},
 		{
 			"add«.i32» %r1, %r2, 1;", "add does not take .i32: integer types in PTX say whether they are signed; use .s32 or .u32",

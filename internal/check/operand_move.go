@@ -20,11 +20,6 @@ var (
 // movedValue judges the sources of mov that are neither registers nor constants.
 func (c *checker) movedValue(in Instruction) {
 	source := in.Opcode.Next().Next()
-	if length := in.Layout[0].Count; length > 0 && in.Match.Word("V") != "" && source.Kind() != syntax.Vector &&
-		(source.Kind() != syntax.Name || c.meaningOf(source).vector == 1 && !c.meaningOf(source).fitsAnywhere()) {
-		c.warnf(suspectInstruction, source.Span(), "%s is a scalar, but this moves a vector of %d", brief(source), length)
-		return
-	}
 	if source.Kind() == syntax.Element {
 		source = source.First()
 	}

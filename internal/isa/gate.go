@@ -71,7 +71,7 @@ func parseWay(text string) way {
 // Allows reports whether p passes the gate.
 func (g Gate) Allows(p Platform) bool {
 	for _, w := range g.ways {
-		versionFits := w.from <= p.Version && p.Version < w.before
+		versionFits := w.from <= p.Version.features() && p.Version < w.before
 		if p.Version == 0 {
 			versionFits = w.before > oldestVersionInUse
 		}
@@ -136,14 +136,19 @@ func (w way) within(other way) bool {
 	return other.from <= w.from && w.before <= other.before && w.targets&^other.targets == 0
 }
 
-// FirstVersion returns the oldest version that passes the gate on target t and may name t.
-func (g Gate) FirstVersion(t Target) (Version, bool) {
-	for v := range Versions() {
-		if v >= t.Since() && g.Allows(Platform{v, t}) {
-			return v, true
+// FirstVersion returns the oldest version, from p's on, that may name p's target and passes the gate with it.
+func (g Gate) FirstVersion(p Platform) (first Version, found bool) {
+	floor := max(p.Version, p.Target.Since(), oldestVersion)
+	if g.ways == nil {
+		return floor, true
+	}
+	for _, w := range g.ways {
+		v := max(floor, w.from)
+		if v < w.before && (p.Target == 0 || w.targets.has(p.Target)) && (!found || v < first) {
+			first, found = v, true
 		}
 	}
-	return 0, false
+	return first, found
 }
 
 // TargetNames words the targets that pass in some version: "sm_80 or later", "sm_90a".
@@ -164,11 +169,11 @@ func (g Gate) String() string {
 	for _, w := range g.ways {
 		var parts []string
 		switch {
-		case w.before != neverRemoved && w.from > 10:
+		case w.before != neverRemoved && w.from > oldestVersion:
 			parts = append(parts, fmt.Sprintf("PTX from %s but before %s", w.from, w.before))
 		case w.before != neverRemoved:
 			parts = append(parts, "PTX before "+w.before.String())
-		case w.from > 10:
+		case w.from > oldestVersion:
 			parts = append(parts, "PTX "+w.from.String())
 		}
 		if w.targets != everyTarget {

@@ -60,7 +60,17 @@ func (d *diagnosis) run() Mistake {
 
 // Unfinished explains a spelling that p no longer takes as it is, such as div.f32 or shfl.up.b32,
 // if one more modifier makes it legal.
-func (s *Spelling) Unfinished(p Platform) (Mistake, bool) { return newDiagnosis(s, p).missingWord() }
+func (s *Spelling) Unfinished(p Platform) (Mistake, bool) {
+	last := s.unfinished.Load()
+	if last == nil || last.platform != p {
+		last = &diagnosed{platform: p}
+		if len(s.Modifiers) < maxDiagnosedWords {
+			last.mistake, _ = newDiagnosis(s, p).missingWord()
+		}
+		s.unfinished.Store(last)
+	}
+	return last.mistake, last.mistake.Repairs != nil
+}
 
 // A diagnosis sees a spelling as plain words, since a mistake may lie in the op's name too.
 type diagnosis struct {

@@ -15,7 +15,7 @@ type Spelling struct {
 	Matches   []*Match // in the table's order, whatever their gates
 	Refused   []*Match // would match, but for an objection that holds on every platform
 
-	diagnosed atomic.Pointer[diagnosed]
+	diagnosed, unfinished atomic.Pointer[diagnosed] // the last answers of Diagnose and Unfinished
 }
 
 // A Modifier is one dotted word after the op's name.
@@ -34,7 +34,10 @@ var (
 	memoSeed = maphash.MakeSeed()
 )
 
-const memoProbes = 8
+const (
+	memoProbes      = 8
+	longestMemoised = 512
+)
 
 // Lookup matches an opcode against the table. White space and comments may precede a modifier.
 // It never returns nil, and allocates nothing for a text that it has seen.
@@ -52,7 +55,9 @@ func Lookup(text string) *Spelling {
 		}
 	}
 	s := newSpelling(strings.Clone(text)) // The memo must not keep a whole file alive.
-	place.Store(s)
+	if len(text) <= longestMemoised {
+		place.Store(s)
+	}
 	return s
 }
 
@@ -60,9 +65,26 @@ func newSpelling(text string) *Spelling {
 	s := splitSpelling(text)
 	if s.Op != nil {
 		s.Matches, s.Refused = s.Op.match(s.Words())
+		s.objectToLooseVector()
 	}
 	return s
 }
+
+// objectToLooseVector warns, as ptxas does, of a vector size that no type follows: ld.v2.global.u32.
+func (s *Spelling) objectToLooseVector() {
+	words := s.Words()
+	at := slices.IndexFunc(words, IsVectorSize)
+	if at < 0 || at+1 < len(words) && isTypeName(words[at+1]) {
+		return
+	}
+	objection := Objection{Verdict: Warned, Modifier: words[at], Message: "." + words[at] + " belongs directly before the type"}
+	for _, m := range s.Matches {
+		m.Objections = append(m.Objections, objection)
+	}
+}
+
+// IsVectorSize reports whether a modifier, given without its dot, is one such as "v4".
+func IsVectorSize(word string) bool { return word == "v2" || word == "v4" || word == "v8" }
 
 // LegalOn reports whether ptxas accepts the spelling on p, given the right operands.
 func (s *Spelling) LegalOn(p Platform) bool {

@@ -14,6 +14,8 @@ const (
 	// NewestProbedVersion is the newest PTX whose rules were taken from ptxas.
 	// Later ones come from the manual.
 	NewestProbedVersion Version = 92
+
+	oldestVersion Version = 10
 )
 
 // cudaReleases names the CUDA release that brought each version.
@@ -58,6 +60,14 @@ func (v Version) CUDA() string {
 		return ""
 	}
 	return cudaReleases[v]
+}
+
+// features returns the version whose features v has. ptxas takes 5.1 for a preview of 6.0.
+func (v Version) features() Version {
+	if v == 51 {
+		return 60
+	}
+	return v
 }
 
 func (v Version) String() string { return fmt.Sprintf("%d.%d", v/10, v%10) }
