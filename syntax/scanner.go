@@ -145,11 +145,14 @@ func (s *scanner) lineEnd(i int) int {
 	return i + len(strings.TrimRight(line, "\r"))
 }
 
-// keywordEnd returns the end of the word after the dot at i, as in .L2::128B.
+// keywordEnd returns the end of the word after the dot at i, as in .L2::128B or .sp::2:4.
 func (s *scanner) keywordEnd(i int) int {
 	i = s.skip(i+1, classWord)
 	for s.at(i) == ':' && s.at(i+1) == ':' && s.is(i+2, classWord) {
 		i = s.skip(i+2, classWord)
+		if s.is(i-1, classDigit) && s.at(i) == ':' && s.is(i+1, classDigit) {
+			i = s.skip(i+1, classDigit)
+		}
 	}
 	return i
 }

@@ -89,7 +89,8 @@ func (c *checker) match(opcode syntax.Node, spelling *isa.Spelling) (nearest Ins
 	nearestScore := 0
 	for _, m := range spelling.Matches {
 		legal := m.LegalOn(c.platform)
-		if score := closeness(legal, noLayout, fault{}); score > nearestScore {
+		mayExplain := !m.Form.Quirk || spelling.Matches[0].Form.Quirk
+		if score := closeness(legal, noLayout, fault{}); mayExplain && score > nearestScore {
 			nearest.Match, nearest.Layout, nearestScore = m, nil, score
 		}
 		for _, layout := range m.Layouts {
@@ -104,7 +105,7 @@ func (c *checker) match(opcode syntax.Node, spelling *isa.Spelling) (nearest Ins
 			if passed == count {
 				passed = allOperands
 			}
-			if score := closeness(legal, passed, c.fault); score > nearestScore {
+			if score := closeness(legal, passed, c.fault); mayExplain && score > nearestScore {
 				nearest.Match, nearest.Layout, nearestFault, nearestScore = m, layout, c.fault, score
 			}
 		}

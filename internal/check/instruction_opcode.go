@@ -72,6 +72,8 @@ func (c *checker) unavailable(in Instruction) {
 	at, what := in.Opcode.Span(), in.name()
 	if modifier := c.modifierToBlame(in.Match); modifier != "" {
 		at, what = in.spanOf(modifier), in.Spelling.Op.Name+" with ."+modifier
+	} else if in.Spelling.LegalOn(c.platform) {
+		what += " with these operands"
 	}
 	c.require(gate, at, what)
 }

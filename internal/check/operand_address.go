@@ -63,7 +63,7 @@ func (c *checker) bareAddress(n syntax.Node, want *isa.Operand) bool {
 // it asks for the second operand of an instruction whose first state space, if any, is .global.
 func (c *checker) mayBeUnified(address syntax.Node) bool {
 	opcode := c.statement.Child(syntax.Opcode)
-	if opcode.Next().Next() != address {
+	if first := opcode.Next(); first.Next() != address || first.Kind() == syntax.Address && first.NumChildren() > 1 {
 		return false
 	}
 	if name := firstName(address); name.Exists() {

@@ -16,12 +16,15 @@ func init() {
 	operandRules["powerOfTwo"] = (*checker).powerOfTwo
 	operandRules["someThreads"] = (*checker).someThreads
 	operandRules["fillSize"] = (*checker).fillSize
+	operandRules["newerFieldValue"] = (*checker).newerFieldValue
 	operandRules["discardedState"] = (*checker).discardedState
 }
 
 var (
 	shortSizeGate      = isa.MustGate("9.0")
 	discardedStateGate = isa.MustGate("7.1")
+	subByteTypeGate    = isa.MustGate("8.7 sm_100")
+	swizzle96Gate      = isa.MustGate("8.8 sm_103a sm_107a")
 )
 
 func (c *checker) fraction(in Instruction) {
@@ -82,5 +85,17 @@ func (c *checker) fillSize(in Instruction) {
 func (c *checker) discardedState(in Instruction) {
 	if n := in.Operand("state"); n.Kind() == syntax.Sink {
 		c.require(discardedStateGate, n.Span(), "discarding the result of mbarrier.arrive")
+	}
+}
+
+// newerFieldValue gates the values of tensormap.replace that came after the instruction.
+func (c *checker) newerFieldValue(in Instruction) {
+	const firstSubByteType, swizzle96 = 13, 4
+	n := in.Operand("value")
+	switch value, known := c.integerValue(n); {
+	case known && in.Match.Has("elemtype") && value >= firstSubByteType:
+		c.require(subByteTypeGate, n.Span(), "an element type of 4 or 6 bits")
+	case known && in.Match.Has("swizzle_mode") && value == swizzle96:
+		c.require(swizzle96Gate, n.Span(), "the 96-byte swizzle")
 	}
 }

@@ -36,6 +36,7 @@ const (
 	wrongLength
 	wrongElement
 	onlySinks
+	componentWithConstant
 	wrongSelector
 	wrongNegation
 	misplacedSpecial
@@ -157,6 +158,8 @@ func (c *checker) explainShape(f fault, op string) string {
 		return fmt.Sprintf("this vector has %s, but %s of %s has %d", plural(length, "element"), f.want.Name, op, max(f.want.Count, 1))
 	case wrongElement:
 		return fmt.Sprintf("an element of this vector cannot be %s; %s %s it", c.describeOperand(f.at), op, verb(f.want))
+	case componentWithConstant:
+		return "a vector cannot hold both a constant and a component; copy " + text + " to a register first"
 	case onlySinks:
 		return "at least one part of this operand must be a register"
 	case wrongSelector:
@@ -303,7 +306,7 @@ func (c *checker) wrongCount(in Instruction) {
 	var counts []int
 	for _, m := range in.Spelling.Matches {
 		for _, layout := range m.Layouts {
-			if m.LegalOn(c.platform) {
+			if m.LegalOn(c.platform) && m.Form.Quirk == in.Match.Form.Quirk {
 				counts = append(counts, len(layout))
 			}
 		}

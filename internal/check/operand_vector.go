@@ -63,7 +63,8 @@ func (c *checker) elements(n syntax.Node, count int, want *isa.Operand) bool {
 		return c.fail(wrongLength, n, want)
 	}
 	var first, previous, sized element
-	mixed, unknown := false, false
+	var component syntax.Node
+	mixed, unknown, hasLiteral := false, false, false
 	for child := n.First(); child.Exists(); child = child.Next() {
 		e, ok := c.element(child, want)
 		switch {
@@ -80,7 +81,13 @@ func (c *checker) elements(n syntax.Node, count int, want *isa.Operand) bool {
 		if !e.literal || sized.literal || sized.typ == isa.NoType {
 			sized = e
 		}
-		mixed, previous = mixed || e.typ != first.typ, e
+		if child.Kind() == syntax.Selector {
+			component = child
+		}
+		mixed, hasLiteral, previous = mixed || e.typ != first.typ, hasLiteral || e.literal, e
+	}
+	if hasLiteral && component.Exists() {
+		return c.fail(componentWithConstant, component, want)
 	}
 	if unknown || first.typ == isa.NoType {
 		return unknown || c.fail(onlySinks, n, want)

@@ -160,7 +160,7 @@ const maxFormsInHover = 6
 func (d Document) describeOp(op *isa.Op, words []string, mostForms int) Text {
 	forms := formsTaking(op, words)
 	if forms == nil {
-		forms = op.Forms
+		forms = op.DocumentedForms()
 	}
 	var lines []string
 	gate := forms[0].Gate()
@@ -184,7 +184,7 @@ func (d Document) describeOp(op *isa.Op, words []string, mostForms int) Text {
 
 func formsTaking(op *isa.Op, words []string) []*isa.Form {
 	var forms []*isa.Form
-	for _, form := range op.Forms {
+	for _, form := range op.DocumentedForms() {
 		lacks := func(word string) bool {
 			return !slices.ContainsFunc(form.Slots, func(slot isa.Slot) bool { return slices.Contains(slot.Words, word) })
 		}

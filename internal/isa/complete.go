@@ -41,7 +41,7 @@ func (op *Op) ExistsOn(p Platform) bool { return op.canFinish(nil, p) }
 
 // canFinish reports whether appending modifiers to these can give a spelling that is legal on p.
 func (op *Op) canFinish(words []string, p Platform) bool {
-	for _, form := range op.Forms {
+	for _, form := range op.DocumentedForms() {
 		if form.Gate().Allows(p) && form.fit(words, func(chosen []string) bool { return form.canFinish(chosen, p) }) != nil {
 			return true
 		}

@@ -283,8 +283,31 @@ func (d *diagnosis) unsuitableWord(i int) (Mistake, bool) {
 		mistake.Repairs = []string{strings.Join(rest, ".")}
 		return mistake, true
 	}
+	if mistake, ok := d.wrongSign(); ok {
+		return mistake, true
+	}
 	if choices := d.fillers(rest, i); len(choices) > 0 {
 		return d.replacement(i, choices), true
+	}
+	return Mistake{}, false
+}
+
+// wrongSign finds an integer type that is right but for its letter, as in atom.cas.u32.
+// That is likelier than a wrong operation.
+func (d *diagnosis) wrongSign() (Mistake, bool) {
+	isInteger := func(t Type) bool { return t.IsInteger() || t.Class() == Untyped }
+	for i, word := range d.words {
+		written, _ := ParseType(word)
+		if i == 0 || !isInteger(written) {
+			continue
+		}
+		choices := slices.DeleteFunc(d.fillers(without(d.words, i), i), func(choice string) bool {
+			t, _ := ParseType(choice)
+			return !isInteger(t) || t.Bits() != written.Bits()
+		})
+		if len(choices) > 0 {
+			return d.replacement(i, choices), true
+		}
 	}
 	return Mistake{}, false
 }
@@ -306,7 +329,7 @@ func (d *diagnosis) guess() Mistake {
 		}
 	}
 	if op := d.spelling.Op; op != nil {
-		for _, form := range op.Forms {
+		for _, form := range op.DocumentedForms() {
 			if form.fit(op.significant(d.spelling.Words()), anyFit) != nil {
 				return d.blameAll("%s lacks modifiers; one form is %s", strings.Join(d.words, "."), form)
 			}
@@ -356,7 +379,7 @@ func (d *diagnosis) isLegal(words []string) bool {
 func (op *Op) openWords(words []string) []string {
 	var open []string
 	words = op.significant(words)
-	for _, form := range op.Forms {
+	for _, form := range op.DocumentedForms() {
 		form.fit(words, func(chosen []string) bool {
 			for i, slot := range form.Slots {
 				if chosen[i] == "" {

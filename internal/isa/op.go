@@ -27,6 +27,7 @@ type Form struct {
 	Note   string // what sets this form apart from the op's others; may be empty
 	Manual string // URL of its section in NVIDIA's manual
 	Slots  []Slot
+	Quirk  bool // ptxas accepts it and the manual lacks it, so it is never shown or offered
 
 	operands string // read anew for each match, since types and lengths depend on the modifiers
 	clauses  clauses
@@ -81,6 +82,14 @@ func (op *Op) OperandMeaning(name string) string {
 		}
 	}
 	return ""
+}
+
+// DocumentedForms returns the forms that are no quirks.
+func (op *Op) DocumentedForms() []*Form {
+	if i := slices.IndexFunc(op.Forms, func(f *Form) bool { return f.Quirk }); i >= 0 {
+		return op.Forms[:i]
+	}
+	return op.Forms
 }
 
 // Modifiers returns every word that some form of op takes, in the table's order.

@@ -120,7 +120,7 @@ func (r Range) String() string {
 	case r.Max == math.MaxInt64 && r.Step == 1:
 		return fmt.Sprintf("at least %d", r.Min)
 	case r.Max == math.MaxInt64:
-		return fmt.Sprintf("a multiple of %d from %d on", r.Step, r.Min)
+		return fmt.Sprintf("a multiple of %d", r.Step)
 	case r.Step == 1:
 		return fmt.Sprintf("%d to %d", r.Min, r.Max)
 	}

@@ -13,6 +13,7 @@ type opParser struct {
 	place  string
 	note   string // for the rows that follow
 	manual string // likewise
+	quirks bool   // likewise
 }
 
 func parseOp(name string, b block, common *tableFile) *Op {
@@ -67,6 +68,8 @@ func (p *opParser) line(line string, file *tableFile) {
 		p.op.Doc = rest
 	case "note":
 		p.note = rest
+	case "quirks":
+		p.quirks = true
 	case "manual":
 		p.manual = manualURL + rest
 		if p.op.Manual == "" {
@@ -99,7 +102,7 @@ func (p *opParser) row(line string) {
 		panic("a row needs a | before its operands")
 	}
 	operands, clauses := p.clauses(rest)
-	form := &Form{Op: p.op, Note: p.note, Manual: p.manual, operands: p.expand(operands), clauses: clauses, place: p.place}
+	form := &Form{Op: p.op, Note: p.note, Manual: p.manual, Quirk: p.quirks, operands: p.expand(operands), clauses: clauses, place: p.place}
 	for _, text := range splitWords(modifiers) {
 		form.Slots = append(form.Slots, p.slot(text))
 	}

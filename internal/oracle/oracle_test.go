@@ -72,7 +72,7 @@ func TestAcceptedSpellingsCanBeCompleted(t *testing.T) {
 		for i, p := range probes {
 			opcode, _, _ := strings.Cut(strings.TrimSuffix(p.statement, ";"), " ")
 			s := isa.Lookup(opcode)
-			if p.verdict == rejected || s.Op == nil || s.Modifiers == nil || i%4 != 0 {
+			if p.verdict == rejected || s.Op == nil || s.Modifiers == nil || i%4 != 0 || s.Matches != nil && s.Matches[0].Form.Quirk {
 				continue
 			}
 			next := s.Modifiers[i%len(s.Modifiers)]
