@@ -83,7 +83,7 @@ func (d Document) summarize(r referent) Text {
 	} else if isRange && count > 0 {
 		subject = sentence("%v %v", what, code(r.String()))
 	}
-	if owner, ok := r.Scope().Function(); ok && r.Kind() != index.Variable && owner.Name() != "" {
+	if owner, ok := r.Scope().Function(); ok && r.Kind() != index.Variable && owner.Name() != "" && !d.Fragment {
 		subject = sentence("%v of %v", subject, code(DisplayName(owner.Name())))
 	}
 	if _, defined := r.Definition(); !defined && isLinked(r.Symbol) {

@@ -87,6 +87,9 @@ func codeBlock(language, text string) Text {
 	return Text{fence + language + "\n" + text + "\n" + fence, text}
 }
 
+// CPP returns a block of C++ source.
+func CPP(source string) Text { return codeBlock("cpp", source) }
+
 // fenceFor lengthens a run of backticks until text cannot close it.
 func fenceFor(text, fence string) string {
 	for strings.Contains(text, fence) {

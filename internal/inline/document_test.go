@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/ide"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 func allCases() []string {
@@ -75,11 +77,16 @@ func requireInside(t *testing.T, text string, findings []diag.Finding) {
 
 func FuzzCheck(f *testing.F) {
 	for _, text := range allCases() {
-		f.Add(text[len(functionHead):])
+		f.Add(text[len(functionHead):], uint(16))
 	}
-	f.Fuzz(func(t *testing.T, body string) {
+	f.Fuzz(func(t *testing.T, body string, cursor uint) {
 		text := "__device__ void f(int *p) {" + body
-		requireInside(t, text, Check(text, Options{}).Findings())
+		d := Check(text, Options{})
+		requireInside(t, text, d.Findings())
+		askEverything(t, d, len(text)-int(cursor%uint(len(text))))
+		if _, err := d.Hints(t.Context(), syntax.Span{End: len(text)}, HintKinds{ide.HintKinds{FloatValues: true}, true}); err != nil {
+			t.Fatal(err)
+		}
 	})
 }
 

@@ -30,6 +30,8 @@ type fragment struct {
 	declarations map[int]int  // the operand whose name is declared at an offset of the function
 }
 
+const functionName = "$asm"
+
 // braces are those of a template that have no partner in it.
 type braces struct{ closing, opening []syntax.Span }
 
@@ -81,7 +83,7 @@ func isBarred(s syntax.Node, platform isa.Platform) bool {
 
 func (f *fragment) wrap() {
 	var text strings.Builder
-	text.WriteString(".address_size 64\n.func $asm()\n{\n")
+	text.WriteString(".address_size 64\n.func " + functionName + "()\n{\n")
 	f.declarations = make(map[int]int, len(f.statement.Operands))
 	for number, operand := range f.statement.Operands {
 		ptxType := meaningOf(constraintOf(operand).letter).ptxType
@@ -130,7 +132,7 @@ func (f *fragment) locate(span syntax.Span) (cxx.Span, bool) {
 		return f.statement.Operands[number].Span, true
 	}
 	inside, ok := f.inTemplate(span)
-	if !ok {
+	if !ok || len(f.literals) == 0 {
 		return cxx.Span{}, false
 	}
 	return f.toSource(inside), true
