@@ -4,16 +4,17 @@ import "go.lsp.dev/protocol"
 
 // requests has one row for each request beyond initialize and shutdown. The
 // wrapper says what it is about: onPTX an open PTX document, onDocument an open
-// document of PTX or C++, onServer no document. See also capabilities.go.
+// document of PTX or C++, byLanguage the same with a handler for each, onServer no
+// document. See also capabilities.go.
 var requests = map[string]requestHandler{
 	protocol.MethodTextDocumentCodeAction: onDocument((*server).codeActions),
 
-	protocol.MethodTextDocumentHover:                onPTX((*server).hover),
-	protocol.MethodTextDocumentCompletion:           onPTX((*server).completion),
-	protocol.MethodTextDocumentSignatureHelp:        onPTX((*server).signatureHelp),
-	protocol.MethodTextDocumentDefinition:           onPTX((*server).definition),
+	protocol.MethodTextDocumentHover:                byLanguage((*server).hover, (*server).asmHover),
+	protocol.MethodTextDocumentCompletion:           byLanguage((*server).completion, (*server).asmCompletion),
+	protocol.MethodTextDocumentSignatureHelp:        byLanguage((*server).signatureHelp, (*server).asmSignatureHelp),
+	protocol.MethodTextDocumentDefinition:           byLanguage((*server).definition, (*server).asmDefinition),
 	protocol.MethodTextDocumentReferences:           onPTX((*server).references),
-	protocol.MethodTextDocumentDocumentHighlight:    onPTX((*server).documentHighlights),
+	protocol.MethodTextDocumentDocumentHighlight:    byLanguage((*server).documentHighlights, (*server).asmHighlights),
 	protocol.MethodTextDocumentPrepareRename:        onPTX((*server).prepareRename),
 	protocol.MethodTextDocumentRename:               onPTX((*server).rename),
 	protocol.MethodTextDocumentDocumentSymbol:       onPTX((*server).documentSymbols),
@@ -21,7 +22,7 @@ var requests = map[string]requestHandler{
 	protocol.MethodTextDocumentSelectionRange:       onPTX((*server).selectionRanges),
 	protocol.MethodTextDocumentSemanticTokensFull:   onPTX((*server).semanticTokensFull),
 	protocol.MethodTextDocumentSemanticTokensRange:  onPTX((*server).semanticTokensRange),
-	protocol.MethodTextDocumentInlayHint:            onPTX((*server).inlayHints),
+	protocol.MethodTextDocumentInlayHint:            byLanguage((*server).inlayHints, (*server).asmInlayHints),
 	protocol.MethodTextDocumentPrepareCallHierarchy: onPTX((*server).prepareCallHierarchy),
 
 	protocol.MethodCallHierarchyIncomingCalls: onServer((*server).incomingCalls),

@@ -70,3 +70,16 @@ func onPTX[P, R any](answer func(*server, context.Context, *snapshot, *P) (R, er
 		return answer(s, ctx, doc, params)
 	})
 }
+
+// byLanguage is onDocument for a request that C++ answers in its own way.
+func byLanguage[P, R any](
+	ptx func(*server, context.Context, *snapshot, *P) (R, error),
+	cpp func(*server, context.Context, *snapshot, *P) (any, error),
+) requestHandler {
+	return onDocument(func(s *server, ctx context.Context, doc *snapshot, params *P) (any, error) {
+		if doc.Language() != lint.PTX {
+			return cpp(s, ctx, doc, params)
+		}
+		return ptx(s, ctx, doc, params)
+	})
+}

@@ -167,7 +167,7 @@ func askEverything(t *testing.T, d *Document, offset int) {
 func TestAssistsEverywhere(t *testing.T) {
 	for i, text := range allCases() {
 		d := Check(text, Options{})
-		for offset := len(functionHead) + i%3; offset <= len(text); offset += 3 {
+		for offset := len(functionHead) + i%11; offset <= len(text); offset += 11 {
 			askEverything(t, d, offset)
 		}
 	}

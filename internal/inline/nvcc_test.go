@@ -1,6 +1,7 @@
 package inline
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,6 +15,9 @@ import (
 // TestAgreesWithNvcc holds the severity of every case to the verdict of the real tools.
 func TestAgreesWithNvcc(t *testing.T) {
 	nvcc := testenv.Program(t, "nvcc")
+	if version, err := exec.CommandContext(t.Context(), nvcc, "--version").Output(); err != nil || !bytes.Contains(version, []byte("release 13.2")) {
+		t.Skipf("%s is not release 13.2, whose verdicts we follow", nvcc)
+	}
 	ptxas := filepath.Join(filepath.Dir(nvcc), "ptxas")
 	compile := func(t *testing.T, c testCase) error {
 		dir := t.TempDir()
