@@ -102,6 +102,20 @@ func TestLevelsDecideTheExitCode(t *testing.T) {
 	expectCheck(t, "--severity error .", 0)
 }
 
+func TestAsmStatementsTakeTheirPlatformFromFlagsOrSettings(t *testing.T) {
+	const cuda = `void f() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }`
+	inTree(t, map[string]string{
+		"a.CU": cuda, "a.hpp": cuda,
+		"p/ptx-lsp.toml": "[inline-asm]\ntarget = 'sm_80'\ninclude = ['inc/**']",
+		"p/b.hpp":        cuda, "p/inc/c.hpp": cuda, "p/inc/d": cuda, "p/inc/e.md": cuda,
+	})
+	expectCheck(t, "a.CU a.hpp", 0)
+	expectCheck(t, "--target sm_80 a.hpp", 1, "a.hpp:1:26 error needs-target")
+	expectCheck(t, "--ptx-version 7.0 a.CU", 1, "a.CU:1:26 error needs-version")
+	expectCheck(t, ".", 1, "p/inc/c.hpp:1:26 error needs-target", "p/inc/d:1:26 error needs-target")
+	expectCheck(t, "--target sm_90a .", 0)
+}
+
 func TestBadSettingsAreReportedOnce(t *testing.T) {
 	inTree(t, map[string]string{"ptx-lsp.toml": "[levels]\nno-such-code = 'off'", "a.ptx": wrongModule, "d/b.ptx": rightModule})
 	outcome := expectCheck(t, ".", 2, "a.ptx:7:10 error register-out-of-range")

@@ -32,7 +32,7 @@ func (s *Source) Findings(query Query, deferred ...*Deferred) (findings []diag.F
 	level := s.leveler(query)
 	switch err := s.requireText(); {
 	case err != nil:
-		findings = leveled([]diag.Finding{{Code: "not-ptx", Severity: diag.Error, Message: err.Error()}}, level)
+		findings = leveled([]diag.Finding{s.notText(err)}, level)
 	case s.language == PTX:
 		findings, omitted = s.checkFindings(query, level)
 	default:
@@ -78,6 +78,13 @@ func (s *Source) statementsAround(span syntax.Span) syntax.Span {
 func (s *Source) requireText() error {
 	const enough = 8 << 10
 	return files.RequireText(s.file.Slice(syntax.Span{End: enough}))
+}
+
+func (s *Source) notText(cause error) diag.Finding {
+	if s.language == CPP { // A compiler may well accept it.
+		return diag.Finding{Code: "not-ptx", Severity: diag.Warning, Message: "this file is UTF-16 or binary, so its asm statements are not checked; save it as UTF-8"}
+	}
+	return diag.Finding{Code: "not-ptx", Severity: diag.Error, Message: cause.Error()}
 }
 
 // A leveler returns the severity that a finding is shown with, or 0 to drop it.
