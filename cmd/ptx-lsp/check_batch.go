@@ -32,9 +32,6 @@ type batch struct {
 	configs    config.Finder
 }
 
-// largeFile is the size from which memory matters more than the time spent collecting it.
-const largeFile = 1 << 20
-
 // A verdict is what came of one file.
 type verdict struct {
 	findings report.File
@@ -51,7 +48,6 @@ func (b *batch) run(command *cobra.Command, args []string) (err error) {
 	if b.workingDir, err = os.Getwd(); err != nil {
 		return err
 	}
-	setDefaultGCPercent(400) // The collector would otherwise run every few files.
 	paths, searchErr := files.Find(command.Context(), args, b.wants)
 	if len(paths) == 0 && searchErr == nil {
 		printError(command.ErrOrStderr(), errors.New("found no .ptx, .cu or .cuh file to check"))
@@ -116,9 +112,6 @@ func (b *batch) check(command *cobra.Command, path string) (v verdict) {
 	text, err := readSource(command, path)
 	if err != nil {
 		return verdict{err: err}
-	}
-	if len(text) > largeFile {
-		setDefaultGCPercent(100)
 	}
 	settings, configErr := b.configs.For(b.absolute(path))
 	settings.InlineAsm.Target = cmp.Or(b.inlineAsm.Target, settings.InlineAsm.Target)

@@ -25,6 +25,7 @@ func TestExtremeFilesGetAShortClearAnswer(t *testing.T) {
 		"huge range":       {inKernel(".reg .b32 %x<2000000000>;\nmov.u32 %x2000000000, 1;"), ": error: "},
 		"undefined labels": {inKernel(labels.String()), "999500 more findings are not shown"},
 		"one long line":    {inKernel(strings.Repeat("mov.u32 %r1, 1;", 460_000) + strings.Repeat("mov.u32 %r1, 1 1;", 1000)), "500 more findings are not shown"},
+		"one long name":    {inKernel("mov.u32 %r1, " + strings.Repeat("a", 7_000_000) + ";"), "[undeclared-name]"},
 		"many modifiers":   {inKernel("add" + strings.Repeat(".s32", 500_000) + " %r1, %r1, %r1;"), ": error: "},
 		"division by zero": {moduleHeader + ".global .u32 x = 1/0;\n", "[bad-constant]"},
 		"random bytes":     {string(noise), "binary data, not PTX"},

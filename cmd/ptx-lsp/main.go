@@ -66,13 +66,6 @@ func versionOrBuild() string {
 	return version
 }
 
-// setDefaultGCPercent yields to a GOGC that the user has set.
-func setDefaultGCPercent(percent int) {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(percent)
-	}
-}
-
 // printError writes each line of an error, or of several joined ones.
 func printError(stderr io.Writer, err error) {
 	for line := range strings.SplitSeq(strings.TrimSpace(err.Error()), "\n") {

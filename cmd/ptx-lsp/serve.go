@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -45,7 +46,9 @@ func serve(command *cobra.Command, logFile string) error {
 
 	// Syntax trees hold few pointers, so collecting often costs little time and
 	// saves much memory.
-	setDefaultGCPercent(50)
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 
 	// The server must outlive a signal or a closed pipe long enough to stop ptxas.
 	signal.Ignore(syscall.SIGPIPE)

@@ -3,6 +3,7 @@ package lint
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
@@ -47,7 +48,29 @@ func (s *Source) Findings(query Query, deferred ...*Deferred) (findings []diag.F
 		findings = slices.DeleteFunc(findings, func(f diag.Finding) bool { return !touches(f.Span, *query.Touching) })
 	}
 	findings, more := query.choose(findings)
+	for i := range findings {
+		findings[i] = brief(findings[i])
+	}
 	return findings, omitted + more
+}
+
+// brief keeps a huge name in the text from making a huge finding.
+func brief(finding diag.Finding) diag.Finding {
+	clip := func(text string) string {
+		const most = 1000
+		if len(text) <= most {
+			return text
+		}
+		return strings.ToValidUTF8(text[:most], "") + "..."
+	}
+	finding.Message, finding.Notes, finding.Fixes = clip(finding.Message), slices.Clone(finding.Notes), slices.Clone(finding.Fixes)
+	for i := range finding.Notes {
+		finding.Notes[i].Message = clip(finding.Notes[i].Message)
+	}
+	for i := range finding.Fixes {
+		finding.Fixes[i].Title = clip(finding.Fixes[i].Title)
+	}
+	return finding
 }
 
 // checkFindings drops what it can before the checker words it, which leaves the
