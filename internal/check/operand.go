@@ -292,6 +292,8 @@ func (c *checker) withOffset(n syntax.Node, want *isa.Operand) bool {
 	switch m := c.meaningOf(n.First()); {
 	case m.fitsAnywhere():
 		return true
+	case m.kind == register && m.vector == 1 && want.Flags.Has(isa.RegisterOnly) && want.Flags.Has(isa.Exact):
+		return c.registerOf(m.typ, n.First(), want) // The scale of cvt refuses 1, but takes %rs1+1.
 	case want.Flags.Has(isa.RegisterOnly | isa.ConstantOnly):
 		return c.fail(wrongShape, n, want)
 	case m.kind == memoryVariable:

@@ -159,7 +159,7 @@ func (c *checker) element(n syntax.Node, want *isa.Operand) (element, bool) {
 		return element{typ: isa.UntypedOf(element{typ: m.typ}.bits())}, c.specialExists(m.special, name, want)
 	case m.kind == memoryVariable:
 		// A scalar in memory passes here, as a value of its type.
-		return element{typ: m.typ}, m.vector == 1 && !isArray(m.symbol) || c.fail(wrongElement, n, want)
+		return element{typ: m.typ}, m.vector == 1 && !isArray(m.symbol) && m.typ.Class() != isa.Opaque || c.fail(wrongElement, n, want)
 	default:
 		return element{typ: m.typ}, true
 	}
