@@ -202,3 +202,18 @@ func TestProjectSettingsAreReloaded(t *testing.T) {
 		t.Log("the earlier level was published once more")
 	}
 }
+
+func TestHazardsFollowAPauseAndOutlastEditsElsewhere(t *testing.T) {
+	const body = "{\n\t.reg .b32 %r<2>;\n\tnanosleep.u32 %r1;\n\t.reg .pred spare;\n}\n"
+	d := lsptest.Start(t, lsptest.Options{}).Open(moduleStart + ".entry first()\n{ ret; }\n.entry second()\n" + body)
+	expectDiagnostics(t, d)
+	diagnostics := expectDiagnostics(t, d, "unset-register %r1")
+	if hint := diagnostics[len(diagnostics)-1]; d.Slice(hint.Range) != "spare" || !slices.Contains(hint.Tags.Slice(), protocol.DiagnosticTagUnnecessary) {
+		t.Errorf("the last diagnostic is %+v", hint)
+	}
+
+	d.Replace("ret;", "\n\nexit;")
+	expectDiagnostics(t, d, "unset-register %r1")
+	d.Replace("\tnanosleep", "\tmov.u32 %r1, 1;\n\tnanosleep")
+	expectDiagnostics(t, d)
+}

@@ -102,6 +102,18 @@ func TestLevelsDecideTheExitCode(t *testing.T) {
 	expectCheck(t, "--severity error .", 0)
 }
 
+func TestAHazardCanBeMadeAnError(t *testing.T) {
+	hazard := inKernel("\tnanosleep.u32 %r1;")
+	inTree(t, map[string]string{
+		"a.ptx":               hazard,
+		"ignored.ptx":         strings.Replace(hazard, "%r1;", "%r1; // ptx-lsp: ignore unset-register", 1),
+		"strict/a.ptx":        hazard,
+		"strict/ptx-lsp.toml": "levels.unset-register = 'error'",
+	})
+	expectCheck(t, "a.ptx ignored.ptx", 0, "a.ptx:7:16 warning unset-register")
+	expectCheck(t, "--severity error .", 1, "strict/a.ptx:7:16 error unset-register")
+}
+
 func TestAsmStatementsTakeTheirPlatformFromFlagsOrSettings(t *testing.T) {
 	const cuda = `void f() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }`
 	inTree(t, map[string]string{
