@@ -50,7 +50,7 @@ func (c *checker) plainlyFits(n syntax.Node, want *isa.Operand) bool {
 
 func (c *checker) operand(n syntax.Node, want *isa.Operand) bool {
 	// ptxas drops a second result that is discarded, even where there is none: neg.s32 d|_, a;
-	if n.Kind() == syntax.Pair && want.Kind != isa.Pair && want.Access == isa.Write && n.First().Next().Kind() == syntax.Sink {
+	if n.Kind() == syntax.Pair && want.Kind != isa.Pair && n.First().Next().Kind() == syntax.Sink && c.statement.Child(syntax.Opcode).Next() == n {
 		n = n.First()
 	}
 	if want.Or == nil {

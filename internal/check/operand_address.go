@@ -52,11 +52,16 @@ func (c *checker) bareAddress(n syntax.Node, want *isa.Operand) bool {
 	if !base.Exists() {
 		return true
 	}
-	m := c.meaningOf(base)
-	if m.kind == specialRegister {
+	switch m := c.meaningOf(base); {
+	case m.kind == specialRegister:
 		return c.fail(misplacedSpecial, n, want)
+	case m.kind != register:
+		return c.addressBase(base, want)
+	case n.Kind() == syntax.Unary:
+		return n.Operator() == "!" && m.typ == isa.Pred || c.fail(wrongShape, n, want)
+	default:
+		return (m.vector > 1) == (n.Kind() == syntax.Selector) || c.fail(wrongShape, n, want)
 	}
-	return m.kind == register && (m.vector == 1 || n.Kind() == syntax.Selector) || c.addressBase(base, want)
 }
 
 // mayBeUnified reports whether an address may be followed by .unified. Like ptxas,

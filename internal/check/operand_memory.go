@@ -18,8 +18,6 @@ func init() {
 	operandRules["variableInSpace"] = (*checker).variableInSpace
 	operandRules["tensorMap"] = (*checker).tensorMap
 	operandRules["longAddress"] = (*checker).longAddress
-	operandRules["fullAddress"] = (*checker).fullAddress
-	operandRules["fullGenericAddress"] = (*checker).fullGenericAddress
 }
 
 // parameterAccess judges ld.param and st.param.
@@ -33,6 +31,8 @@ func (c *checker) parameterAccess(in Instruction) {
 	if m.kind != memoryVariable {
 		if in.Match.Has("param::func") && c.inKernel && !m.fitsAnywhere() {
 			c.errorf(parameterAccess, name.Span(), "in a kernel, .param::func needs the name of a call's parameter, but %s is a register", name.Text())
+		} else if m.kind == register && in.Match.Effects.Has(isa.Store) && hopperOn.Contains(c.platform) {
+			c.warnf(failsToCompile, name.Span(), "ptxas crashes when it compiles st.param through a register; name the parameter")
 		}
 		return
 	}
@@ -124,25 +124,5 @@ func (c *checker) longAddress(in Instruction) {
 	if base, m := c.addressRegister(in); m != nil && m.typ.Bits() != 64 {
 		c.errorf(badAddress, base.Span(), "%s is %d bits wide, but the address of %s has 64", base.Text(), m.typ.Bits(), in.Spelling.Op.Name).
 			declaredAt(m.symbol)
-	}
-}
-
-// fullAddress warns of a global or generic address in a 32-bit register.
-// A module that is 32-bit throughout is not warned of each one.
-func (c *checker) fullAddress(in Instruction) {
-	base, m := c.addressRegister(in)
-	if m == nil || m.typ.Bits() != 32 || c.addressSize != 64 {
-		return
-	}
-	r := c.warnf(failsToCompile, base.Span(), "%s is 32 bits wide, but a global or generic address has 64, so this does not compile", base.Text()).
-		declaredAt(m.symbol)
-	if !in.Match.Has("global") {
-		r.add("; for a shared or local address, name the state space")
-	}
-}
-
-func (c *checker) fullGenericAddress(in Instruction) {
-	if c.addressSize == 64 {
-		c.warnf(failsToCompile, in.spanOf("u32"), "a generic address has 64 bits, so %s compiles only with .u64", in.Spelling.Op.Name)
 	}
 }

@@ -39,10 +39,18 @@ func TestMemoryMistakes(t *testing.T) {
 			"ld.u32 %r1, [«%r2»+4];",
 			"%r2 is 32 bits wide, but a global or generic address has 64, so this does not compile; for a shared or local address, name the state space", nil,
 		},
+		{"prefetch.L2 [«tile»];", "tile is in .shared, but prefetch.L2 is for global memory, and ptxas may fail to compile it", nil},
+		{".local .u32 own; atom.add.u32 %r1, [«own»], 1;", "own is in .local, but atom is for global and shared memory, and ptxas crashes on it", nil},
+		{"red.add.noftz.v2.f16 [%rd1], {%rs1, «0»};", "ptxas crashes when it compiles a constant in a vector of halves; put it in a register", nil},
+		{"st.param.b32 [«%rd1»], 1;", "ptxas crashes when it compiles st.param through a register; name the parameter", nil},
 		{"cvta.to.shared«.u32» %r1, %r2;", "a generic address has 64 bits, so cvta.to compiles only with .u64", nil},
 	} {
 		tc.run(t, "8.6 sm_90a")
 	}
+}
+
+func TestShortAddressOfAPrefetch(t *testing.T) {
+	instructionCase{"prefetch.L2 [«%rs1»];", "%rs1 is 16 bits wide, but a global or generic address has 64, so this does not compile", nil}.run(t, "8.6 sm_100")
 }
 
 func TestOperandsWithGatesOfTheirOwn(t *testing.T) {
