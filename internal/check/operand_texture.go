@@ -17,7 +17,7 @@ var (
 func init() {
 	operandRules["textureLookup"] = (*checker).textureLookup
 	operandRules["textureQuery"] = (*checker).textureQuery
-	operandRules["surfaceHandle"] = (*checker).surfaceHandle
+	operandRules["surfaceAccess"] = (*checker).surfaceAccess
 }
 
 // textureLookup checks tex and tld4, whose operand at is [texture, coords] or [texture, sampler, coords].
@@ -30,9 +30,8 @@ func (c *checker) textureLookup(in Instruction) {
 	if coords.Next().Exists() {
 		sampler, coords = coords, coords.Next()
 	}
-	if sampler.Exists() && coords.Kind() != syntax.Vector {
-		c.errorf(badOperand, coords.Span(), "after a sampler the coordinates must be in braces, but %s is not", brief(coords)).
-			fix("Add braces", diag.Replace(coords.Span(), "{"+coords.Text()+"}"))
+	if coords.Kind() != syntax.Vector && (sampler.Exists() || coords.Kind() != syntax.Name) {
+		c.unbracedCoordinates(coords)
 		return
 	}
 	switch {
@@ -77,7 +76,8 @@ func (c *checker) lookupExtras(in Instruction) {
 // before it, and the result may happen to assemble.
 func (c *checker) straySampler(in Instruction, sampler syntax.Node) {
 	const message = "a sampler needs texmode_independent in .target; in unified mode this must be [texture, coords]"
-	if m := in.Match; m.Has("cube") || m.Has("acube") || !lookupExtraGate.Allows(c.platform) {
+	becomesCubeOffset := (in.Match.Has("cube") || in.Match.Has("acube")) && !in.Operand("lod").Exists()
+	if becomesCubeOffset || !lookupExtraGate.Allows(c.platform) {
 		c.errorf(badOperand, sampler.Span(), message)
 	} else {
 		c.warnf(suspectInstruction, sampler.Span(), message)
@@ -147,10 +147,19 @@ func (c *checker) textureQuery(in Instruction) {
 	}
 }
 
-func (c *checker) surfaceHandle(in Instruction) {
-	if surface := in.Operand("at").First(); c.isHandle(surface) {
+func (c *checker) surfaceAccess(in Instruction) {
+	surface := in.Operand("at").First()
+	if c.isHandle(surface) {
 		c.require(handleGate, surface.Span(), "a surface handle in a register")
 	}
+	if coords := surface.Next(); coords.Exists() && coords.Kind() != syntax.Vector && coords.Kind() != syntax.Name {
+		c.unbracedCoordinates(coords)
+	}
+}
+
+func (c *checker) unbracedCoordinates(coords syntax.Node) {
+	c.errorf(badOperand, coords.Span(), "here the coordinates must be in braces, but %s is not", brief(coords)).
+		fix("Add braces", diag.Replace(coords.Span(), "{"+coords.Text()+"}"))
 }
 
 func (c *checker) refuseTextureAsSampler(n syntax.Node) {
