@@ -24,7 +24,7 @@ type cursor struct {
 
 func (d *Document) cursorAt(offset int) (cursor, bool) {
 	i := sort.Search(len(d.statements), func(i int) bool { return d.statements[i].Start > offset }) - 1
-	if i < 0 || offset > d.statements[i].End {
+	if i < 0 || offset > d.statements[i].End || d.statements[i].isSilent {
 		return cursor{}, false
 	}
 	return d.cursorIn(d.statements[i].resultKey, d.statements[i].Site, offset-d.statements[i].Start)

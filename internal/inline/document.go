@@ -35,6 +35,7 @@ type Document struct {
 type statement struct {
 	cxx.Site
 	*result
+	isSilent bool // it may be for the host, so only its braces and names count, in favour of others
 }
 
 // Check finds and checks the asm statements of text.
@@ -54,10 +55,13 @@ func (d *Document) Update(text string) *Document {
 			reaches[site.Condition] = reachOf(site.Condition)
 		}
 		key := resultKey{source: site.In(text), reach: reaches[site.Condition]}
-		next.statements = append(next.statements, statement{site, cache.get(key)})
+		next.statements = append(next.statements, statement{Site: site, result: cache.get(key)})
 	}
 	cache.fill(d.options)
-	next.statements = slices.DeleteFunc(next.statements, func(s statement) bool { return !s.isPTX() })
+	next.statements = slices.DeleteFunc(next.statements, statement.isForeign)
+	for i, s := range next.statements {
+		next.statements[i].isSilent = s.dialect != ptx && !isForDevice(s.Site)
+	}
 
 	// A statement that uses the registers of an earlier one is checked again with those.
 	next.scopes = readScopes(next.statements)
@@ -96,18 +100,16 @@ func (c *resultCache) fill(options Options) {
 	c.unfilled = nil
 }
 
-func (s statement) isPTX() bool {
-	if s.MayBeName && s.isOneWord {
-		return false
-	}
-	return s.dialect == ptx || s.dialect != foreign && isForDevice(s.Site)
-}
+func (s statement) isForeign() bool { return s.dialect == foreign || s.MayBeName && s.isOneWord }
 
 // Findings returns all findings, in the order of the text.
 func (d *Document) Findings() []diag.Finding {
 	var findings []diag.Finding
-	around := surroundings{scopes: d.scopes}
+	around := surroundings{scopes: d.scopes, pointersHoldOffsets: slices.ContainsFunc(d.statements, statement.makesOffsetPointer)}
 	for i, s := range d.statements {
+		if s.isSilent {
+			continue
+		}
 		around.statement, around.earlier = s, d.statements[:i]
 		for _, c := range s.candidates {
 			if finding := shifted(c.Finding, s.Start); c.confirm == nil || c.confirm(&around, &finding) {
@@ -124,6 +126,8 @@ type surroundings struct {
 	statement
 	earlier []statement
 	scopes  *fileScopes
+
+	pointersHoldOffsets bool // the file keeps offsets in shared memory in C++ pointers
 }
 
 // shifted returns a deep copy of f, moved by an offset.
@@ -155,7 +159,7 @@ func (d *Document) Coverage() Coverage {
 	c := Coverage{Not: len(cxx.Scan(d.text))}
 	for _, s := range d.statements {
 		switch {
-		case !s.hasCode:
+		case !s.hasCode || s.isSilent:
 			continue
 		case s.isPartial:
 			c.Partly++

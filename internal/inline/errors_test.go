@@ -20,6 +20,7 @@ var errorCases = []testCase{
 	{`asm("not.b32 %0, «%1»\n\t" "not.b32 %0, %0;" : "=r"(r) : "r"(x));`, "missing-semicolon", "", `%1;\n\t"`},
 	{`asm volatile("membar«.gl»");`, "missing-semicolon", "", `.gl;"`},
 	{`asm volatile("«exitt»;");`, "unknown-opcode", "", `"exit;"`},
+	{`asm volatile("«]»membar.gl;");`, "syntax-error", "", ""},
 	{`asm volatile("{ membar.gl; }«;»");`, "syntax-error", "", `}")`},
 	{`asm volatile("«{» membar.gl;");`, unbalancedBrace, "closes", ""},
 	{`asm volatile("membar.gl; «}»");`, unbalancedBrace, "opens", ""},
@@ -58,6 +59,8 @@ var errorCases = []testCase{
 	{`asm("mov.u32 %0, 1; // 5«%»" : "=r"(r));`, badPercent, "end", `5%%"`},
 	{`asm volatile("{ .reg .b32 t; mov.u32 t, «%%»laneid; }" ::: "memory");`, badPercent, "without operands", `t, %laneid`},
 
+	{`asm("add.u32 %0, «%%1», %%1;" : "=r"(r) : "r"(x));`, badPercent, "one percent sign", `%0, %1, %1;`},
+
 	// A literal "n" is pasted, and the opcode before a hole is still checked.
 	{`asm("ld.global«.L2::%2B».u32 %0, [%1];" : "=r"(r) : "l"(p), "n"(32) : "memory");`, "bad-modifier", "", ""},
 	{"#define ONE \"1\"\n" + `asm("add«.u23» %0, %0, " ONE ";" : "+r"(r));`, "bad-modifier", "", `add.u32`},
@@ -87,6 +90,7 @@ var correctCases = []testCase{
 	{body: `asm volatile("{ bra done;"); r = 1; asm volatile("done: }");`},
 	{body: "asm(\n#if A\n\"not.b32 %0, %1;\" : \"=r\"(r) : \"r\"(x)\n#else\n\"mov.b32 %0, 0;\" : \"=r\"(r)\n#endif\n);"},
 	{body: "#define WIDE\n#define LONG\nasm(\"not\"\n#ifdef WIDE\n\".b64\"\n#else\n\".b32\"\n#endif\n\" %0, %0;\" :\n#ifdef LONG\n\"+l\"(w)\n#else\n\"+r\"(r)\n#endif\n);"},
+	{body: "#if __CUDA_ARCH__ < 700\n" + `asm volatile("shfl.up.b32 %0, %1, 1, 0;" : "=r"(r) : "r"(x));` + "\n#endif"},
 	{body: "#if 0\n" + `asm("bogus.u32;");` + "\n#endif"},
 }
 
@@ -108,6 +112,11 @@ func TestForeignAssemblyIsLeftAlone(t *testing.T) {
 	} {
 		expect(t, text, Options{}, diag.Hint, testCase{body: text})
 	}
+}
+
+func TestUnmarkedFunctionMayCloseItsBlock(t *testing.T) {
+	const text = `inline void f() { asm("{ .reg .pred q;"); asm("@q bra end;"); asm("end: }"); }`
+	expect(t, text, Options{}, diag.Warning, testCase{body: text})
 }
 
 func TestNamesFromElsewhere(t *testing.T) {

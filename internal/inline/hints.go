@@ -19,7 +19,7 @@ type HintKinds struct {
 func (d *Document) Hints(ctx context.Context, span syntax.Span, kinds HintKinds) ([]ide.Hint, error) {
 	var hints []ide.Hint
 	for _, s := range d.statements {
-		if !overlap(syntax.Span(s.Span), span) {
+		if s.isSilent || !overlap(syntax.Span(s.Span), span) {
 			continue
 		}
 		for _, v := range s.variants() {

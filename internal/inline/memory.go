@@ -26,6 +26,9 @@ func (a *analysis) checkMemory(instructions []instruction) {
 	var first syntax.Node
 	var pointers []pointerUse
 	for i, in := range instructions {
+		if in.Spelling.Op.Name == "cvta.to" && in.Spelling.Has("shared") && len(in.writes) > 0 {
+			a.result.sharedOffset = a.statement.Operands[in.writes[0].operand].Expression.In(a.source)
+		}
 		if !in.Match.Effects.Has(isa.Load | isa.Store) {
 			continue
 		}
@@ -80,10 +83,10 @@ func (a *analysis) reportMissingClobber(opcode syntax.Node, pointers []pointerUs
 		separator := strings.Repeat(" :", 3-s.Colons)
 		c.fix(`Add the "memory" clobber`, diag.Insert(s.LastEnd, separator+` "memory"`))
 	}
-	name = strings.Clone(name)
+	name, isVolatile := strings.Clone(name), a.isVolatile()
 	c.confirm = func(around *surroundings, f *diag.Finding) bool {
 		for _, pointer := range pointers {
-			at, ok := around.Function.Dereference(pointer.expression, around.Span, !pointer.isWritten)
+			at, ok := around.conflictWith(pointer, isVolatile)
 			if !ok {
 				continue
 			}
@@ -98,6 +101,18 @@ func (a *analysis) reportMissingClobber(opcode syntax.Node, pointers []pointerUs
 		}
 		return true
 	}
+}
+
+// conflictWith finds a C++ access that must keep its order with one of the statement. A barrier
+// between the two does that for a volatile statement, since neither may cross it.
+func (s statement) conflictWith(pointer pointerUse, isVolatile bool) (cxx.Span, bool) {
+	for _, other := range s.Function.DereferencesOf(pointer.expression, s.Start) {
+		isOwn := s.Start <= other.Start && other.Start < s.End
+		if !isOwn && (pointer.isWritten || other.Writes) && (!isVolatile || !s.Function.SynchronisesBetween(s.Start, other.Start)) {
+			return other.Span, true
+		}
+	}
+	return cxx.Span{}, false
 }
 
 // checkAddressSpace compares the space of an address with where its C++ expression comes from.
@@ -124,8 +139,16 @@ func (a *analysis) checkAddressSpace(in instruction, want *isa.Operand, base ref
 		return
 	}
 	c.confirm = func(around *surroundings, _ *diag.Finding) bool {
-		return around.Function.AddressOf(expression, around.Start) == wrong
+		address := around.Function.AddressOf(expression, around.Start)
+		if address == cxx.PointerParameter && !around.pointersHoldOffsets {
+			address = cxx.GenericPointer
+		}
+		return address == wrong
 	}
+}
+
+func (s statement) makesOffsetPointer() bool {
+	return s.sharedOffset != "" && s.Function.IsPointer(s.sharedOffset, s.Start)
 }
 
 // isGeneric reports whether an instruction could name the shared space, and names none.

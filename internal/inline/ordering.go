@@ -38,7 +38,7 @@ func (a *analysis) checkCarry(instructions []instruction) {
 // checkVolatile looks at a statement that nvcc takes for a pure function of its inputs:
 // one with outputs, and with neither volatile nor a "memory" clobber.
 func (a *analysis) checkVolatile(instructions []instruction) {
-	if s := a.statement; s.Volatile || a.clobbersMemory() || len(s.Operands) == 0 || !s.Operands[0].Output {
+	if a.isVolatile() || a.clobbersMemory() {
 		return
 	}
 	for _, in := range instructions {
@@ -62,6 +62,11 @@ func changingValue(in instruction) syntax.Node {
 		}
 	}
 	return syntax.Node{}
+}
+
+// isVolatile also holds without the word, for a statement that has no outputs.
+func (f *fragment) isVolatile() bool {
+	return f.statement.Volatile || len(f.statement.Operands) == 0 || !f.statement.Operands[0].Output
 }
 
 // clobbersMemory also holds where a macro may supply the clobber.

@@ -14,11 +14,12 @@ import (
 
 // Codes of package check that mean something else in a fragment.
 const (
-	undeclaredName     diag.Code = "undeclared-name"
-	registerOutOfRange diag.Code = "register-out-of-range"
-	badConstant        diag.Code = "bad-constant"
-	duplicateName      diag.Code = "duplicate-name"
-	unbalancedBrace    diag.Code = "unbalanced-brace"
+	undeclaredName        diag.Code = "undeclared-name"
+	registerOutOfRange    diag.Code = "register-out-of-range"
+	deprecatedInstruction diag.Code = "deprecated-instruction"
+	badConstant           diag.Code = "bad-constant"
+	duplicateName         diag.Code = "duplicate-name"
+	unbalancedBrace       diag.Code = "unbalanced-brace"
 )
 
 // checkPTX reports what the checker of PTX files finds, in the terms of the C++ statement.
@@ -31,6 +32,9 @@ func (a *analysis) checkPTX() {
 	findings = append(findings, removed...)
 	refitsLeft := 16 // Each costs several checks of the whole template.
 	for _, found := range findings {
+		if found.Code == deprecatedInstruction && a.reach.certain.first(isCurrent) == 0 {
+			continue // The old form may be kept for old targets alone.
+		}
 		c := a.translate(found)
 		if slices.ContainsFunc(own, func(o *candidate) bool { return o.Severity == diag.Error && overlap(o.Span, c.Span) }) {
 			continue

@@ -20,6 +20,9 @@ const (
 
 // dialectOf judges a template by its opcodes. One that only PTX has is enough.
 func dialectOf(bare *syntax.File) dialect {
+	// A final ; marks code. A leading one is a comment for AMD.
+	text := strings.TrimSpace(bare.Text())
+	isTerminated := strings.HasSuffix(strings.TrimRight(text, "} \t\r\n"), ";") && text[0] != ';'
 	verdict := ptxOnDevice
 	for s := range bare.Statements() {
 		opcode := s.Child(syntax.Opcode).Text()
@@ -29,7 +32,8 @@ func dialectOf(bare *syntax.File) dialect {
 			return ptx
 		case strings.Contains(stem, "_"): // s_waitcnt, v_mov_b32
 			verdict = foreign
-		case s.Kind() == syntax.Bad && (s.Text() != ";" || s.Span().Start == 0), s.Kind() == syntax.Instruction && s.Broken() && !opcodeStems()[stem]:
+		case isTerminated:
+		case s.Kind() == syntax.Bad, s.Kind() == syntax.Instruction && s.Broken() && !opcodeStems()[stem]:
 			verdict = min(verdict, unreadable)
 		}
 	}

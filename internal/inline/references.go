@@ -13,8 +13,6 @@ const (
 	unknownOperand diag.Code = "asm-unknown-operand"
 	namedOperand   diag.Code = "asm-named-operand"
 	unusedOperand  diag.Code = "asm-unused-operand"
-	badPercent     diag.Code = "asm-bad-percent"
-	singlePercent  diag.Code = "asm-single-percent"
 )
 
 func (a *analysis) checkReferences() {
@@ -55,30 +53,6 @@ func (a *analysis) reportUnknownOperand(r reference) {
 	c := a.report(diag.Error, unknownOperand, r.source, "there is no %s: %s", clip(r.source.In(a.source), 40), known)
 	if unused := a.unusedOperands(); len(unused) == 1 {
 		c.fix("Change to the unused "+operandName(unused[0]), replace(r.source, operandName(unused[0])))
-	}
-}
-
-func (a *analysis) checkPercents() {
-	for _, p := range a.percents {
-		text := clip(p.source.In(a.source), 40)
-		doubling := diag.Insert(p.source.Start, "%")
-		switch {
-		case p.kind == asModifier && !a.reach.forClang:
-			a.report(diag.Error, badPercent, p.source, "nvcc reads %s as an operand with a modifier, and has none: a PTX name needs %%%%", text).
-				certainFix("Double the percent sign", doubling)
-		case p.kind == endingTemplate:
-			a.report(diag.Error, badPercent, p.source, "a template cannot end in a single %%").certainFix("Double the percent sign", doubling)
-		case p.kind == asModifier || a.inComment(p.ptx) || p.kind == beforeSymbol && a.inComment(p.ptx-1):
-		case p.kind == doubledInVain && !a.reach.forClang:
-			a.report(diag.Error, badPercent, p.source, "nvcc leaves %%%% as it is in a statement without operands: write one %%").
-				certainFix("Use one percent sign", replace(p.source, "%"))
-		case p.kind == beforeName:
-			a.report(diag.Warning, singlePercent, p.source, "%s needs two percent signs in a statement with operands: nvcc lets one pass, but clang does not", text).
-				certainFix("Double the percent sign", doubling)
-		case p.kind == beforeSymbol:
-			a.report(diag.Warning, singlePercent, p.source, "nvcc drops this %% and the character after it: a percent sign is written %%%%").
-				fix("Double the percent sign", doubling)
-		}
 	}
 }
 

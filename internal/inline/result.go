@@ -20,11 +20,12 @@ type resultKey struct {
 // so that it holds wherever the statement moves.
 type result struct {
 	resultKey
-	dialect   dialect
-	isOneWord bool // like the name in: int f() asm("name");
-	hasCode   bool
-	isPartial bool
-	setsCarry bool
+	dialect      dialect
+	isOneWord    bool // like the name in: int f() asm("name");
+	hasCode      bool
+	isPartial    bool
+	setsCarry    bool
+	sharedOffset string // the C++ output that cvta.to.shared writes, if any
 	scopeEffect
 	candidates []*candidate
 }
@@ -110,6 +111,9 @@ func (a *analysis) hasErrors() bool {
 // Two #if groups may depend on each other in a way that we cannot see, and so a finding
 // that needs a particular pair of branches may be about code that is never compiled.
 func agreed(analyses []*analysis) []*candidate {
+	if len(analyses) == 1 {
+		return analyses[0].candidates
+	}
 	var kept []*candidate
 	for _, a := range analyses {
 		for _, c := range a.candidates {

@@ -63,11 +63,12 @@ type percent struct {
 type percentKind uint8
 
 const (
-	beforeName     percentKind = iota // %laneid: nvcc keeps it
-	asModifier                        // %r1: nvcc reads operand 1 with the modifier r, and refuses
-	beforeSymbol                      // % 4: nvcc drops both characters
-	endingTemplate                    // nvcc refuses
-	doubledInVain                     // %% in a verbatim template
+	beforeName       percentKind = iota // %laneid: nvcc keeps it
+	asModifier                          // %r1: nvcc reads operand 1 with the modifier r, and refuses
+	beforeSymbol                        // % 4: nvcc drops both characters
+	endingTemplate                      // nvcc refuses
+	doubledInVain                       // %% in a verbatim template
+	doubledReference                    // %%0: it reaches ptxas as the name %0
 )
 
 // expander fills a template from the characters of the statement's strings.
@@ -130,6 +131,8 @@ func (e *expander) expandPercent(chars []cxx.Char) int {
 	case next == '%':
 		if e.verbatim {
 			e.notePercent(doubledInVain, chars[:2])
+		} else if digits := countWhile(chars[2:], isDigit); digits > 0 {
+			e.notePercent(doubledReference, chars[:2+digits])
 		}
 		e.copy(cxx.Char{Value: '%', Span: spanOf(chars[:2])})
 	case next == '=':

@@ -12,6 +12,7 @@ const wgmmaOn = `"wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {«%0», %1}
 var warningCases = []testCase{
 	{`asm("mov.u32 %0, «%laneid»;" : "=r"(r));`, singlePercent, "clang", `%%laneid`},
 	{`asm("mov.u32 %0, «%tid».x;" : "=r"(r));`, singlePercent, "", `%%tid.x`},
+	{`asm("{ .reg .b32 «%t»; mov.b32 %t, 1; mov.b32 %0, %t; }" : "=r"(r));`, singlePercent, "", `%%t, 1; mov.b32 %0, %%t;`},
 	{`asm("mov.u32 %0, 1«% »;" : "=r"(r));`, singlePercent, "drops", ""},
 	{`asm("add.u32 %0, %1, %2;" : "=r"(r) : "r"(x) «"r"»(y));`, missingComma, "", `"r"(x), "r"(y)`},
 	{`asm("mov.b64 {%0, %1}, %2;" : "=r"(r) «"=r"»(s) : "l"(w));`, missingComma, "", `"=r"(r), "=r"(s)`},
@@ -66,6 +67,8 @@ var warningCases = []testCase{
 
 	{`asm volatile("«st.u32» [%0], 2;" :: "l"(p)); r = *p;`, noMemoryClobber, "at p", `"l"(p) : "memory")`},
 	{`p[1] = 1; asm volatile("«ld.global.u32» %0, [%1+4];" : "=r"(r) : "l"(&p[0]) :);`, noMemoryClobber, "", `: "memory")`},
+	{`unsigned at = __cvta_generic_to_shared(p); *p = 1; asm volatile("«ld.shared.u32» %0, [%1];" : "=r"(r) : "r"(at));`, noMemoryClobber, "", `: "memory")`},
+	{body: `unsigned at = __cvta_generic_to_shared(p); *p = 1; __syncthreads(); asm volatile("ld.shared.u32 %0, [%1];" : "=r"(r) : "r"(at));`},
 	{body: `s = p[1]; asm("ld.global.u32 %0, [%1];" : "=r"(r) : "l"(p));`},
 	{body: `asm volatile("st.u32 [%0], 2;" :: "l"(p) : "memory"); r = *p;`},
 
@@ -105,4 +108,10 @@ func TestRegisterSharedWithinKernel(t *testing.T) {
 	if findings := Check("__device__ void f"+body, Options{}).Findings(); len(findings) != 1 || len(findings[0].Fixes) > 0 {
 		t.Errorf("want one finding, without braces as its fix; got %+v", findings)
 	}
+}
+
+func TestPointerMayHoldSharedOffset(t *testing.T) {
+	const text = `__device__ int *convert(int *p) { int *q; asm("cvta.to.shared.u64 %0, %1;" : "=l"(q) : "l"(p)); return q; }
+		__device__ void store(int *q) { asm volatile("st.shared.u32 [%0], 1;" :: "l"(q) : "memory"); }`
+	expect(t, text, Options{}, diag.Warning, testCase{body: text})
 }

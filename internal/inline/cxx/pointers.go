@@ -10,23 +10,30 @@ type Address uint8
 
 // The kinds of address.
 const (
-	UnknownAddress Address = iota
-	GenericPointer         // an ordinary C++ pointer
-	SharedOffset           // a result of __cvta_generic_to_shared
+	UnknownAddress   Address = iota
+	GenericPointer           // an ordinary C++ pointer
+	PointerParameter         // ordinary too, unless the caller has cast something else to a pointer
+	SharedOffset             // a result of __cvta_generic_to_shared
 )
+
+// maxSteps bounds how many variables an address is traced through.
+const maxSteps = 8
 
 // AddressOf classifies an expression that stands at offset. It sees through casts, added
 // offsets and local variables that are set once. The function may be nil.
 func (f *Function) AddressOf(expression string, offset int) Address {
-	const maxVariables = 8
 	tokens := words(expression)
-	for range maxVariables {
+	for range maxSteps {
 		tokens = baseOf(tokens)
+		if len(tokens) > 1 && tokens[0] == "&" {
+			if tokens = unparenthesised(tokens[1:]); !f.indexesPointer(tokens, offset) {
+				return GenericPointer
+			}
+			tokens = tokens[:1] // &p[i] lies wherever p points.
+		}
 		switch {
 		case isSharedConversion(tokens):
 			return SharedOffset
-		case len(tokens) > 1 && tokens[0] == "&":
-			return f.addressOfElement(tokens[1:], offset)
 		case len(tokens) != 1 || f == nil:
 			return UnknownAddress
 		}
@@ -34,7 +41,9 @@ func (f *Function) AddressOf(expression string, offset int) Address {
 		switch {
 		case !ok:
 			return UnknownAddress
-		case v.isArray || v.isPointer && len(v.initialiser) == 0:
+		case v.offset < f.body && (v.isArray || v.isPointer):
+			return PointerParameter
+		case v.isArray:
 			return GenericPointer
 		}
 		tokens, offset = v.initialiser, v.offset
@@ -42,15 +51,9 @@ func (f *Function) AddressOf(expression string, offset int) Address {
 	return UnknownAddress
 }
 
-// addressOfElement classifies &tokens. &p[i] lies wherever p points.
-func (f *Function) addressOfElement(tokens []string, offset int) Address {
-	tokens = unparenthesised(tokens)
-	if f != nil && len(tokens) > 1 && (tokens[1] == "[" || tokens[1] == "-") {
-		if v, ok := f.variable(tokens[0], offset); ok && v.isPointer && len(v.initialiser) > 0 {
-			return f.AddressOf(tokens[0], offset)
-		}
-	}
-	return GenericPointer
+// indexesPointer reports whether tokens are p[i] or p->x, for a pointer p of the function.
+func (f *Function) indexesPointer(tokens []string, offset int) bool {
+	return len(tokens) > 1 && (tokens[1] == "[" || tokens[1] == "-") && f.IsPointer(tokens[0], offset)
 }
 
 func isSharedConversion(tokens []string) bool {
@@ -120,62 +123,4 @@ func isTypeEnd(word string) bool {
 		return true
 	}
 	return false
-}
-
-// Dereference returns where the function's C++ code goes through the pointer that
-// expression is built on, outside the span skip. With writesOnly, reads do not count.
-func (f *Function) Dereference(expression string, skip Span, writesOnly bool) (Span, bool) {
-	base := baseOf(words(expression))
-	if len(base) > 2 && base[0] == "&" && base[2] == "[" {
-		base = base[1:2]
-	}
-	if f == nil || len(base) != 1 {
-		return Span{}, false
-	}
-	for _, i := range f.usesOf(base[0]) {
-		at := f.spans[i]
-		if at.Start < f.body || skip.Start <= at.Start && at.Start < skip.End || f.declares(i) {
-			continue
-		}
-		if end, ok := f.dereferenceEnd(i); ok && (!writesOnly || f.assignsAt(end)) {
-			return at, true
-		}
-	}
-	return Span{}, false
-}
-
-// dereferenceEnd returns the token after *p, p[i] or p->x, where p is token i.
-func (f *Function) dereferenceEnd(i int) (end int, ok bool) {
-	if f.token(i-1) == "&" || f.token(i-1) == "(" && f.token(i-2) == "&" || f.isUnevaluated(i) {
-		return 0, false
-	}
-	for end = i + 1; ; {
-		switch {
-		case f.token(end) == "[":
-			end = closerOf(f.tokens, end) + 1
-		case f.token(end) == "-" && f.token(end+1) == ">":
-			end += 3
-		case f.token(end) == "." && end > i+1:
-			end += 2
-		default:
-			before := f.token(i - 2)
-			isProduct := isName(before) && !startsExpression(before) || before == "]" || before != "" && isDigit(before[0])
-			return end, end > i+1 || f.token(i-1) == "*" && !isProduct
-		}
-	}
-}
-
-func (f *Function) isUnevaluated(i int) bool {
-	if f.token(i-1) == "*" {
-		i--
-	}
-	return f.token(i-1) == "(" && (f.token(i-2) == "sizeof" || f.token(i-2) == "decltype")
-}
-
-// assignsAt reports whether = or an operator such as += starts at token i.
-func (f *Function) assignsAt(i int) bool {
-	if operator := f.token(i); len(operator) == 1 && strings.Contains("+-*/%&|^", operator) {
-		return f.token(i+1) == "=" || f.token(i+1) == operator && (operator == "+" || operator == "-")
-	}
-	return f.token(i) == "=" && f.token(i+1) != "="
 }

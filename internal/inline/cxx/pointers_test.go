@@ -1,6 +1,9 @@
 package cxx
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 // operandIn returns the function and the site of a statement placed after body.
 func operandIn(body string) (*Function, Site) {
@@ -13,12 +16,12 @@ func TestAddressOf(t *testing.T) {
 		body, expression string
 		want             Address
 	}{
-		{"", "p", GenericPointer},
-		{"", "(uint64_t)(q + 4)", GenericPointer},
+		{"", "p", PointerParameter},
+		{"", "(uint64_t)(q + 4)", PointerParameter},
 		{"", "&s.x", GenericPointer},
 		{"", "(size_t)&s", GenericPointer},
 		{"__shared__ float tile[8];", "tile + n", GenericPointer},
-		{"auto a = reinterpret_cast<uint64_t>(p);", "a", GenericPointer},
+		{"auto a = reinterpret_cast<uint64_t>(p);", "a", PointerParameter},
 		{"", "::__cvta_generic_to_shared(p)", SharedOffset},
 		{"uint32_t a = static_cast<uint32_t>(__cvta_generic_to_shared(p)); a += 4;", "a + 8", SharedOffset},
 		{"int *s = (int *)__cvta_generic_to_shared(p);", "&s[1]", SharedOffset},
@@ -50,8 +53,8 @@ func TestDereference(t *testing.T) {
 		"n = sizeof(*p);":   {},
 	} {
 		f, site := operandIn(body)
-		_, touched := f.Dereference("p + 1", site.Span, false)
-		_, written := f.Dereference("&p[1]", site.Span, true)
+		touched := len(f.DereferencesOf("__cvta_generic_to_shared(p + 1)", site.Start)) > 0
+		written := slices.ContainsFunc(f.DereferencesOf("&p[1]", site.Start), func(d Dereference) bool { return d.Writes })
 		if touched != want.touched || written != want.written {
 			t.Errorf("%s: got %t and %t, want %+v", body, touched, written, want)
 		}

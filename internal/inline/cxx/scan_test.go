@@ -166,7 +166,7 @@ func FuzzScan(f *testing.F) {
 			for _, v := range Variants(source) {
 				for _, o := range v.Operands {
 					site.Function.AddressOf(o.Expression.In(source), site.Start)
-					site.Function.Dereference(o.Expression.In(source), site.Span, true)
+					site.Function.DereferencesOf(o.Expression.In(source), site.Start)
 				}
 			}
 		}

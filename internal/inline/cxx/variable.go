@@ -24,6 +24,13 @@ func (f *Function) variable(name string, offset int) (v variable, ok bool) {
 	return v, ok
 }
 
+// IsPointer reports whether name is declared as a pointer before offset. The function may be nil.
+func (f *Function) IsPointer(name string, offset int) bool {
+	return f != nil && slices.ContainsFunc(f.usesOf(name), func(i int) bool {
+		return f.spans[i].Start < offset && f.declares(i) && f.declaration(i).isPointer
+	})
+}
+
 // declares reports whether token i is the name in a declaration: a type precedes it, and
 // only the start of a statement or parameter precedes that.
 func (f *Function) declares(i int) bool {

@@ -1,0 +1,90 @@
+package cxx
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Dereference is a place where C++ code goes through a pointer.
+type Dereference struct {
+	Span
+	Writes bool
+}
+
+// DereferencesOf returns where the function goes through the pointer that an expression at
+// offset is made from. The function may be nil.
+func (f *Function) DereferencesOf(expression string, offset int) (found []Dereference) {
+	if f == nil {
+		return nil
+	}
+	for _, i := range f.usesOf(f.pointerIn(expression, offset)) {
+		if end, ok := f.dereferenceEnd(i); ok && f.spans[i].Start > f.body && !f.declares(i) {
+			found = append(found, Dereference{f.spans[i], f.assignsAt(end)})
+		}
+	}
+	return found
+}
+
+// pointerIn returns the name of the variable that an address is made from, or "".
+func (f *Function) pointerIn(expression string, offset int) string {
+	tokens := words(expression)
+	for range maxSteps {
+		switch tokens = baseOf(tokens); {
+		case isSharedConversion(tokens):
+			tokens = tokens[1:]
+		case len(tokens) > 2 && tokens[0] == "&" && tokens[2] == "[":
+			return tokens[1]
+		case len(tokens) != 1:
+			return ""
+		default:
+			v, ok := f.variable(tokens[0], offset)
+			if !ok || v.isPointer || v.isArray || len(v.initialiser) == 0 {
+				return tokens[0]
+			}
+			tokens, offset = v.initialiser, v.offset
+		}
+	}
+	return ""
+}
+
+// SynchronisesBetween reports whether __syncthreads or __syncwarp is called between two offsets.
+func (f *Function) SynchronisesBetween(a, b int) bool {
+	between := func(i int) bool { return min(a, b) < f.spans[i].Start && f.spans[i].Start < max(a, b) }
+	return slices.ContainsFunc(f.usesOf("__syncthreads"), between) || slices.ContainsFunc(f.usesOf("__syncwarp"), between)
+}
+
+// dereferenceEnd returns the token after *p, p[i] or p->x, where p is token i.
+func (f *Function) dereferenceEnd(i int) (end int, ok bool) {
+	if f.token(i-1) == "&" || f.token(i-1) == "(" && f.token(i-2) == "&" || f.isUnevaluated(i) {
+		return 0, false
+	}
+	for end = i + 1; ; {
+		switch {
+		case f.token(end) == "[":
+			end = closerOf(f.tokens, end) + 1
+		case f.token(end) == "-" && f.token(end+1) == ">":
+			end += 3
+		case f.token(end) == "." && end > i+1:
+			end += 2
+		default:
+			before := f.token(i - 2)
+			isProduct := isName(before) && !startsExpression(before) || before == "]" || before != "" && isDigit(before[0])
+			return end, end > i+1 || f.token(i-1) == "*" && !isProduct
+		}
+	}
+}
+
+func (f *Function) isUnevaluated(i int) bool {
+	if f.token(i-1) == "*" {
+		i--
+	}
+	return f.token(i-1) == "(" && (f.token(i-2) == "sizeof" || f.token(i-2) == "decltype")
+}
+
+// assignsAt reports whether = or an operator such as += starts at token i.
+func (f *Function) assignsAt(i int) bool {
+	if operator := f.token(i); len(operator) == 1 && strings.Contains("+-*/%&|^", operator) {
+		return f.token(i+1) == "=" || f.token(i+1) == operator && (operator == "+" || operator == "-")
+	}
+	return f.token(i) == "=" && f.token(i+1) != "="
+}
