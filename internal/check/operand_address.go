@@ -91,7 +91,7 @@ func (c *checker) addressBase(name syntax.Node, want *isa.Operand) bool {
 		return true
 	case m.kind == register && m.vector == 1:
 		return want.AdmitsRegister(m.typ) || c.failOn(m.typ, wrongBase, name, want)
-	case m.kind == specialRegister && m.vector == 1 && m.typ != isa.Pred && !want.Flags.Has(isa.Tensor):
+	case m.kind == specialRegister && m.vector == 1 && m.typ != isa.Pred && !want.Flags.Has(isa.Tensor|isa.Exact):
 		return c.specialExists(m.special, name, want)
 	case m.kind != memoryVariable || want.Flags.Has(isa.RegisterOnly) || m.typ.Class() == isa.Opaque && want.Flags.Has(isa.Indexed|isa.Wide):
 		return c.fail(wrongBase, name, want)
@@ -102,7 +102,7 @@ func (c *checker) addressBase(name syntax.Node, want *isa.Operand) bool {
 		}
 		space := m.symbol.Space()
 		// ptxas does not ask where a texture or surface lives: cp.async takes [surface] for .shared.
-		return space == "" || m.typ.Class() == isa.Opaque || slices.Contains(spaces, space[1:]) || c.fail(wrongSpace, name, want)
+		return space == "" || m.typ.Class() == isa.Opaque && !want.Flags.Has(isa.Exact) || slices.Contains(spaces, space[1:]) || c.fail(wrongSpace, name, want)
 	}
 }
 
