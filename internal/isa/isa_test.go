@@ -120,7 +120,7 @@ func TestLookupIsRightWhenTheMemoOverflows(t *testing.T) {
 	var group sync.WaitGroup
 	for worker := range 4 {
 		group.Go(func() {
-			for i := range len(memo) {
+			for i := range memo {
 				text := "x" + strings.Repeat("y", worker) + string(rune('0'+i))
 				if Lookup(text).Text != text || Lookup("add.u32").Matches == nil {
 					t.Errorf("wrong spelling for %q", text)
