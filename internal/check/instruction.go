@@ -37,6 +37,7 @@ func (c *checker) instruction(s syntax.Node) {
 			c.undeclaredNames(in)
 			return
 		}
+		c.floatSums(in)
 		c.applyRules(in)
 	case c.swallowsNextLine(s):
 	case in.Match == nil:
@@ -66,7 +67,7 @@ func (c *checker) plainlyRight(opcode syntax.Node, spelling *isa.Spelling) bool 
 	if m.Objections != nil || m.Effects.Has(isa.Call) || !m.Gate.Allows(c.platform) {
 		return false
 	}
-	c.sawUndeclared = false
+	c.sawUndeclared, c.sawSum = false, false
 	n := opcode.Next()
 	for _, want := range m.Operands {
 		if !c.plainlyFits(n, want) && (!n.Exists() || !c.operand(n, want)) {
@@ -74,7 +75,7 @@ func (c *checker) plainlyRight(opcode syntax.Node, spelling *isa.Spelling) bool 
 		}
 		n = n.Next()
 	}
-	return !n.Exists() && !c.sawUndeclared
+	return !n.Exists() && !c.sawUndeclared && !c.sawSum
 }
 
 // match finds the first form that is legal here and takes the statement's operands.
@@ -147,6 +148,18 @@ func (c *checker) objections(in Instruction) {
 		case isa.Uncompilable:
 			c.warnf(failsToCompile, at, "%s", o.Message)
 		case isa.Rejected: // Such a match is not legal.
+		}
+	}
+}
+
+// floatSums warns of %f1+1, which passes the check of ptxas and then crashes it, unless it is stored.
+func (c *checker) floatSums(in Instruction) {
+	for n := range in.Operands() {
+		if n.Kind() != syntax.Binary || n.IsConstant() || in.Match.Effects.Has(isa.Store) {
+			continue
+		}
+		if m := c.meaningOf(n.First()); m.kind == register && (m.typ == isa.F32 || m.typ == isa.F64) {
+			c.warnf(failsToCompile, n.Span(), "ptxas crashes on a float register with an offset; use add first")
 		}
 	}
 }

@@ -125,6 +125,7 @@ func TestOperandMistakes(t *testing.T) {
 		{"add.f32 %f1, %f2, «1»;", "1 is an integer, but add.f32 reads .f32", changes("1.0")},
 		{"mov.f32 %f1, «0x3f800000»;", "0x3f800000 is an integer, but mov.f32 reads .f32", changes("0f3F800000", "mov.b32")},
 		{"add.f16 %rs1, %rs2, «1.0»;", "PTX has no .f16 constants; put the bits in a register with mov.b16 first", nil},
+		{"add.f32 %f1, «%f2+1», %f3;", "ptxas crashes on a float register with an offset; use add first", nil},
 		{"add.u32 «1», %r2, %r3;", "d of add.u32 must be a register, but 1 is a constant", nil},
 		{"add.u32 %r1, «%tid.x», 1;", "add.u32 cannot read the special register %tid.x; copy it to a register with an integer mov first", nil},
 		{"add.u32 %r1, «total», 1;", "a of add.u32 must be a register or a constant, but total is a variable in .global", nil},

@@ -17,13 +17,14 @@ import (
 type operandState struct {
 	fault         fault
 	sawUndeclared bool
+	sawSum        bool // a name with an offset, outside an address
 	lastMeaning   meaning
 	ranges        [16]knownRange
 }
 
 // operands returns how many operands in a row, from n on, suit the layout.
 func (c *checker) operands(n syntax.Node, layout []*isa.Operand) int {
-	c.sawUndeclared = false
+	c.sawUndeclared, c.sawSum = false, false
 	for i, want := range layout {
 		if !c.plainlyFits(n, want) && !c.operand(n, want) {
 			return i
@@ -286,6 +287,7 @@ func (c *checker) negated(n syntax.Node, want *isa.Operand) bool {
 // withOffset judges name+4. After a variable it is an address, which counts as 32 bits wide.
 // After a register it is a sum. Only a fixed type minds the width.
 func (c *checker) withOffset(n syntax.Node, want *isa.Operand) bool {
+	c.sawSum = true
 	if !c.integerOffset(n.First().Next(), want) {
 		return false
 	}

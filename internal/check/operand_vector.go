@@ -75,7 +75,7 @@ func (c *checker) elements(n syntax.Node, count int, want *isa.Operand) bool {
 			continue
 		case first.typ == isa.NoType:
 			first = e
-		case !previous.goesWith(e) && !(want.Flags.Has(isa.Mixed) && previous.asWideAs(e)):
+		case !previous.goesWith(e) && (!want.Flags.Has(isa.Mixed) || !previous.asWideAs(e)):
 			return c.failOn(previous.typ, mixedElements, child, want)
 		}
 		if !e.literal || sized.literal || sized.typ == isa.NoType {

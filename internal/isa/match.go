@@ -54,6 +54,9 @@ var verdictsByName = map[string]Verdict{
 // match fits the words to every form of op.
 func (op *Op) match(words []string) (matches, refused []*Match) {
 	words = op.significant(words)
+	if slices.ContainsFunc(words, func(word string) bool { return !op.takes[word] }) {
+		return nil, nil
+	}
 	for _, form := range op.Forms {
 		chosen := form.fit(words, form.isFull)
 		if chosen == nil {

@@ -18,7 +18,9 @@ type Op struct {
 
 	scopes     [3]*definitions // the op's own, its file's, the common ones
 	conditions []condition
-	classes    map[string]int // words with the same number keep their order; see class
+	modifiers  []string
+	takes      map[string]bool // the set of modifiers
+	classes    map[string]int  // words with the same number keep their order; see class
 }
 
 // A Form is one row of the table.
@@ -93,18 +95,17 @@ func (op *Op) DocumentedForms() []*Form {
 }
 
 // Modifiers returns every word that some form of op takes, in the table's order.
-func (op *Op) Modifiers() []string {
-	var words []string
-	for _, form := range op.Forms {
-		for _, slot := range form.Slots {
-			for _, word := range slot.Words {
-				if !slices.Contains(words, word) {
-					words = append(words, word)
-				}
+func (op *Op) Modifiers() []string { return slices.Clip(op.modifiers) }
+
+func (op *Op) addForm(form *Form) {
+	op.Forms = append(op.Forms, form)
+	for _, slot := range form.Slots {
+		for _, word := range slot.Words {
+			if !op.takes[word] {
+				op.takes[word], op.modifiers = true, append(op.modifiers, word)
 			}
 		}
 	}
-	return words
 }
 
 func (op *Op) mayRepeat(word string) bool {
@@ -127,7 +128,7 @@ func (op *Op) Hides(word string) bool {
 func (op *Op) ignores(word string) bool {
 	for _, scope := range op.scopes {
 		if slices.Contains(scope.ignore, word) {
-			return !slices.Contains(op.Modifiers(), word)
+			return !op.takes[word]
 		}
 	}
 	return false

@@ -21,6 +21,7 @@ func parseOp(name string, b block, common *tableFile) *Op {
 		Name:    name,
 		Family:  strings.TrimSuffix(b.file.name, ".isa"),
 		scopes:  [3]*definitions{{}, &b.file.definitions, &common.definitions},
+		takes:   map[string]bool{},
 		classes: map[string]int{},
 	}
 	p := opParser{op: op, common: common}
@@ -106,7 +107,7 @@ func (p *opParser) row(line string) {
 	for _, text := range splitWords(modifiers) {
 		form.Slots = append(form.Slots, p.slot(text))
 	}
-	p.op.Forms = append(p.op.Forms, form)
+	p.op.addForm(form)
 }
 
 // slot = [ variable "=" ] ( word | "$" set | "{" words "}" | "[" words "]" ) .
