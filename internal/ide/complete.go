@@ -72,6 +72,7 @@ type completer struct {
 	cursor
 	items      []Item
 	incomplete bool
+	preferred  func(index.Symbol) bool // if not nil, the names to put first
 }
 
 func (c *completer) add(items ...Item) { c.items = append(c.items, items...) }

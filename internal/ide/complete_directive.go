@@ -54,7 +54,7 @@ func (c *completer) bodyDirectives(afterLabel bool) {
 	if afterLabel {
 		c.directives(isa.AfterLabel)
 	}
-	c.directives(isa.InBody)
+	c.namedDirectives(".reg", ".shared", ".local", ".param", ".const", ".global", ".pragma", ".loc")
 }
 
 // The module header names a target that the last few CUDA releases all know.

@@ -2,6 +2,7 @@ package ide
 
 import (
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,32 +20,47 @@ const (
 func (c *completer) symbols(wanted func(index.Symbol) bool) {
 	// An editor may only narrow a list that is not filtered already.
 	c.incomplete = c.typed != ""
-	var found []index.Symbol
-	singles := 0
+	var found, labels []index.Symbol
 	for symbol := range c.declarationsAround() {
-		_, isRange := symbol.Range()
-		if !isRange && !c.matches(symbol.Name()) || isRange && !c.matchesRange(symbol.Name()) || !wanted(symbol) {
-			continue
-		}
-		if !isRange && !c.sees(symbol.Name(), symbol) {
-			continue
-		}
-		if len(found) == maxNames {
+		switch {
+		case !c.matchesSymbol(symbol) || !wanted(symbol):
+		case symbol.Kind() == index.Label:
+			labels = append(labels, symbol)
+		case len(found) == maxNames:
 			c.incomplete = true
+		case isRange(symbol) || c.sees(symbol.Name(), symbol):
+			found = append(found, symbol)
+		}
+		if c.incomplete && len(found) == maxNames {
 			break
 		}
-		if found = append(found, symbol); !isRange {
-			singles++
-		}
+	}
+	found = append(found, c.nearest(labels)...)
+	singles := len(slices.DeleteFunc(slices.Clone(found), isRange))
+	if c.preferred != nil {
+		others := slices.DeleteFunc(slices.Clone(found), c.preferred)
+		found = append(slices.DeleteFunc(found, func(s index.Symbol) bool { return !c.preferred(s) }), others...)
 	}
 	share := max(minMembers, (maxNames-singles)/max(1, len(found)-singles))
 	for _, symbol := range found {
-		if _, isRange := symbol.Range(); isRange {
+		if isRange(symbol) {
 			c.members(symbol, share)
 		} else {
 			c.add(itemFor(symbol))
 		}
 	}
+}
+
+// nearest keeps the visible labels around the cursor, where most branches go.
+func (c *completer) nearest(labels []index.Symbol) []index.Symbol {
+	if len(labels) > maxNames {
+		byPlace := func(label index.Symbol, offset int) int { return label.Span().Start - offset }
+		slices.SortFunc(labels, func(a, b index.Symbol) int { return byPlace(a, b.Span().Start) })
+		here, _ := slices.BinarySearchFunc(labels, c.offset, byPlace)
+		first := min(max(0, here-maxNames/2), len(labels)-maxNames)
+		labels, c.incomplete = labels[first:first+maxNames], true
+	}
+	return slices.DeleteFunc(labels, func(label index.Symbol) bool { return !c.sees(label.Name(), label) })
 }
 
 func (c *completer) declarationsAround() iter.Seq[index.Symbol] {
@@ -79,12 +95,11 @@ func (c *completer) matches(name string) bool {
 	return false
 }
 
-func (c *completer) matchesRange(name string) bool {
-	stem, _, hasDigits := index.SplitMember(c.typed)
-	if hasDigits {
-		return strings.HasSuffix(name, stem)
+func (c *completer) matchesSymbol(symbol index.Symbol) bool {
+	if stem, _, hasDigits := index.SplitMember(c.typed); hasDigits && isRange(symbol) {
+		return strings.HasSuffix(symbol.Name(), stem)
 	}
-	return c.matches(name)
+	return c.matches(symbol.Name())
 }
 
 // members adds those of a range whose numbers start with the typed digits.

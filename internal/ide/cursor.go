@@ -47,6 +47,9 @@ func (d Document) cursorAt(offset int) (cursor, bool) {
 		if token.Span.End == c.word.Start && isUnclosed(token) {
 			return c, false
 		}
+		if token.Kind == syntax.Name && previous.Kind() == syntax.Instruction && previous.Broken() && d.startsLine(token.Span.Start, c.last()) {
+			c.before = nil // The line before lacks its semicolon, and this one was taken for its operands.
+		}
 		if token.Kind != syntax.Comment {
 			c.before = append(c.before, token)
 		}
@@ -96,13 +99,15 @@ func isOpenEnded(statement syntax.Node) bool {
 	}
 }
 
-// startsAfresh reports whether the word starts a line that does not continue the one before.
+// startsLine reports whether a line starts between a token and offset, and the token asks for no continuation.
+func (d Document) startsLine(offset int, last syntax.Token) bool {
+	return last.Text != "" && (last.Kind != syntax.Punctuation || !strings.Contains(",([{=|+", last.Text)) &&
+		strings.Contains(d.file().Slice(syntax.Span{Start: last.Span.End, End: offset}), "\n")
+}
+
+// startsAfresh reports whether the word starts a statement although the one before is not finished.
 func (d Document) startsAfresh(c cursor) bool {
-	last := c.last()
-	if !strings.Contains(d.file().Slice(syntax.Span{Start: last.Span.End, End: c.word.Start}), "\n") {
-		return false
-	}
-	if last.Kind == syntax.Punctuation && strings.Contains(",([{=|+", last.Text) {
+	if !d.startsLine(c.word.Start, c.last()) {
 		return false
 	}
 	if c.statement.Kind() == syntax.Function {
@@ -154,6 +159,7 @@ type level struct {
 	bracket   string // "" for the operands themselves
 	item      int    // commas so far
 	afterPipe bool
+	padded    bool // a texture's coordinates, which may outnumber its dimensions
 }
 
 // nesting returns the open lists, outermost first.
@@ -166,7 +172,7 @@ func nesting(tokens []syntax.Token) []level {
 		case "|":
 			inner.afterPipe = true
 		case "(", "[", "{":
-			levels = append(levels, level{bracket: token.Text})
+			levels = append(levels, level{bracket: token.Text, padded: inner.bracket == "["})
 		case ")", "]", "}":
 			levels = levels[:max(1, len(levels)-1)]
 		}

@@ -2,10 +2,10 @@ package ide
 
 import (
 	"fmt"
-	"math/big"
 	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -92,39 +92,20 @@ func typeOf(symbol index.Symbol) string {
 	if symbol.Space() == "" {
 		return symbol.Kind().String()
 	}
-	text := symbol.Space()
-	if symbol.Vector() > 1 {
-		text += fmt.Sprintf(" .v%d", symbol.Vector())
-	}
-	text += " " + symbol.Type()
-	for _, length := range symbol.Dimensions() {
-		if length == 0 {
-			text += "[]"
-		} else {
-			text += fmt.Sprintf("[%d]", length)
-		}
-	}
-	return text
+	return symbol.Space() + " " + check.ShapeOf(symbol).String()
 }
 
 // sizeOf words the size of a variable. It is empty if that is unknown.
 func sizeOf(symbol index.Symbol) string {
-	element, known := isa.ParseType(symbol.Type())
-	if !known || element.Class() == isa.Opaque || element.Bits() < 8 {
+	shape := check.ShapeOf(symbol)
+	switch bytes := shape.Bytes(); {
+	case bytes <= 0 || shape.Type.Class() == isa.Opaque || shape.Type == isa.Pred:
 		return ""
+	case bytes >= 1024 && bytes%512 == 0:
+		return fmt.Sprintf("%d bytes (%.10g KiB)", bytes, float64(bytes)/1024)
+	default:
+		return counted(bytes, "byte")
 	}
-	size := big.NewInt(int64(element.Bits() / 8 * symbol.Vector()))
-	for _, length := range symbol.Dimensions() {
-		size.Mul(size, big.NewInt(length))
-	}
-	if size.Sign() <= 0 || !size.IsInt64() {
-		return ""
-	}
-	text := counted(size.Int64(), "byte")
-	if bytes := size.Int64(); bytes >= 1024 && bytes%512 == 0 {
-		text += fmt.Sprintf(" (%.10g KiB)", float64(bytes)/1024)
-	}
-	return text
 }
 
 // commentOn returns the comments directly above a declaration, and the one that ends its line.

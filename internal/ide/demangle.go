@@ -14,7 +14,8 @@ const (
 )
 
 func isMangled(name string) bool {
-	return strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R")
+	// LLVM names a parameter by its function's name and a suffix, which spoils the mangling.
+	return (strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R")) && !strings.HasSuffix(strings.TrimRight(name, "0123456789"), "_param_")
 }
 
 // demangled returns the C++ or Rust name behind a mangled one, or "".

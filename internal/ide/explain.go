@@ -50,7 +50,7 @@ func glossary(op *isa.Op, words []string) Text {
 	var entries []Text
 	for _, word := range words {
 		_, isType := isa.ParseType(word)
-		if _, _, _, isShape := isa.ParseShape(word); !isType && !isShape && op.Meaning(word) != "" {
+		if _, _, _, isShape := isa.ParseShape(word); !isType && !isShape && !op.Hides(word) && op.Meaning(word) != "" {
 			entries = append(entries, sentence("%v: %v", code("."+word), op.Meaning(word)))
 		}
 	}

@@ -61,36 +61,39 @@ func (d Document) describeName(m mention) Text {
 	if beside != "" {
 		source += "  " + beside
 	}
-	var readable Text
-	if name := demangled(symbol.Name()); name != "" {
-		readable = codeBlock("cpp", clip(name, 4*maxQuoted))
+	return Paragraphs(describeMangled(symbol.Name()), codeBlock("ptx", source), d.summarize(referent{symbol, r.member}), d.describeString(symbol))
+}
+
+func describeMangled(name string) Text {
+	if readable := demangled(name); readable != "" {
+		return codeBlock("cpp", clip(readable, 4*maxQuoted))
 	}
-	return Paragraphs(readable, codeBlock("ptx", source), d.summarize(referent{symbol, r.member}), d.describeString(symbol))
+	return Text{}
 }
 
 // summarize says in a sentence what kind of thing a symbol is.
 func (d Document) summarize(r referent) Text {
-	what := capitalized(r.Kind().String())
-	switch {
-	case r.Kind() == index.Variable && isRegister(r.Symbol):
-		what = "Register"
-	case r.Kind() == index.Variable && r.Space() != "":
-		what = "Variable in " + r.Space() + " space"
+	noun, space, link := capitalized(r.Kind().String()), "", ": "
+	if r.Kind() == index.Variable && isRegister(r.Symbol) {
+		noun = "Register"
+	} else if r.Kind() == index.Variable && r.Space() != "" {
+		space = " in " + r.Space() + " space"
 	}
-	subject := Prose(what)
-	if count, isRange := r.Range(); isRange && r.member == noMember && count > 0 {
-		subject = sentence("%v to %v. %v", code(referent{r.Symbol, 0}.String()), code(referent{r.Symbol, count - 1}.String()), what)
-	} else if isRange && count > 0 {
-		subject = sentence("%v %v", what, code(r.String()))
+	subject := Prose(noun + space)
+	if count, _ := r.Range(); r.member != noMember {
+		subject = sentence("%v %v%v", noun, code(r.String()), space)
+	} else if count > 0 {
+		first, last := referent{r.Symbol, 0}, referent{r.Symbol, count - 1}
+		subject, link = sentence("%vs %v to %v%v", noun, code(first.String()), code(last.String()), space), ", each "
 	}
 	if owner, ok := r.Scope().Function(); ok && r.Kind() != index.Variable && owner.Name() != "" && !d.Fragment {
-		subject = sentence("%v of %v", subject, code(DisplayName(owner.Name())))
+		subject = sentence("%v in %v", subject, code(DisplayName(owner.Name())))
 	}
 	if _, defined := r.Definition(); !defined && isLinked(r.Symbol) {
 		subject = sentence("%v, defined in another module", subject)
 	}
 	if contents := contentsOf(r.Symbol); contents != "" {
-		return sentence("%v: %v.", subject, contents)
+		return sentence("%v%v%v.", subject, link, contents)
 	}
 	return sentence("%v.", subject)
 }

@@ -19,7 +19,7 @@ func (d Document) hoverConstant(path []syntax.Node) Hover {
 	if i := slices.IndexFunc(path, func(n syntax.Node) bool { return n.Kind() == syntax.Initializer }); i > 0 {
 		if symbol, ok := d.Index.DeclaredAt(path[i-1].Span().Start); ok {
 			if text := d.describeString(symbol); text.Plain != "" {
-				return Hover{path[i].First().Span(), text}
+				return Hover{path[i].Span(), text}
 			}
 		}
 	}
@@ -96,7 +96,8 @@ const maxString = 4 << 10
 // describeString shows the bytes of an array, or those after a label of a section, if they are text.
 func (d Document) describeString(symbol index.Symbol) Text {
 	if symbol.Scope().Kind() == index.SectionScope {
-		return quoteBytes([]byte(d.debugString(symbol.Declaration().Span().End, 0)))
+		text := d.debugString(symbol.Declaration().Span().End, 0)
+		return Paragraphs(quoteBytes([]byte(text)), describeMangled(text))
 	}
 	if t := symbol.Type(); t != ".b8" && t != ".u8" && t != ".s8" {
 		return Text{}

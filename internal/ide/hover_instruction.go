@@ -179,7 +179,11 @@ func (d Document) describeOp(op *isa.Op, words []string, mostForms int) Text {
 	if more := len(lines) - mostForms; more > 1 {
 		lines = append(lines[:mostForms], fmt.Sprintf("// %d more forms: ptx-lsp doc %s", more, op.Name))
 	}
-	return Paragraphs(Prose(op.Doc), codeBlock("ptx", strings.Join(lines, "\n")), d.describeGate(gate), manualLink(cmp.Or(forms[0].Manual, op.Manual)))
+	needs := join(" ", d.describeGate(gate), Prose("Single modifiers can need a later version or target than their form."))
+	if len(op.Modifiers()) <= 1 {
+		needs = d.describeGate(gate)
+	}
+	return Paragraphs(Prose(op.Doc), codeBlock("ptx", strings.Join(lines, "\n")), needs, manualLink(cmp.Or(forms[0].Manual, op.Manual)))
 }
 
 func formsTaking(op *isa.Op, words []string) []*isa.Form {

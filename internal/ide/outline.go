@@ -60,7 +60,11 @@ func (d Document) Outline(ctx context.Context) ([]Entry, error) {
 			next++
 		}
 		if next < len(symbols) && symbols[next] == owner && owner.Declaration().HasBody() {
-			entries[next].Children = append(entries[next].Children, entryFor(symbol))
+			child := entryFor(symbol)
+			if isMangled(owner.Name()) && child.Kind == VariableEntry {
+				child.Display = strings.TrimPrefix(child.Display, owner.Name()+"_")
+			}
+			entries[next].Children = append(entries[next].Children, child)
 			room--
 		}
 	}

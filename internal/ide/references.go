@@ -2,6 +2,7 @@ package ide
 
 import (
 	"context"
+	"strconv"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/check"
@@ -94,15 +95,23 @@ func findMentions[T any](ctx context.Context, d Document, r referent, within syn
 		}
 		within = syntax.Span{Start: max(within.Start, scope.Start), End: min(within.End, scope.End)}
 	}
-	_, isRange := r.Range()
 	spelt := func(m mention) bool {
-		if !isRange || m.declares() {
-			return m.name.Text() == name
+		if !isRange(r.Symbol) || m.declares() {
+			return m.name.Text() == name && r.member == noMember
 		}
 		stem, number, isMember := index.SplitMember(m.name.Text())
 		return isMember && stem == name && (r.member == noMember || r.member == number)
 	}
-	return search[T]{within, name, func(found []T, statement syntax.Node) []T {
+	// Every statement has a %r, so a member is sought by its number, and its declaration is added.
+	var declaration []T
+	needle := name
+	if r.member != noMember {
+		needle = strconv.Itoa(r.member)
+		if m, ok := d.mentionAt(r.Span().Start); ok && overlap(r.Span(), within) {
+			declaration = []T{describe(m)}
+		}
+	}
+	found, err := search[T]{within, needle, func(found []T, statement syntax.Node) []T {
 		if !overlap(statement.Span(), scope) && !isData(statement) {
 			return found
 		}
@@ -116,4 +125,5 @@ func findMentions[T any](ctx context.Context, d Document, r referent, within syn
 		}
 		return found
 	}}.in(ctx, d.file())
+	return append(declaration, found...), err
 }

@@ -84,7 +84,7 @@ func (d Document) resolve(m mention) (referent, bool) {
 		return referent{}, false
 	}
 	r := referent{firstDeclaration(symbol), noMember}
-	if _, isRange := symbol.Range(); isRange && !m.declares() {
+	if isRange(symbol) && !m.declares() {
 		_, r.member, _ = index.SplitMember(m.name.Text())
 	}
 	return r, true
@@ -111,7 +111,7 @@ func (d Document) lookup(m mention) (index.Symbol, bool) {
 // inAnyFunction serves debug sections, which name the labels and variables of functions from outside.
 func (d Document) inAnyFunction(name string) (index.Symbol, bool) {
 	for symbol := range d.Index.Symbols() {
-		if _, isRange := symbol.Range(); !isRange && symbol.Name() == name && !isRegister(symbol) {
+		if symbol.Name() == name && !isRange(symbol) && !isRegister(symbol) {
 			return symbol, true
 		}
 	}
@@ -123,6 +123,11 @@ func firstDeclaration(symbol index.Symbol) index.Symbol {
 		return first
 	}
 	return symbol
+}
+
+func isRange(symbol index.Symbol) bool {
+	_, ok := symbol.Range()
+	return ok
 }
 
 func isRegister(symbol index.Symbol) bool { return symbol.Space() == ".reg" }

@@ -75,8 +75,7 @@ var identifier = regexp.MustCompile(`^([a-zA-Z][\w$]*|[_$%][\w$]+)$`)
 var reservedNames = []string{"WARP_SZ", "function_name", "inlined_at", "A7"}
 
 func (p renaming) wholeRange() bool {
-	_, isRange := p.old.Range()
-	return isRange && p.old.member == noMember
+	return isRange(p.old.Symbol) && p.old.member == noMember
 }
 
 func (p renaming) checkSpelling() error {

@@ -2,7 +2,6 @@ package ide
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
@@ -74,7 +73,11 @@ func (s Signature) sameOperands(other Signature) bool {
 func signatureOf(m *isa.Match, layout []*isa.Operand) Signature {
 	signature, separator := Signature{Label: m.String()}, " "
 	for _, operand := range layout {
-		signature.addParameter(separator, operand.String(), join("; ", describeOperand(m, operand)...))
+		label := operand.String()
+		if m.Form.Op.Name == "call" && (label == "results" || label == "arguments") {
+			label = "(" + label + ")"
+		}
+		signature.addParameter(separator, label, join("; ", describeOperand(m, operand)...))
 		separator = ", "
 	}
 	return signature
@@ -97,12 +100,9 @@ func (d Document) callSignature(at cursor, in partialInstruction) (SignatureHelp
 			return SignatureHelp{[]Signature{signature}, 0, levels[1].item}, true
 		}
 	}
-	op := isa.LookupOp("call")
-	signature, separator := Signature{Label: in.opcode, Doc: Prose(op.Doc)}, " "
-	for _, part := range [...]string{"(results)", "function", "(arguments)", "prototype"} {
-		signature.addParameter(separator, part, Prose(op.OperandMeaning(strings.Trim(part, "()"))))
-		separator = ", "
-	}
+	call := isa.Lookup("call").Matches[0]
+	signature := signatureOf(call, call.Operands)
+	signature.Doc = Prose(call.Form.Op.Doc)
 	active := levels[0].item
 	if len(in.operands) == 0 || in.operands[0].Text != "(" {
 		active++

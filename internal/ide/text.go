@@ -44,7 +44,9 @@ func meansMarkup(text string, i int) bool {
 		return before != ' ' || after != ' '
 	case '_':
 		return !isAlphanumeric(before) || !isAlphanumeric(after)
-	case '#', '>', '-', '+':
+	case '#', '-', '+':
+		return i == 0 && !isAlphanumeric(after)
+	case '>':
 		return i == 0
 	default:
 		return false

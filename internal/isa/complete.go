@@ -33,7 +33,13 @@ func NextModifiers(text string, p Platform) []string {
 
 // CanFinish reports whether an opcode's text is legal on p, or can become so by further modifiers.
 func CanFinish(text string, p Platform) bool {
-	return Lookup(text).LegalOn(p) || len(NextModifiers(text, p)) > 0
+	s := Lookup(text)
+	if s.LegalOn(p) || s.Op != nil && s.Op.canFinish(s.Op.significant(s.Words()), p) {
+		return true
+	}
+	return slices.ContainsFunc(theTable().names, func(name string) bool {
+		return strings.HasPrefix(name, text+".") && LookupOp(name).ExistsOn(p)
+	})
 }
 
 // ExistsOn reports whether some spelling of op is legal on p.

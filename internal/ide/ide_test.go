@@ -1,0 +1,165 @@
+package ide_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/check"
+	"github.com/ptx-lsp/ptx-lsp/internal/ide"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/testenv"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+const header = ".version 8.0\n.target sm_90a\n.address_size 64\n"
+
+// at opens a text with "‸" at the cursor.
+func at(marked string) (ide.Document, int) {
+	return open(strings.Replace(marked, "‸", "", 1)), strings.Index(marked, "‸")
+}
+
+func inKernel(body string) string { return header + ".entry k()\n{\n" + body + "\n}\n" }
+
+func TestHugeRangeGivesABoundedList(t *testing.T) {
+	for typed, first := range map[string]string{"%": "%r0 %r1 %r2", "%r12": "%r12 %r120 %r121", "%r1999999": "%r1999999"} {
+		doc, cursor := at(inKernel(".reg .b32 %r<2000000>, %s<2000000>;\nadd.s32 " + typed + "‸"))
+		list := doc.Complete(cursor)
+		labels := strings.Join(each(list.Items, func(item ide.Item) string { return item.Label }), " ")
+		if len(list.Items) > 100 || !list.Incomplete || !strings.HasPrefix(labels, first) || typed == "%" && !strings.Contains(labels, "%s0") {
+			t.Errorf("%s gives %s, incomplete: %t", typed, labels, list.Incomplete)
+		}
+	}
+}
+
+func TestManyLabelsGiveABoundedListOfTheNearest(t *testing.T) {
+	var body strings.Builder
+	for i := range 5000 {
+		fmt.Fprintf(&body, "L%d:\n", i)
+		if i == 3000 {
+			body.WriteString("bra ‸\nret;\n")
+		}
+	}
+	doc, cursor := at(inKernel(body.String()))
+	list := doc.Complete(cursor)
+	labels := each(list.Items, func(item ide.Item) string { return item.Label })
+	if len(labels) > 100 || !list.Incomplete || !slices.Contains(labels, "L3000") || !slices.Contains(labels, "L3001") {
+		t.Errorf("got %q, incomplete: %t", labels, list.Incomplete)
+	}
+}
+
+func TestSnippetsMakeACorrectModule(t *testing.T) {
+	text := ""
+	for _, label := range []string{"module", "kernel", "function"} {
+		items := open(text).Complete(len(text)).Items
+		item := items[slices.IndexFunc(items, func(item ide.Item) bool { return item.Label == label })]
+		text += strings.Replace(item.Insert, "name", label, 1) + "\n"
+	}
+	if findings, _ := check.Run(open(text).Index, check.Options{}).Findings(check.Query{}); len(findings) > 0 {
+		t.Errorf("%s\nhas %+v", text, findings)
+	}
+}
+
+// Go's own evaluator of constants judges the formulas.
+func TestEveryTruthTableDecodesToItself(t *testing.T) {
+	computes := regexp.MustCompile(`Computes (.*)\.`)
+	for table := range int64(256) {
+		doc, cursor := at(inKernel(fmt.Sprintf("‸lop3.b32 d, 240, 204, 170, %d;", table)))
+		hover, _ := doc.Hover(cursor)
+		formula := computes.FindStringSubmatch(hover.Text.Plain)[1]
+		result, err := types.Eval(token.NewFileSet(), nil, 0, "255 & ("+strings.ReplaceAll(formula, "~", "^")+")")
+		if err != nil {
+			t.Fatalf("%#x: %s: %v", table, formula, err)
+		}
+		if value, _ := constant.Int64Val(result.Value); value != table {
+			t.Errorf("%#x is not %s", table, formula)
+		}
+	}
+}
+
+func TestProseStaysText(t *testing.T) {
+	for text, want := range map[string]string{
+		"sm_90 has a * b < c": "sm_90 has a * b < c",
+		"_x_ *y* [a](b) <i>":  `\_x\_ \*y\* \[a](b) \<i>`,
+		"# `a` &amp; $(x)":    "\\# \\`a\\` \\&amp; \\$(x)",
+	} {
+		if got := ide.Prose(text); got.Markdown != want || got.Plain != text {
+			t.Errorf("%q gives %q", text, got)
+		}
+	}
+	doc, cursor := at(".file 1 \"‸`a`\xff\x1b.cu\"")
+	if hover, _ := doc.Hover(cursor); hover.Text.Markdown != "Source file `` `a`\uFFFD .cu ``." {
+		t.Errorf("got %q", hover.Text.Markdown)
+	}
+}
+
+func TestDisplayName(t *testing.T) {
+	for name, want := range map[string]string{
+		"saxpy":            "saxpy",
+		"_Z":               "_Z",
+		"_Z5twiceIiET_S0_": "int twice<int>(int)",
+		"_Z1fi_param_0":    "_Z1fi_param_0",
+		"_Z1fi$12":         "f(int)",
+		"_ZN2ns1fI" + strings.Repeat("9LongClass", 10) + "EEvi": "void ns::f(int)",
+		"_ZN2ns1fE" + strings.Repeat("9LongClass", 10):          "ns::f",
+		"_ZN4core3ptr13drop_in_place17h0123456789abcdefE":       "core::ptr::drop_in_place",
+	} {
+		if got := ide.DisplayName(name); got != want {
+			t.Errorf("%s gives %s, want %s", name, got, want)
+		}
+	}
+}
+
+func TestEverythingIsExplained(t *testing.T) {
+	topics := isa.OpNames()
+	for _, directive := range isa.Directives(^isa.Place(0)) {
+		topics = append(topics, directive.Name)
+	}
+	for _, special := range isa.SpecialRegisters() {
+		topics = append(topics, special.Name)
+	}
+	for _, topic := range topics {
+		if text, err := ide.Explain(topic); err != nil || !strings.Contains(text.Markdown, "[PTX manual](https://") {
+			t.Errorf("%s: %v\n%s", topic, err, text.Markdown)
+		}
+	}
+}
+
+func TestLongSearchesStopWhenCancelled(t *testing.T) {
+	doc, cursor := at(inKernel(".reg .b32 ‸x;"))
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	whole := syntax.Span{End: cursor}
+	for name, err := range map[string]error{
+		"References": errorOf(doc.References(ctx, cursor)),
+		"Highlights": errorOf(doc.Highlights(ctx, cursor)),
+		"Rename":     errorOf(doc.Rename(ctx, cursor, "y")),
+		"Outline":    errorOf(doc.Outline(ctx)),
+		"Callers":    errorOf(doc.Callers(ctx, cursor)),
+		"Callees":    errorOf(doc.Callees(ctx, cursor)),
+		"Folds":      errorOf(doc.Folds(ctx)),
+		"Tokens":     errorOf(doc.Tokens(ctx, whole)),
+		"Hints":      errorOf(doc.Hints(ctx, whole, ide.HintKinds{})),
+	} {
+		if !errors.Is(err, context.Canceled) {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func errorOf[T any](_ T, err error) error { return err }
+
+func markerTexts(t *testing.T) []string {
+	paths, _ := filepath.Glob("testdata/*.ptx") // TestMarkers reports a failure.
+	return each(paths, func(path string) string {
+		return regexp.MustCompile(` *//@.*`).ReplaceAllString(testenv.Read(t, path), "")
+	})
+}
