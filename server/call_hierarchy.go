@@ -2,10 +2,10 @@ package server
 
 import (
 	"context"
-	"fmt"
 	"sync"
 
 	"go.lsp.dev/protocol"
+	"go.uber.org/zap"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/ide"
 )
@@ -26,29 +26,31 @@ func (m module) callItem(function ide.Entry) protocol.CallHierarchyItem {
 	}
 }
 
-// functionOf returns where the name of an item's function stands now.
-func (s *server) functionOf(item protocol.CallHierarchyItem) (m module, offset int, err error) {
-	if m, err = s.moduleAt(item.URI); err != nil {
-		return m, 0, err
+// functionOf returns where the name of an item's function stands now, or false if it is gone.
+func (s *server) functionOf(item protocol.CallHierarchyItem) (m module, offset int, ok bool) {
+	m, err := s.moduleAt(item.URI)
+	if err != nil {
+		s.log.Info("no call hierarchy", zap.Error(err))
+		return m, 0, false
 	}
 	var name string
-	if protocol.Unmarshal(item.Data, &name) != nil {
-		return m, m.offset(item.SelectionRange.Start), nil
+	if protocol.Unmarshal(item.Data, &name) != nil || name == "" {
+		return m, m.offset(item.SelectionRange.Start), true
 	}
 	symbol, ok := m.Index.Module().Declared(name)
 	if !ok {
-		return m, 0, fmt.Errorf("%s is no longer in %s", item.Name, nameOf(string(item.URI)))
+		return m, 0, false
 	}
-	return m, symbol.Span().Start, nil
+	return m, symbol.Span().Start, true
 }
 
 func (s *server) incomingCalls(ctx context.Context, params *protocol.CallHierarchyIncomingCallsParams) ([]protocol.CallHierarchyIncomingCall, error) {
-	here, offset, err := s.functionOf(params.Item)
-	if err != nil {
-		return nil, err
+	here, offset, ok := s.functionOf(params.Item)
+	if !ok {
+		return nil, nil
 	}
 	var incoming []protocol.CallHierarchyIncomingCall
-	err = s.visitLinked(ctx, here, offset, func(m module, offset int) error {
+	err := s.visitLinked(ctx, here, offset, func(m module, offset int) error {
 		calls, err := m.Callers(ctx, offset)
 		for _, call := range calls {
 			incoming = append(incoming, protocol.CallHierarchyIncomingCall{From: m.callItem(call.Function), FromRanges: m.sitesOf(call)})
@@ -59,9 +61,9 @@ func (s *server) incomingCalls(ctx context.Context, params *protocol.CallHierarc
 }
 
 func (s *server) outgoingCalls(ctx context.Context, params *protocol.CallHierarchyOutgoingCallsParams) ([]protocol.CallHierarchyOutgoingCall, error) {
-	here, offset, err := s.functionOf(params.Item)
-	if err != nil {
-		return nil, err
+	here, offset, ok := s.functionOf(params.Item)
+	if !ok {
+		return nil, nil
 	}
 	calls, err := here.Callees(ctx, offset)
 	all := sync.OnceValue(func() modules {
