@@ -124,6 +124,31 @@ func (o *outliner) statement(s syntax.Node) {
 		o.directive(s)
 	default:
 	}
+	if s.Broken() && s.Kind() != syntax.Function {
+		o.unreadNames(s)
+	}
+}
+
+// unreadNames declares the names after the mistake in what looks like a
+// declaration, so that their uses do not become mistakes too.
+func (o *outliner) unreadNames(s syntax.Node) {
+	const most = 64
+	read, isDeclaration, added := s.Span().Start, s.Kind() == syntax.Variable, 0
+	for part := range s.Children() {
+		read = part.Span().End
+	}
+	for word := range s.Words() {
+		switch {
+		case word.Kind == syntax.Keyword && slices.Contains(spaceNames[:], word.Text):
+			isDeclaration = true
+		case word.Span.Start < read || !isDeclaration:
+		case word.Kind == syntax.Name && added < most:
+			o.add(entry{kind: Variable, name: word.Text, count: none, vector: 1, fingerprint: fingerprint(s)}, word.Span.Start)
+			added++
+		case word.Text == "<" && added > 0:
+			o.entries[len(o.entries)-1].count = math.MaxInt32
+		}
+	}
 }
 
 func (o *outliner) add(e entry, at int) {

@@ -4,7 +4,7 @@ package syntax
 // stand before the name, and in what order, is for the caller to judge: a
 // declaration with a misspelt type still declares its names.
 //
-// variable = attribute { attribute } declarator { "," declarator } ";" .
+// variable = attribute { attribute } [ declarator { "," declarator } ] ";" .
 func (p *parser) declaration() {
 	declaration := p.open(Variable)
 	for p.tok == tKeyword {
@@ -14,7 +14,7 @@ func (p *parser) declaration() {
 		}
 		p.attribute()
 	}
-	for more := true; more; more = p.accept(',') {
+	for more := p.tok != ';'; more; more = p.accept(',') {
 		p.declarator()
 	}
 	p.semicolon()

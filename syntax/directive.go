@@ -80,7 +80,7 @@ func startsDeclaration(word string) bool {
 func (p *parser) atDeclarator() bool {
 	ahead := p.peek()
 	if ahead.tok != tName {
-		return false
+		return ahead.tok == ';' // ptxas accepts a declaration of nothing.
 	}
 	ahead.next()
 	return ahead.tok == ';' || ahead.tok == '<' || ahead.tok == '[' || ahead.tok == '='

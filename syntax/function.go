@@ -42,7 +42,7 @@ func (p *parser) startsBodyStatement() bool {
 }
 
 func (p *parser) signatureTail() {
-	if p.tok == '(' {
+	if p.tok == '(' || p.tok == tKeyword && p.text() == ".param" {
 		p.parameters(Parameters)
 	}
 	for p.tok == tKeyword && p.atTuning() {
@@ -100,7 +100,9 @@ func (p *parser) tuning() {
 // A broken parameter is skipped, so that the others and the body keep working.
 func (p *parser) parameters(kind Kind) {
 	list := p.open(kind)
-	p.next()
+	if !p.accept('(') {
+		p.note(noPunctuation, "(")
+	}
 	for more := p.tok != ')'; more; more = p.moreParameters() {
 		p.parameter()
 		if p.tok != ',' && p.tok != ')' && !p.atParameter() && p.tok != '{' {

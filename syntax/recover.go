@@ -2,7 +2,7 @@ package syntax
 
 // Statements are parsed strictly, so correct code never meets a heuristic.
 // Only after a failure does the parser look for the place where the next
-// statement begins. That search never crosses a semicolon, which is what lets
+// statement begins. That search never crosses a semicolon that ends a line, which is what lets
 // chunks be parsed apart.
 
 // recoveringStatement reads one statement and leaves the scanner at the next.
@@ -41,7 +41,8 @@ func (p *parser) recover(start scanner, first int) {
 	statement.start, statement.end = uint32(start.start), uint32(next.previousEnd)
 	p.fault.atEnd = int(p.fault.after) == next.previousEnd
 	if statement.kind == Function {
-		statement.hasBody = next.tok == '{' && next.src[next.previousEnd-1] != ';'
+		_, isTuning := tuningOperands[next.text()]
+		statement.hasBody = (next.tok == '{' || isTuning || p.startsBodyStatement()) && next.src[next.previousEnd-1] != ';'
 	}
 }
 
@@ -62,7 +63,8 @@ func (p *parser) nextStatement(s scanner, badToken int) scanner {
 		case '}':
 			braces = max(0, braces-1)
 		}
-		if s.next(); previous == ';' || s.tok == tEOF {
+		strayEnd := previous == ';' && s.start == badToken
+		if s.next(); s.tok == tEOF || previous == ';' && (!strayEnd || !p.continuesLine(s)) {
 			return s
 		}
 		if s.start < from {
@@ -89,6 +91,16 @@ func (p *parser) nextStatement(s scanner, badToken int) scanner {
 			from = lastLineStart(s, reached) // Keeps the search linear.
 		}
 	}
+}
+
+// continuesLine reports whether the rest of a line is the remainder of a
+// statement that a stray semicolon cut short.
+func (p *parser) continuesLine(s scanner) bool {
+	if s.startsLine {
+		return false
+	}
+	plausible, _ := p.startsStatement(s, true)
+	return !plausible || s.tok == ';' || s.tok == tName && s.src[s.start] == '%'
 }
 
 // lastLineStart returns the first token of the line that holds the token at

@@ -74,6 +74,10 @@ func (c *checker) attributes(declaration syntax.Node, role role) bool {
 		reached = next
 	}
 	switch {
+	case !part.Exists() && reached < atType:
+		c.errorf(badDeclaration, lastWord(declaration), "expected a type and a name")
+	case !part.Exists():
+		c.warnf(badDeclaration, lastWord(declaration), "this declares nothing: expected a name")
 	case reached < atType:
 		c.errorf(badDeclaration, part.First().Span(), "%s has no type, such as .b32", part.First().Text())
 	case !space.Exists():

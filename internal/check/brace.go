@@ -20,6 +20,7 @@ func (c *checker) brace(s syntax.Node) {
 	case !c.ix.Stray(s) || c.options.Fragment:
 	case !opens:
 		c.errorf(unbalancedBrace, s.Span(), `this "}" closes nothing`).atMost(mostRepeats, "}").fix(`Remove "}"`, diag.Replace(s.Span(), ""))
+	case c.inFunction && c.function.Broken():
 	case c.inFunction:
 		c.errorf(misplacedStatement, s.Span(), `the header before this body ends with ";", which makes it a prototype`).
 			certainFix(`Remove ";"`, diag.Replace(lastWord(c.function.Declaration()), ""))

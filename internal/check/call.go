@@ -137,6 +137,7 @@ func (c *checker) passableName(name syntax.Node) {
 		c.errorf(badCall, name.Span(), "a call cannot pass a special register: mov %s to a register first", name.Text())
 	case !ok:
 		c.undeclared(name, isa.NoType)
+	case symbol.Broken():
 	case symbol.Space() == ".param" && symbol.Kind() != index.Variable:
 		c.errorf(badCall, name.Span(), "%s is this function's own .param, which a call cannot pass on: copy it", name.Text()).declaredAt(symbol)
 	case symbol.Space() != ".param" && symbol.Space() != ".reg":

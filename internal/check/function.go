@@ -39,8 +39,8 @@ func (c *checker) functionHeader(s syntax.Node) {
 		c.closed(c.scope)
 	case nested && c.inKernel:
 		c.errorf(misplacedStatement, name.Span(), "a kernel cannot be declared inside a function")
-	case nested && !strings.HasSuffix(s.Text(), ";"):
-		c.errorf(missingSemicolon, lastWord(s), `missing ";" after a prototype inside a function`).certainFix(`Add ";"`, diag.Insert(s.Span().End, ";"))
+	case (nested || c.inKernel) && !strings.HasSuffix(s.Text(), ";"):
+		c.errorf(missingSemicolon, lastWord(s), `missing ";" or a body after this header`).fix(`Add ";"`, diag.Insert(s.Span().End, ";"))
 	case c.inKernel:
 		c.require(kernelPrototypeGate, name.Span(), "a kernel without a body")
 	}
@@ -102,7 +102,7 @@ func (c *checker) signature(s syntax.Node, role role) {
 func (c *checker) parameter(parameter syntax.Node, role role) (Shape, bool) {
 	declarator := parameter.Child(syntax.Declarator)
 	name := declarator.First()
-	if name.Kind() == syntax.Name && role != prototypeParameter {
+	if name.Kind() == syntax.Name && c.statement.HasBody() {
 		c.declared(name)
 	}
 	if !c.attributes(parameter, role) {

@@ -76,6 +76,8 @@ func TestOneMistakeInAModule(t *testing.T) {
 		inKernel("«/*» ret;"):                                                                              "never closed",
 		inKernel(strings.Repeat("{", 999) + "«{»" + strings.Repeat("{", 5000)):                             "nested",
 		inKernel(strings.Repeat("{", 999) + "«{»" + strings.Repeat("{", 5000) + strings.Repeat("}", 6000)): "nested",
+		inKernel(".reg .b32 a «b», %r<2>;\nadd.u32 a, b, %r1;"):                                            `expected ","`,
+		moduleHeader + ".entry k() «)»\n.maxntid 1\n{ ret; }":                                              `expected "{"`,
 		inKernel("@«done» ret;"):                                                                           "not declared",
 		inKernel("LOOP: bra «LOPO»;"):                                                                      "did you mean LOOP?",
 		inKernel("bra «L»; { L: }"):                                                                        "inside its own braces",

@@ -47,7 +47,7 @@ func (c *checker) storage(s syntax.Node, shape Shape) bool {
 	case shape.Type.Class() == isa.Opaque && space != ".global":
 		c.errorf(badDeclaration, at, "a .%s must be in .global, not %s", shape.Type, space)
 	case inModule && (space == ".param" || version >= 30 && (space == ".reg" || space == ".local")):
-		c.errorf(misplacedStatement, at, "a %s variable belongs inside a function", space)
+		c.errorf(misplacedStatement, at, "a %s variable belongs inside a function", space).once("")
 	case inModule && version != 0 && (space == ".reg" || space == ".local"):
 		c.warnf(misplacedStatement, at, "a %s variable at module scope makes ptxas drop the calling convention", space)
 		return true
