@@ -135,7 +135,7 @@ func (c *completer) inDirective() {
 	case keyword == ".address_size":
 		c.add(Item{Label: "64", Kind: ValueItem}, Item{Label: "32", Kind: ValueItem})
 	case keyword == ".branchtargets":
-		c.symbols(func(s index.Symbol) bool { return s.Kind() == index.Label })
+		c.labels()
 	case keyword == ".calltargets", keyword == ".alias":
 		c.symbols(func(s index.Symbol) bool { return s.Kind() == index.Function })
 	}

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
@@ -70,7 +71,14 @@ func appendExpected(expected []*isa.Operand, operand *isa.Operand, afterPipe boo
 	return expected
 }
 
+// specialRegisters saves sorting them at every keystroke.
+var specialRegisters = sync.OnceValue(isa.SpecialRegisters)
+
 func (c *completer) operand(expected []*isa.Operand) {
+	if len(expected) > 0 && expected[0].Kind == isa.Label && expected[0].Name != "targets" {
+		c.labels()
+		return
+	}
 	c.preferred = func(symbol index.Symbol) bool {
 		return slices.ContainsFunc(expected, func(o *isa.Operand) bool { return suits(o, symbol) })
 	}
@@ -84,7 +92,7 @@ func (c *completer) operand(expected []*isa.Operand) {
 			c.items[i].Insert = "[" + c.items[i].Label + "]"
 		}
 	}
-	for _, special := range isa.SpecialRegisters() {
+	for _, special := range specialRegisters() {
 		fits := func(o *isa.Operand) bool { return admitsSpecial(o, special) }
 		if special.Gate.Allows(c.Platform) && c.matches(special.Name) && slices.ContainsFunc(expected, fits) {
 			c.special(special)
@@ -108,10 +116,8 @@ func admits(o *isa.Operand, symbol index.Symbol) bool {
 	switch {
 	case o.Kind == isa.Unchecked:
 		return !isLabel(symbol)
-	case o.Kind == isa.Label && o.Name == "targets":
-		return symbol.Kind() == index.BranchTargets
 	case o.Kind == isa.Label:
-		return symbol.Kind() == index.Label
+		return symbol.Kind() == index.BranchTargets
 	case isLabel(symbol):
 		return false
 	case isRegister(symbol) && o.Kind == isa.Address:

@@ -16,26 +16,26 @@ const (
 	minMembers = 10
 )
 
-// symbols adds the visible names that wanted admits and that fit what is typed, the nearest scope first.
+// symbols adds the visible names, other than plain labels, that wanted admits
+// and that fit what is typed. The nearest scope comes first.
 func (c *completer) symbols(wanted func(index.Symbol) bool) {
 	// An editor may only narrow a list that is not filtered already.
 	c.incomplete = c.typed != ""
-	var found, labels []index.Symbol
-	for symbol := range c.declarationsAround() {
-		switch {
-		case !c.matchesSymbol(symbol) || !wanted(symbol):
-		case symbol.Kind() == index.Label:
-			labels = append(labels, symbol)
-		case len(found) == maxNames:
-			c.incomplete = true
-		case isRange(symbol) || c.sees(symbol.Name(), symbol):
-			found = append(found, symbol)
-		}
-		if c.incomplete && len(found) == maxNames {
-			break
+	var found []index.Symbol
+	for scope, more := c.scope, true; more; scope, more = scope.Parent() {
+		for symbol := range scope.Symbols() {
+			if symbol.Kind() == index.Label || !c.matchesSymbol(symbol) || !wanted(symbol) {
+				continue
+			}
+			if len(found) == maxNames {
+				c.incomplete = true
+				break
+			}
+			if isRange(symbol) || c.sees(symbol.Name(), symbol) {
+				found = append(found, symbol)
+			}
 		}
 	}
-	found = append(found, c.nearest(labels)...)
 	singles := len(slices.DeleteFunc(slices.Clone(found), isRange))
 	if c.preferred != nil {
 		others := slices.DeleteFunc(slices.Clone(found), c.preferred)
@@ -51,25 +51,30 @@ func (c *completer) symbols(wanted func(index.Symbol) bool) {
 	}
 }
 
-// nearest keeps the visible labels around the cursor, where most branches go.
-func (c *completer) nearest(labels []index.Symbol) []index.Symbol {
-	if len(labels) > maxNames {
-		byPlace := func(label index.Symbol, offset int) int { return label.Span().Start - offset }
-		slices.SortFunc(labels, func(a, b index.Symbol) int { return byPlace(a, b.Span().Start) })
-		here, _ := slices.BinarySearchFunc(labels, c.offset, byPlace)
-		first := min(max(0, here-maxNames/2), len(labels)-maxNames)
-		labels, c.incomplete = labels[first:first+maxNames], true
-	}
-	return slices.DeleteFunc(labels, func(label index.Symbol) bool { return !c.sees(label.Name(), label) })
-}
-
-func (c *completer) declarationsAround() iter.Seq[index.Symbol] {
-	return func(yield func(index.Symbol) bool) {
-		for scope, more := c.scope, true; more; scope, more = scope.Parent() {
-			for symbol := range scope.Symbols() {
-				if !yield(symbol) {
-					return
-				}
+// labels adds the labels that fit what is typed. Of too many, it keeps those
+// around the cursor, where most branches go.
+func (c *completer) labels() {
+	c.incomplete = c.typed != ""
+	for scope, more := c.scope, true; more; scope, more = scope.Parent() {
+		var found []index.Symbol
+		ahead := 0
+		for symbol := range scope.Symbols() {
+			if symbol.Kind() != index.Label || !c.matches(symbol.Name()) {
+				continue
+			}
+			if found = append(found, symbol); symbol.Span().Start > c.offset {
+				ahead++
+			}
+			if ahead >= maxNames/2 && len(found) > maxNames {
+				break
+			}
+		}
+		if len(found) > maxNames {
+			found, c.incomplete = found[len(found)-maxNames:], true
+		}
+		for _, label := range found {
+			if c.sees(label.Name(), label) {
+				c.add(itemFor(label))
 			}
 		}
 	}

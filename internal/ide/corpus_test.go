@@ -112,6 +112,19 @@ func assemble(t *testing.T, ptxas, kind, text string) (cubin []byte, _ error) {
 	return os.ReadFile(filepath.Join(command.Dir, "out"))
 }
 
+func TestFeaturesAtRandomPlacesOfTheCorpus(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, path := range testenv.ValidFiles(t) {
+		doc := open(testenv.Read(t, path))
+		if length := doc.Index.File().Len(); length < 128<<10 { // Highlights reach no further.
+			inspectWhole(t, doc)
+			for range 20 {
+				inspectAt(t, doc, random.IntN(length))
+			}
+		}
+	}
+}
+
 // Whatever real code has at some place, completion must offer there.
 func TestCompletionOffersWhatTheCorpusWrites(t *testing.T) {
 	seen, checked := map[string]bool{}, 0
