@@ -12,7 +12,7 @@ import (
 )
 
 // Deferred holds findings that take too long to find again at each keystroke.
-// It is immutable. A nil *Deferred holds none.
+// They have their final levels. It is immutable. A nil *Deferred holds none.
 type Deferred struct {
 	file     *syntax.File // what the spans refer to
 	findings []diag.Finding
@@ -32,10 +32,14 @@ func (s *Source) Analyze(ctx context.Context, query Query) (*Deferred, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.deferred(findings, query), nil
+}
+
+func (s *Source) deferred(findings []diag.Finding, query Query) *Deferred {
 	query.Limit = cmp.Or(query.Limit, MaxFindings)
 	d := &Deferred{file: s.file}
 	d.findings, d.omitted = query.choose(leveled(findings, s.leveler(query)))
-	return d, nil
+	return d
 }
 
 // wantsHazards is false if only errors are wanted, unless the settings make a hazard one.
@@ -59,7 +63,7 @@ func (d *Deferred) CarriedTo(s *Source) *Deferred {
 	}
 	change := changeBetween(d.file, s.file)
 	edited := editedRegion(s.index(), change.after)
-	carried := &Deferred{file: s.file, omitted: d.omitted}
+	carried := &Deferred{s.file, make([]diag.Finding, 0, len(d.findings)), d.omitted}
 	for _, finding := range d.findings {
 		if moved, ok := change.move(finding); ok && !touches(moved.Span, edited) {
 			carried.findings = append(carried.findings, moved)

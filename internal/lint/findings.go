@@ -36,21 +36,21 @@ func (s *Source) Findings(query Query, deferred ...*Deferred) (findings []diag.F
 		findings = leveled([]diag.Finding{s.notText(err)}, level)
 	case s.language == PTX:
 		findings, omitted = s.checkFindings(query, level)
+		for i := range findings {
+			findings[i] = brief(findings[i])
+		}
 	default:
 		findings = leveled(s.asm().Findings(), level)
 	}
 	for _, d := range deferred {
 		if d = d.CarriedTo(s); d != nil {
-			findings, omitted = append(findings, leveled(d.findings, level)...), omitted+d.omitted
+			findings, omitted = append(findings, d.findings...), omitted+d.omitted
 		}
 	}
 	if query.Touching != nil {
 		findings = slices.DeleteFunc(findings, func(f diag.Finding) bool { return !touches(f.Span, *query.Touching) })
 	}
 	findings, more := query.choose(findings)
-	for i := range findings {
-		findings[i] = brief(findings[i])
-	}
 	return findings, omitted + more
 }
 
@@ -130,7 +130,7 @@ func leveled(findings []diag.Finding, level leveler) []diag.Finding {
 	var kept []diag.Finding
 	for _, f := range findings {
 		if f.Severity = level(f.Code, f.Severity, f.Span.Start); f.Severity != 0 {
-			kept = append(kept, f)
+			kept = append(kept, brief(f))
 		}
 	}
 	return kept

@@ -44,8 +44,7 @@ func (s *Source) newToUs(reported []toolchain.Finding) *Deferred {
 			fresh = append(fresh, theirs)
 		}
 	}
-	findings, omitted := Query{Limit: MaxFindings}.choose(fresh)
-	return &Deferred{s.file, findings, omitted}
+	return s.deferred(fresh, Query{})
 }
 
 // spanOfLine returns a line, counted from 1, without the space around it. Line
