@@ -33,7 +33,7 @@ func FuzzEveryRequestAtEveryPosition(f *testing.F) {
 
 	f.Fuzz(func(t *testing.T, text string, isCPP bool) {
 		if len(text) > 400 {
-			t.Skip("the work grows with the square of the length")
+			return // The work grows with the square of the length.
 		}
 		s, doc := serverWithOneDocument(t, text, isCPP)
 		deferred, err := doc.Analyze(t.Context(), lint.Query{})

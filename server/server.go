@@ -75,8 +75,9 @@ type server struct {
 	progress        progressTokens
 	warned          sync.Map // the messages of warnUserOnce
 
-	tasksMu sync.Mutex // keeps a task from starting while Serve waits for them
-	tasks   sync.WaitGroup
+	tasksMu     sync.Mutex // keeps a task from starting while Serve waits for them
+	tasksClosed bool
+	tasks       sync.WaitGroup
 }
 
 // inBackground runs task on its own goroutine. Serve waits for it, so it must
@@ -84,7 +85,7 @@ type server struct {
 func (s *server) inBackground(name string, task func()) {
 	s.tasksMu.Lock()
 	defer s.tasksMu.Unlock()
-	if s.ctx.Err() != nil {
+	if s.tasksClosed {
 		return
 	}
 	s.tasks.Go(func() {
@@ -94,7 +95,8 @@ func (s *server) inBackground(name string, task func()) {
 
 func (s *server) waitForTasks() {
 	s.tasksMu.Lock()
-	s.tasksMu.Unlock() //nolint:staticcheck // A barrier: later tasks see that s.ctx is done.
+	s.tasksClosed = true
+	s.tasksMu.Unlock()
 	s.tasks.Wait()
 }
 

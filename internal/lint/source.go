@@ -103,8 +103,5 @@ func (s *Source) Config() config.Config { return s.config }
 // Index returns the scopes and symbols of a text in PTX.
 func (s *Source) Index() *index.Index { return s.index() }
 
-// Checked returns the outcome of checking a text in PTX.
-func (s *Source) Checked() *check.Result { return s.checked() }
-
 // Asm returns the asm statements of a text in C++.
 func (s *Source) Asm() *inline.Document { return s.asm() }
