@@ -1,6 +1,8 @@
 package ide
 
 import (
+	"cmp"
+	"regexp"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
@@ -38,15 +40,14 @@ func demangled(name string, options ...demangle.Option) string {
 // too long for a list loses its template arguments, and then its parameters.
 func DisplayName(name string) string {
 	const comfortable = 80
-	text := demangled(name)
-	if text == "" {
-		return name
+	var text string
+	for _, options := range [][]demangle.Option{nil, {demangle.NoTemplateParams}, {demangle.NoTemplateParams, demangle.NoParams}} {
+		if text = fileNamespace.ReplaceAllString(demangled(name, options...), ""); len(text) <= comfortable {
+			break
+		}
 	}
-	if len(text) > comfortable {
-		text = demangled(name, demangle.NoTemplateParams)
-	}
-	if len(text) > comfortable {
-		text = demangled(name, demangle.NoTemplateParams, demangle.NoParams)
-	}
-	return clip(text, 2*comfortable)
+	return cmp.Or(clip(text, 2*comfortable), name)
 }
+
+// fileNamespace is what nvcc wraps static names in. It would fill the width of a list.
+var fileNamespace = regexp.MustCompile(`_INTERNAL_\w+::`)
