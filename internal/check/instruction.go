@@ -46,6 +46,7 @@ func (c *checker) instruction(s syntax.Node) {
 		c.unavailable(in)
 	case in.Layout == nil:
 		c.wrongCount(in)
+	case c.wrongCountForOtherForm(in):
 	default:
 		c.reportFault(in)
 		c.undeclaredNames(in)

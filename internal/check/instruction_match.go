@@ -122,19 +122,15 @@ func alternativeFor(n syntax.Node, want *isa.Operand) *isa.Operand {
 	}
 	for o := want; o != nil; o = o.Or {
 		bracketed := o.Kind == isa.Address || o.Kind == isa.Tuple
-		length := o.Count
-		if o.Kind == isa.Group {
-			length = len(o.Parts)
-		}
-		if n.Kind() == syntax.Vector && length == n.NumChildren() ||
-			n.Kind() != syntax.Vector && length == 0 && bracketed == (n.Kind() == syntax.Address) {
+		if n.Kind() == syntax.Vector && o.Count == n.NumChildren() ||
+			n.Kind() != syntax.Vector && o.Count == 0 && bracketed == (n.Kind() == syntax.Address) {
 			return o
 		}
 	}
 	return want
 }
 
-// partList goes through the parts of a Pair, Tuple or Group that a node's children stand for.
+// partList goes through the parts of a Pair or Tuple that a node's children stand for.
 type partList struct {
 	rest     []*isa.Operand
 	optional int // how many optional parts are present; they are the first ones

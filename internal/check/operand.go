@@ -96,8 +96,6 @@ func (c *checker) operandAs(n syntax.Node, want *isa.Operand) bool {
 		return c.parts(n, syntax.Pair, want)
 	case isa.Tuple:
 		return c.parts(n, syntax.Address, want)
-	case isa.Group:
-		return c.parts(n, syntax.Vector, want)
 	default:
 		for inner := range n.Walk() {
 			if inner.Kind() == syntax.Name {
@@ -196,7 +194,7 @@ func (c *checker) named(n syntax.Node, want *isa.Operand) bool {
 
 func (c *checker) registerOf(t isa.Type, n syntax.Node, want *isa.Operand) bool {
 	switch {
-	case want.Flags.Has(isa.ConstantOnly):
+	case want.Flags.Has(isa.ConstantOnly) || want.Type.Class() == isa.Opaque:
 		return c.fail(wrongShape, n, want)
 	case !want.AdmitsClass(t):
 		return want.Overlooks(t) || c.failOn(t, wrongClass, n, want)

@@ -301,6 +301,36 @@ func (c *checker) offerSpace(r report, in Instruction, f fault) {
 	c.offerRepairs(r, in, isa.Mistake{Repairs: repairs})
 }
 
+// wrongCountForOtherForm reports a statement whose number of operands is that of one form, while
+// the operands themselves are those of another: wgmma with a descriptor for A, but only one transposition.
+func (c *checker) wrongCountForOtherForm(in Instruction) bool {
+	f := c.fault
+	defer func() { c.fault = f }()
+	if f.kind != wrongShape && f.kind != wrongSelector {
+		return false
+	}
+	count, sound := len(in.Layout), c.operands(in.Opcode.Next(), in.Layout)
+	for _, m := range in.Spelling.Matches {
+		shared := min(count, len(m.Operands))
+		if m.Form.Quirk || !m.LegalOn(c.platform) || len(m.Layouts) > 1 || shared <= sound+1 ||
+			c.operands(in.Opcode.Next(), m.Operands[:shared]) < shared {
+			continue
+		}
+		c.errorf(operandCount, in.operandsSpan(), "with %s as %s, %s takes %s, not %d: %s", brief(f.at), m.Operands[sound].Name,
+			in.name(), plural(len(m.Operands), "operand"), count, operandNames(m))
+		return true
+	}
+	return false
+}
+
+func operandNames(m *isa.Match) string {
+	names := make([]string, len(m.Operands))
+	for i, o := range m.Operands {
+		names[i] = o.String()
+	}
+	return strings.Join(names, ", ")
+}
+
 // wrongCount reports too many or too few operands.
 func (c *checker) wrongCount(in Instruction) {
 	var counts []int
@@ -319,16 +349,13 @@ func (c *checker) wrongCount(in Instruction) {
 			at.Start = n.Span().Start
 		}
 	}
-	var numbers, names []string
+	var numbers []string
 	for _, n := range counts[:len(counts)-1] {
 		numbers = append(numbers, strconv.Itoa(n))
 	}
 	r := c.errorf(operandCount, at, "%s takes %s, not %d", in.name(), isa.OneOf(append(numbers, plural(most, "operand"))), count)
-	for _, o := range in.Match.Operands {
-		names = append(names, o.String())
-	}
-	if names != nil {
-		r.add(": %s", strings.Join(names, ", "))
+	if len(in.Match.Operands) > 0 {
+		r.add(": %s", operandNames(in.Match))
 	}
 	if c.lacksOnlyMask(in) {
 		r.fix("Add the mask of the whole warp", diag.Insert(in.operandsSpan().End, ", 0xffffffff"))

@@ -20,9 +20,9 @@ func init() {
 	operandRules["surfaceAccess"] = (*checker).surfaceAccess
 }
 
-// textureLookup checks tex and tld4, whose operand at is [texture, coords] or [texture, sampler, coords].
+// textureLookup checks tex and tld4, whose address is [texture, coords] or [texture, sampler, coords].
 func (c *checker) textureLookup(in Instruction) {
-	at := in.Operand("at")
+	at := in.Operand("address")
 	if !at.Exists() {
 		return
 	}
@@ -76,8 +76,8 @@ func (c *checker) lookupExtras(in Instruction) {
 // before it, and the result may happen to assemble.
 func (c *checker) straySampler(in Instruction, sampler syntax.Node) {
 	const message = "a sampler needs texmode_independent in .target; in unified mode this must be [texture, coords]"
-	becomesCubeOffset := (in.Match.Has("cube") || in.Match.Has("acube")) && !in.Operand("lod").Exists()
-	if becomesCubeOffset || !lookupExtraGate.Allows(c.platform) {
+	mayAssemble := !in.Match.Has("cube") && !in.Match.Has("acube") || in.Operand("lod").Exists() && in.Operand("compare").Exists()
+	if !mayAssemble || !lookupExtraGate.Allows(c.platform) {
 		c.errorf(badOperand, sampler.Span(), message)
 	} else {
 		c.warnf(suspectInstruction, sampler.Span(), message)
@@ -137,7 +137,7 @@ func (c *checker) coordinates(in Instruction, coords syntax.Node) {
 
 // textureQuery checks txq. In unified mode a texture is its own sampler, which lacks one attribute.
 func (c *checker) textureQuery(in Instruction) {
-	object := in.Operand("at").First()
+	object := in.Operand("address").First()
 	asksSampler := in.Layout[1].Parts[0].Name == "sampler"
 	switch {
 	case c.isHandle(object) && !c.independentTextures:
@@ -148,7 +148,7 @@ func (c *checker) textureQuery(in Instruction) {
 }
 
 func (c *checker) surfaceAccess(in Instruction) {
-	surface := in.Operand("at").First()
+	surface := in.Operand("address").First()
 	if c.isHandle(surface) {
 		c.require(handleGate, surface.Span(), "a surface handle in a register")
 	}

@@ -51,7 +51,7 @@ func appendExpected(expected []*isa.Operand, operand *isa.Operand, afterPipe boo
 		case afterPipe:
 		case len(open) == 0 || o.Kind == isa.Unchecked:
 			expected = append(expected, o)
-		case o.Kind == isa.Tuple && open[0].bracket == "[", o.Kind == isa.Group && open[0].bracket == "{":
+		case o.Kind == isa.Tuple && open[0].bracket == "[":
 			// Leaving out optional parts moves a later one forward.
 			for _, layout := range isa.Layouts(o.Parts) {
 				if open[0].item < len(layout) {

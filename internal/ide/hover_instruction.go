@@ -56,7 +56,7 @@ func (d Document) describeMatch(m *isa.Match, layout []*isa.Operand, decoded Tex
 
 // describeOperand gives a line for an operand, or one for each of its parts.
 func describeOperand(m *isa.Match, operand *isa.Operand) []Text {
-	if operand.Parts != nil && (operand.Kind != isa.Group || operand.Name == "") {
+	if operand.Parts != nil {
 		var lines []Text
 		for _, part := range operand.Parts {
 			lines = append(lines, describeOperand(m, part)...)
@@ -103,8 +103,6 @@ func kindOf(operand *isa.Operand) string {
 		text = "address"
 	case isa.Label:
 		text = "label"
-	case isa.Group:
-		text = operand.String()
 	default:
 	}
 	if operand.Or != nil && kindOf(operand.Or) != text {

@@ -14,7 +14,7 @@ func NextModifiers(text string, p Platform) []string {
 	if s.Op != nil {
 		written := s.Op.significant(s.Words())
 		for _, word := range s.Op.Modifiers() {
-			if !s.Op.Hides(word) && (!s.Op.mayRepeat(word) || !s.Has(word)) {
+			if !s.Op.mayRepeat(word) || !s.Has(word) {
 				if s.Op.canFinish(append(written, word), p) {
 					next = append(next, word)
 				}

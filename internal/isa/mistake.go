@@ -201,6 +201,9 @@ func (d *diagnosis) singleChange() (Mistake, bool) {
 	if mistake, ok := d.misplacedWord(); ok {
 		return mistake, true
 	}
+	if mistake, ok := d.wrongDepth(); ok {
+		return mistake, true
+	}
 	if mistake, ok := d.missingWord(); ok {
 		return mistake, true
 	}
@@ -238,6 +241,25 @@ func (d *diagnosis) misplacedWord() (Mistake, bool) {
 				}
 				return mistake, true
 			}
+		}
+	}
+	return Mistake{}, false
+}
+
+// wrongDepth finds a matrix shape whose K does not suit the types. Twice the right K
+// is also what a sparse form takes, but that is less likely to be meant.
+func (d *diagnosis) wrongDepth() (Mistake, bool) {
+	for i, word := range d.words {
+		rows, columns, _, isShape := ParseShape(word)
+		if !isShape {
+			continue
+		}
+		choices := slices.DeleteFunc(d.fillers(without(d.words, i), i), func(choice string) bool {
+			m, n, _, _ := ParseShape(choice)
+			return m != rows || n != columns
+		})
+		if len(choices) > 0 && d.isLegal(append(slices.Clone(d.words), "sp")) {
+			return d.replacement(i, choices), true
 		}
 	}
 	return Mistake{}, false
@@ -389,7 +411,7 @@ func (op *Op) openWords(words []string) []string {
 			return false
 		})
 	}
-	return slices.DeleteFunc(open, op.Hides)
+	return open
 }
 
 func (op *Op) fitsPartly(words []string) bool {

@@ -120,11 +120,6 @@ func (op *Op) mayRepeat(word string) bool {
 	return false
 }
 
-// Hides reports whether a word is one that ptxas takes but that nobody should be led to write.
-func (op *Op) Hides(word string) bool {
-	return slices.ContainsFunc(op.scopes[:], func(scope *definitions) bool { return slices.Contains(scope.hidden, word) })
-}
-
 func (op *Op) ignores(word string) bool {
 	for _, scope := range op.scopes {
 		if slices.Contains(scope.ignore, word) {

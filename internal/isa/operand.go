@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 )
 
 // An Operand describes what may stand in one place of a matched instruction.
@@ -21,7 +20,7 @@ type Operand struct {
 	Ranges    []Range    // the constants allowed; nil for all
 	Spaces    []string   // where the variable in an Address may live; nil for a generic address
 	Selectors []string   // suffixes such as "b0" or patterns such as "b[0-7][0-7]"
-	Parts     []*Operand // of a Pair, Tuple or Group
+	Parts     []*Operand // of a Pair or Tuple
 	Or        *Operand   // another kind of operand that may stand here instead
 }
 
@@ -36,7 +35,6 @@ const (
 	Label
 	Pair      // d|p
 	Tuple     // [a, b]
-	Group     // {a, b} whose elements differ
 	Unchecked // judged by an operand rule, or by other code
 )
 
@@ -121,6 +119,8 @@ func (r Range) String() string {
 		return fmt.Sprintf("at least %d", r.Min)
 	case r.Max == math.MaxInt64:
 		return fmt.Sprintf("a multiple of %d", r.Step)
+	case r.Max-r.Min == r.Step:
+		return fmt.Sprintf("%d or %d", r.Min, r.Max)
 	case r.Step == 1:
 		return fmt.Sprintf("%d to %d", r.Min, r.Max)
 	}
@@ -129,19 +129,13 @@ func (r Range) String() string {
 
 // String shows the operand as in a signature: "d", "[a]", "d|p", "{!}c".
 func (o *Operand) String() string {
-	parts := make([]string, len(o.Parts))
-	for i, part := range o.Parts {
-		parts[i] = part.String()
-	}
 	switch {
 	case o.Kind == Pair && o.Parts[1].Optional:
-		return parts[0] + "{|" + parts[1] + "}"
+		return o.Parts[0].String() + "{|" + o.Parts[1].String() + "}"
 	case o.Kind == Pair:
-		return parts[0] + "|" + parts[1]
+		return o.Parts[0].String() + "|" + o.Parts[1].String()
 	case o.Kind == Tuple:
-		return "[" + strings.Join(parts, ", ") + "]"
-	case o.Kind == Group:
-		return "{" + strings.Join(parts, ", ") + "}"
+		return "[" + joinParts(o.Parts) + "]"
 	case o.Kind == Address:
 		return "[" + o.Name + "]"
 	case o.Flags.Has(Not):
@@ -150,6 +144,18 @@ func (o *Operand) String() string {
 		return "{-}" + o.Name
 	}
 	return o.Name
+}
+
+func joinParts(parts []*Operand) string {
+	text := parts[0].String()
+	for _, part := range parts[1:] {
+		if part.Optional {
+			text += "{, " + part.String() + "}"
+		} else {
+			text += ", " + part.String()
+		}
+	}
+	return text
 }
 
 // Layouts returns the lists that result from leaving out optional operands in every way.

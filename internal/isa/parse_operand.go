@@ -84,16 +84,11 @@ func (p *operandParser) operand() *Operand {
 	return first
 }
 
-// kind = "[" list "]" | "{" list "}" | base [ "+" ] [ "*" factor ] [ "(" attributes ")" ] .
+// kind = "[" list "]" | base [ "+" ] [ "*" factor ] [ "(" attributes ")" ] .
 func (p *operandParser) kind(o Operand) *Operand {
-	switch {
-	case p.accept("["):
+	if p.accept("[") {
 		o.Kind, o.Parts = Tuple, p.list()
 		p.expect("]")
-		return &o
-	case p.accept("{"):
-		o.Kind, o.Parts = Group, p.list()
-		p.expect("}")
 		return &o
 	}
 	byVariable := p.text != "" && isUpper(p.text[0])

@@ -124,7 +124,6 @@ type definitions struct {
 	ordered   []string          // lists of words that keep their order
 	repeat    []string          // words that may be written twice
 	once      []string          // exceptions to an outer repeat
-	hidden    []string          // words that are never offered
 	ignore    []string          // words that mean nothing to an op without a row for them
 }
 
@@ -143,8 +142,6 @@ func (d *definitions) define(keyword, text string) bool {
 		d.repeat = append(d.repeat, strings.Fields(text)...)
 	case "once":
 		d.once = append(d.once, strings.Fields(text)...)
-	case "hidden":
-		d.hidden = append(d.hidden, strings.Fields(text)...)
 	case "ignore":
 		d.ignore = append(d.ignore, strings.Fields(text)...)
 	default:

@@ -132,8 +132,6 @@ func (g generator) operand(want *isa.Operand) string {
 		return strings.Join(parts, "|")
 	case isa.Tuple:
 		return "[" + strings.Join(parts, ", ") + "]"
-	case isa.Group:
-		return "{" + strings.Join(parts, ", ") + "}"
 	case isa.Immediate:
 		return g.integer(want)
 	case isa.Address:

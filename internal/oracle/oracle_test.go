@@ -77,7 +77,7 @@ func TestAcceptedSpellingsCanBeCompleted(t *testing.T) {
 			}
 			next := s.Modifiers[i%len(s.Modifiers)]
 			before := opcode[:next.Offset]
-			needless := isa.Lookup(before).Has(next.Word) || !slices.Contains(s.Op.Modifiers(), next.Word) || s.Op.Hides(next.Word)
+			needless := isa.Lookup(before).Has(next.Word) || !slices.Contains(s.Op.Modifiers(), next.Word)
 			if !needless && !slices.Contains(isa.NextModifiers(before, p.platform), next.Word) {
 				t.Errorf("%s does not offer .%s, but ptxas accepts %s", before, next.Word, opcode)
 			}
