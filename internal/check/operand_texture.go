@@ -76,7 +76,7 @@ func (c *checker) lookupExtras(in Instruction) {
 // before it, and the result may happen to assemble.
 func (c *checker) straySampler(in Instruction, sampler syntax.Node) {
 	const message = "a sampler needs texmode_independent in .target; in unified mode this must be [texture, coords]"
-	mayAssemble := !in.Match.Has("cube") && !in.Match.Has("acube") || in.Operand("lod").Exists() && in.Operand("compare").Exists()
+	mayAssemble := !in.Match.Has("cube") && !in.Match.Has("acube") || in.Operand("lod").Exists()
 	if !mayAssemble || !lookupExtraGate.Allows(c.platform) {
 		c.errorf(badOperand, sampler.Span(), message)
 	} else {

@@ -120,6 +120,13 @@ func (op *Op) mayRepeat(word string) bool {
 	return false
 }
 
+// Hides reports whether only quirks take a word, so that nobody should be led to write it.
+func (op *Op) Hides(word string) bool {
+	return !slices.ContainsFunc(op.DocumentedForms(), func(f *Form) bool {
+		return slices.ContainsFunc(f.Slots, func(s Slot) bool { return slices.Contains(s.Words, word) })
+	})
+}
+
 func (op *Op) ignores(word string) bool {
 	for _, scope := range op.scopes {
 		if slices.Contains(scope.ignore, word) {
@@ -150,7 +157,7 @@ func (f *Form) String() string {
 	var text strings.Builder
 	text.WriteString(f.Op.Name)
 	for _, slot := range f.Slots {
-		choices := "." + strings.Join(slot.Words, "|.")
+		choices := slot.choices()
 		switch {
 		case slot.Optional:
 			choices = "{" + choices + "}"
@@ -169,6 +176,15 @@ func (f *Form) String() string {
 		separator = ", "
 	}
 	return text.String()
+}
+
+// choices lists the words of the slot, but of a long run of shapes only its start and end.
+func (s Slot) choices() string {
+	const shown = 4
+	if _, _, _, isShape := ParseShape(s.Words[0]); isShape && len(s.Words) > 2*shown {
+		return "." + strings.Join(s.Words[:shown], "|.") + "|...|." + s.Words[len(s.Words)-1]
+	}
+	return "." + strings.Join(s.Words, "|.")
 }
 
 // Gate returns what the row itself needs. Its modifiers may need more: see Match.Gate.
