@@ -2,6 +2,7 @@ package inline
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
@@ -61,22 +62,21 @@ func (s *fileScopes) declares(name string) bool {
 }
 
 // inherit returns the last declaration of a name by an earlier statement of the same function.
-// It fails if two of them differ, since an #if or a closing brace may decide between them.
+// It fails if the nearest ones differ, since an #if or a closing brace may decide between them.
 func (s *fileScopes) inherit(name string, site cxx.Site) (last placedDeclaration, ok bool) {
 	candidates := s.declared[name]
 	if len(candidates) == 0 {
 		candidates = s.declared[stemOf(name)]
 	}
-	for _, d := range candidates {
-		if d.site.Function != site.Function || site.Function == nil || d.site.Start >= site.Start {
-			continue
-		}
-		if ok && d.register != last.register {
-			return placedDeclaration{}, false
-		}
-		last, ok = d, true
+	end := sort.Search(len(candidates), func(i int) bool { return candidates[i].site.Start >= site.Start })
+	if end == 0 || site.Function == nil || candidates[end-1].site.Function != site.Function {
+		return placedDeclaration{}, false
 	}
-	return last, ok
+	const nearest = 16
+	last = candidates[end-1]
+	return last, !slices.ContainsFunc(candidates[max(0, end-nearest):end], func(d placedDeclaration) bool {
+		return d.site.Function == site.Function && d.register != last.register
+	})
 }
 
 // declarationsFor returns the .reg statements for the registers that a statement inherits.

@@ -44,6 +44,7 @@ func newFragment(key resultKey, statement cxx.Statement, options Options) *fragm
 			f.holes = append(f.holes, constant) // A size or a count has effects beyond its statement.
 		}
 	}
+	slices.SortFunc(f.holes, func(a, b syntax.Span) int { return a.Start - b.Start })
 	f.braces, f.untypedFloats = unpairedBraces(f.bare), f.hasUntypedFloats()
 	f.wrap()
 	return f

@@ -1,6 +1,8 @@
 package inline
 
 import (
+	"sort"
+
 	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
@@ -92,10 +94,7 @@ func (f *fragment) successors(instructions []instruction) ([][]int, bool) {
 		if !ok || in.Spelling.Op.Name != "bra" {
 			return nil, false
 		}
-		after := 0
-		for after < len(instructions) && instructions[after].statement.Span().Start < label.Span().Start {
-			after++
-		}
+		after := sort.Search(len(instructions), func(i int) bool { return instructions[i].statement.Span().Start > label.Span().Start })
 		next[i] = append(next[i], after)
 	}
 	return next, true

@@ -17,12 +17,11 @@ func (t *template) toPTX(offset int) (int, bool) {
 }
 
 func (t *template) literalAt(offset int) (cxx.Literal, bool) {
-	for _, literal := range t.literals {
-		if literal.Inside.Start <= offset && offset <= literal.Inside.End {
-			return literal, true
-		}
+	i := sort.Search(len(t.literals), func(i int) bool { return t.literals[i].Inside.End >= offset })
+	if i == len(t.literals) || offset < t.literals[i].Inside.Start {
+		return cxx.Literal{}, false
 	}
-	return cxx.Literal{}, false
+	return t.literals[i], true
 }
 
 // toSource returns the source text that spells a span of the template, which must have a string.
@@ -86,11 +85,16 @@ func (t *template) escape(ptx string, raw bool) string {
 
 func overlap(a, b syntax.Span) bool { return a.Start < b.End && b.Start < a.End }
 
-func overlapsAny(span syntax.Span, others []syntax.Span) bool {
-	for _, other := range others {
-		if overlap(span, other) {
-			return true
-		}
+// firstOverlap searches spans that are in order and apart.
+func firstOverlap(span syntax.Span, sorted []syntax.Span) (syntax.Span, bool) {
+	i := sort.Search(len(sorted), func(i int) bool { return sorted[i].End > span.Start })
+	if i == len(sorted) || !overlap(span, sorted[i]) {
+		return syntax.Span{}, false
 	}
-	return false
+	return sorted[i], true
+}
+
+func overlapsAny(span syntax.Span, sorted []syntax.Span) bool {
+	_, ok := firstOverlap(span, sorted)
+	return ok
 }

@@ -25,7 +25,13 @@ type pointerUse struct {
 func (a *analysis) checkMemory(instructions []instruction) {
 	var first syntax.Node
 	var pointers []pointerUse
+	overwritten := map[int]bool{} // operands that no longer hold their C++ expression
 	for i, in := range instructions {
+		if i > 0 {
+			for _, r := range instructions[i-1].writes {
+				overwritten[r.operand] = true
+			}
+		}
 		if in.Spelling.Op.Name == "cvta.to" && in.Spelling.Has("shared") && len(in.writes) > 0 {
 			a.result.sharedOffset = a.statement.Operands[in.writes[0].operand].Expression.In(a.source)
 		}
@@ -41,7 +47,7 @@ func (a *analysis) checkMemory(instructions []instruction) {
 				first = in.Opcode
 			}
 			base, ok := a.referenceOf(baseOf(address))
-			if !ok || slices.ContainsFunc(instructions[:i], func(earlier instruction) bool { return earlier.writesTo(base.operand) }) {
+			if !ok || overwritten[base.operand] {
 				continue
 			}
 			expression := a.statement.Operands[base.operand].Expression.In(a.source)

@@ -30,7 +30,8 @@ func (a *analysis) checkPTX() {
 		return slices.ContainsFunc(removed, func(gone diag.Finding) bool { return overlap(gone.Span, found.Span) })
 	})
 	findings = append(findings, removed...)
-	refitsLeft := 16 // Each costs several checks of the whole template.
+	const refitBytes = 64 << 10 // Each refit costs several checks of the whole template.
+	refitsLeft := refitBytes / (len(a.source) + 1<<10)
 	for _, found := range findings {
 		if found.Code == deprecatedInstruction && a.reach.certain.first(isCurrent) == 0 {
 			continue // The old form may be kept for old targets alone.
@@ -79,8 +80,8 @@ func (f *fragment) doubtfulSpans() []syntax.Span {
 	start := 0
 	closeAt := func(end int) {
 		span := syntax.Span{Start: start, End: end}
-		if i := slices.IndexFunc(f.holes, func(hole syntax.Span) bool { return overlap(hole, span) }); i >= 0 {
-			spans = append(spans, f.lessOpcode(span, f.holes[i]))
+		if hole, ok := firstOverlap(span, f.holes); ok {
+			spans = append(spans, f.lessOpcode(span, hole))
 		}
 		start = end
 	}

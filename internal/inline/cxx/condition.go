@@ -9,6 +9,7 @@ import (
 type Condition struct {
 	outer *Condition
 	test  test
+	depth int
 }
 
 // test is the expression of one #if. A leading ! is kept apart, and #ifdef X is spelt
@@ -62,7 +63,15 @@ func (c *Condition) and(t test, want bool) *Condition {
 		return c
 	}
 	t.negated = t.negated == want
-	return &Condition{c, t}
+	const deepest = 100 // Each statement pays for the whole chain.
+	switch {
+	case c == nil:
+		return &Condition{test: t}
+	case c.depth == deepest:
+		return &Condition{c.outer, unknownTest, deepest}
+	default:
+		return &Condition{c, t, c.depth + 1}
+	}
 }
 
 type directiveRole uint8

@@ -17,7 +17,7 @@ func (f *Function) DereferencesOf(expression string, offset int) (found []Derefe
 	if f == nil {
 		return nil
 	}
-	for _, i := range f.usesOf(f.pointerIn(expression, offset)) {
+	for _, i := range f.fewUsesOf(f.pointerIn(expression, offset)) {
 		if end, ok := f.dereferenceEnd(i); ok && f.spans[i].Start > f.body && !f.declares(i) {
 			found = append(found, Dereference{f.spans[i], f.assignsAt(end)})
 		}

@@ -59,8 +59,13 @@ func followDirective(l *lexer, t token, depth int, depthAtIf []int) (int, []int)
 	return depth, depthAtIf
 }
 
+// skipToEndif gives up on a long way, which each branch on it might go again.
 func skipToEndif(l *lexer) {
-	for open := 1; open > 0; {
+	const farthest = 16 << 10
+	for open, start := 1, l.at; open > 0; {
+		if l.at-start > farthest {
+			l.text = l.text[:l.at]
+		}
 		t := l.next()
 		if t.kind == endOfText {
 			return

@@ -48,6 +48,16 @@ func (f *Function) usesOf(name string) []int {
 	return f.uses[name]
 }
 
+// fewUsesOf gives up on a name of generated code, where going through its uses for each
+// statement would take quadratic time.
+func (f *Function) fewUsesOf(name string) []int {
+	const most = 500
+	if uses := f.usesOf(name); len(uses) <= most {
+		return uses
+	}
+	return nil
+}
+
 func (f *Function) lex() {
 	f.uses = map[string][]int{}
 	l := lexer{text: f.text[:f.End], at: f.Start, midLine: true}

@@ -63,6 +63,10 @@ func isSharedConversion(tokens []string) bool {
 
 // baseOf strips casts, parentheses and added offsets from an expression.
 func baseOf(tokens []string) []string {
+	const longest = 200 // Each layer costs a pass over the rest.
+	if len(tokens) > longest {
+		return nil
+	}
 	for {
 		before := len(tokens)
 		if tokens = withoutCast(firstTerm(unparenthesised(tokens))); len(tokens) == before {

@@ -13,7 +13,7 @@ type variable struct {
 // variable finds the last declaration of name before offset. It fails for a variable that is
 // assigned anywhere, or bound to an asm output, as its value may then be of any kind.
 func (f *Function) variable(name string, offset int) (v variable, ok bool) {
-	for _, i := range f.usesOf(name) {
+	for _, i := range f.fewUsesOf(name) {
 		switch declares := f.declares(i); {
 		case declares && f.spans[i].Start < offset:
 			v, ok = f.declaration(i), true
