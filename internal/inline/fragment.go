@@ -12,7 +12,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-// A fragment is a template inside a PTX function that declares its register operands,
+// A fragment is a template inside a PTX function that has its register operands as parameters,
 // and supplies the braces that it leaves to other statements.
 type fragment struct {
 	*template
@@ -84,7 +84,7 @@ func isBarred(s syntax.Node, platform isa.Platform) bool {
 
 func (f *fragment) wrap() {
 	var text strings.Builder
-	text.WriteString(".address_size 64\n.func " + functionName + "()\n{\n")
+	text.WriteString(".address_size 64\n.func " + functionName + "(")
 	f.declarations = make(map[int]int, len(f.statement.Operands))
 	for number, operand := range f.statement.Operands {
 		ptxType := meaningOf(constraintOf(operand).letter).ptxType
@@ -94,11 +94,14 @@ func (f *fragment) wrap() {
 		if f.untypedFloats {
 			ptxType = strings.Replace(ptxType, "f", "b", 1)
 		}
-		text.WriteString(".reg " + ptxType + " ")
+		if len(f.declarations) > 0 {
+			text.WriteString(",")
+		}
+		text.WriteString("\n.reg " + ptxType + " ")
 		f.declarations[text.Len()] = number
-		text.WriteString(operandName(number) + ";\n")
+		text.WriteString(operandName(number))
 	}
-	text.WriteString(f.inherited)
+	text.WriteString(")\n{\n" + f.inherited)
 	text.WriteString(strings.Repeat("{\n", len(f.braces.closing)))
 	f.start = text.Len()
 	text.WriteString(f.text)

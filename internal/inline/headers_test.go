@@ -22,7 +22,8 @@ func headersIn(t testing.TB, dir string) []headerFile {
 	t.Helper()
 	var headers []headerFile
 	err := fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && files.HasExtension(path, ".h", ".hpp", ".cu", ".cuh", ".inl", ".impl") {
+		isSource := files.HasExtension(path, ".h", ".hpp", ".cu", ".cuh", ".inl", ".impl") || !strings.Contains(path, ".")
+		if err == nil && !entry.IsDir() && isSource {
 			if text := testenv.Read(t, filepath.Join(dir, path)); strings.Contains(text, "asm") {
 				headers = append(headers, headerFile{path, text})
 			}

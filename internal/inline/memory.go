@@ -113,8 +113,10 @@ func (a *analysis) reportMissingClobber(opcode syntax.Node, pointers []pointerUs
 // between the two does that for a volatile statement, since neither may cross it.
 func (s statement) conflictWith(pointer pointerUse, isVolatile bool) (cxx.Span, bool) {
 	for _, other := range s.Function.DereferencesOf(pointer.expression, s.Start) {
-		isOwn := s.Start <= other.Start && other.Start < s.End
-		if !isOwn && (pointer.isWritten || other.Writes) && (!isVolatile || !s.Function.SynchronisesBetween(s.Start, other.Start)) {
+		if s.Start <= other.Start && other.Start < s.End || !pointer.isWritten && !other.Writes {
+			continue
+		}
+		if !s.Function.MayExclude(s.Start, other.Start) && (!isVolatile || !s.Function.SynchronisesBetween(s.Start, other.Start)) {
 			return other.Span, true
 		}
 	}

@@ -8,16 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
-
-	"github.com/ptx-lsp/ptx-lsp/internal/testenv"
 )
 
 // TestAgreesWithNvcc holds the severity of every case to the verdict of the real tools.
 func TestAgreesWithNvcc(t *testing.T) {
-	nvcc := testenv.Program(t, "nvcc")
-	if version, err := exec.CommandContext(t.Context(), nvcc, "--version").Output(); err != nil || !bytes.Contains(version, []byte("release 13.2")) {
-		t.Skipf("%s is not release 13.2, whose verdicts we follow", nvcc)
-	}
+	nvcc := findNvcc(t)
 	ptxas := filepath.Join(filepath.Dir(nvcc), "ptxas")
 	compile := func(t *testing.T, c testCase) error {
 		dir := t.TempDir()
@@ -45,4 +40,19 @@ func TestAgreesWithNvcc(t *testing.T) {
 			}
 		})
 	}
+}
+
+// findNvcc passes over other releases, and the nvcc that comes with ptxas alone and has no headers.
+func findNvcc(t *testing.T) string {
+	t.Helper()
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		nvcc := filepath.Join(dir, "nvcc")
+		version, _ := exec.CommandContext(t.Context(), nvcc, "--version").Output()
+		if bytes.Contains(version, []byte("release 13.2")) &&
+			exec.CommandContext(t.Context(), nvcc, "-x", "cu", "-ptx", os.DevNull, "-o", filepath.Join(t.TempDir(), "empty.ptx")).Run() == nil {
+			return nvcc
+		}
+	}
+	t.Skip("no complete nvcc 13.2 is on PATH")
+	return ""
 }

@@ -93,6 +93,7 @@ func (a *analysis) run() {
 	if complete {
 		a.checkCarry(instructions)
 		a.checkOutputs(instructions)
+		a.checkHazards()
 	}
 }
 

@@ -80,7 +80,7 @@ func (a *analysis) reportExposed(exposed []index.Symbol) {
 		if isShared {
 			f.Fixes = nil // Braces would hide it from its other users.
 		}
-		return around.scopes.depths[len(around.earlier)] == 0 && !(isShared && around.Function.IsKernel())
+		return around.scopes.depths[len(around.earlier)] == 0 && (!isShared || !around.Function.IsKernel())
 	}
 }
 

@@ -59,6 +59,11 @@ var warningCases = []testCase{
 	{body: `asm volatile("again%=: not.b32 %0, %0;" : "+r"(r));`},
 	{body: `asm volatile("{"); asm volatile(".reg .b32 t;"); asm volatile("mov.b32 t, 1; }");`},
 
+	{`asm("{ .reg .b32 t; add.u32 %0, «t», %1; }" : "=r"(r) : "r"(x));`, "unset-register", "", ""},
+	{`asm volatile("shfl.sync.bfly.b32 %0, %1, 1, «%2», -1;" : "=r"(r) : "r"(x), "n"(32));`, "shuffle-clamp", "", ""},
+	{`asm volatile("{ .reg .b64 t; cvta.to.shared.u64 t, %0; st.u32 [«t»], 4; }" :: "l"(p) : "memory");`, "wrong-address-space", "", ""},
+	{body: `asm volatile("shfl.sync.bfly.b32 %0, %1, 1, %2 * 32 - 1, -1;" : "=r"(r) : "r"(x), "n"(N / 16));`},
+
 	{`asm("mov.u32 %0, «%%clock»;" : "=r"(r));`, notVolatile, "%clock", `asm volatile(`},
 	{`__asm__ ("«activemask.b32» %0;" : "=r"(r));`, notVolatile, "", `__asm__ volatile (`},
 	{`asm("«atom.add.u32» %0, [%1], 1;" : "=r"(r) : "l"(p));`, notVolatile, "", `asm volatile(`},
@@ -69,6 +74,9 @@ var warningCases = []testCase{
 	{`p[1] = 1; asm volatile("«ld.global.u32» %0, [%1+4];" : "=r"(r) : "l"(&p[0]) :);`, noMemoryClobber, "", `: "memory")`},
 	{`unsigned at = __cvta_generic_to_shared(p); *p = 1; asm volatile("«ld.shared.u32» %0, [%1];" : "=r"(r) : "r"(at));`, noMemoryClobber, "", `: "memory")`},
 	{body: `unsigned at = __cvta_generic_to_shared(p); *p = 1; __syncthreads(); asm volatile("ld.shared.u32 %0, [%1];" : "=r"(r) : "r"(at));`},
+	{`if (x) { asm volatile("«st.u32» [%0], 2;" :: "l"(p)); } if (y) { s = 1; } else { s = 2; } return (void)(r = *p);`, noMemoryClobber, "", ""},
+	{body: `if (x) { asm volatile("st.u32 [%0], 2;" :: "l"(p)); } else { *p = 2; }`},
+	{body: "#if A\n*p = 2;\n#else\n" + `asm volatile("st.u32 [%0], 2;" :: "l"(p));` + "\n#endif"},
 	{body: `s = p[1]; asm("ld.global.u32 %0, [%1];" : "=r"(r) : "l"(p));`},
 	{body: `asm volatile("st.u32 [%0], 2;" :: "l"(p) : "memory"); r = *p;`},
 

@@ -2,6 +2,7 @@ package cxx
 
 import (
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -51,6 +52,44 @@ func (f *Function) pointerIn(expression string, offset int) string {
 func (f *Function) SynchronisesBetween(a, b int) bool {
 	between := func(i int) bool { return min(a, b) < f.spans[i].Start && f.spans[i].Start < max(a, b) }
 	return slices.ContainsFunc(f.usesOf("__syncthreads"), between) || slices.ContainsFunc(f.usesOf("__syncwarp"), between)
+}
+
+// MayExclude reports whether two offsets may lie in different branches, as an asm statement
+// and its fallback in C++ do: an else, #else or return follows the first in a block around it.
+func (f *Function) MayExclude(a, b int) bool {
+	f.lexOnce.Do(f.lex)
+	from, to := min(a, b), max(a, b)
+	depth := 0
+	for _, d := range f.directives {
+		switch {
+		case d.offset < from || d.offset > to:
+		case d.role == opensGroup:
+			depth++
+		case d.role == closesGroup:
+			depth = max(0, depth-1)
+		case d.role == nextBranch && depth == 0:
+			return true
+		}
+	}
+	depth = 0
+	first := sort.Search(len(f.spans), func(i int) bool { return f.spans[i].Start >= from })
+	for i := first; i < len(f.spans) && f.spans[i].Start < to; i++ {
+		switch token := f.tokens[i]; {
+		case token == "{":
+			depth++
+		case token == "}":
+			depth = max(0, depth-1)
+		case depth == 0 && (token == "else" || token == "return" && f.endsBefore(i, to)):
+			return true
+		}
+	}
+	return false
+}
+
+// endsBefore reports whether the statement that token i is in ends before an offset.
+func (f *Function) endsBefore(i, offset int) bool {
+	end := slices.Index(f.tokens[i:], ";")
+	return end >= 0 && f.spans[i+end].Start < offset
 }
 
 // dereferenceEnd returns the token after *p, p[i] or p->x, where p is token i.

@@ -13,10 +13,16 @@ type Function struct {
 	body      int  // the offset of the opening brace
 	testsArch bool // its C++ code, not only its directives, reads __CUDA_ARCH__
 
-	lexOnce sync.Once
-	tokens  []string
-	spans   []Span
-	uses    map[string][]int // the indices in tokens of each name
+	lexOnce    sync.Once
+	tokens     []string
+	spans      []Span
+	uses       map[string][]int // the indices in tokens of each name
+	directives []placedDirective
+}
+
+type placedDirective struct {
+	offset int
+	role   directiveRole
 }
 
 // IsDevice reports whether the function is marked for the GPU alone: by __device__,
@@ -63,6 +69,7 @@ func (f *Function) lex() {
 	l := lexer{text: f.text[:f.End], at: f.Start, midLine: true}
 	for t := l.next(); t.kind != endOfText; t = l.next() {
 		if t.kind == directive {
+			f.directives = append(f.directives, placedDirective{t.Start, roleOf(directiveName(t.In(f.text)))})
 			l.restOfDirective()
 			continue
 		}
