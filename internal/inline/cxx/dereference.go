@@ -55,14 +55,19 @@ func (f *Function) SynchronisesBetween(a, b int) bool {
 }
 
 // MayExclude reports whether two offsets may lie in different branches, as an asm statement
-// and its fallback in C++ do: an else, #else or return follows the first in a block around it.
+// and its fallback in C++ do.
 func (f *Function) MayExclude(a, b int) bool {
 	f.lexOnce.Do(f.lex)
-	from, to := min(a, b), max(a, b)
+	between := Span{min(a, b), max(a, b)}
+	return f.entersNextDirectiveBranch(between) || f.leavesBranch(between)
+}
+
+// entersNextDirectiveBranch finds an #else or #elif of a group that is open at the start of span.
+func (f *Function) entersNextDirectiveBranch(span Span) bool {
 	depth := 0
 	for _, d := range f.directives {
 		switch {
-		case d.offset < from || d.offset > to:
+		case d.offset < span.Start || d.offset > span.End:
 		case d.role == opensGroup:
 			depth++
 		case d.role == closesGroup:
@@ -71,25 +76,34 @@ func (f *Function) MayExclude(a, b int) bool {
 			return true
 		}
 	}
-	depth = 0
-	first := sort.Search(len(f.spans), func(i int) bool { return f.spans[i].Start >= from })
-	for i := first; i < len(f.spans) && f.spans[i].Start < to; i++ {
-		switch token := f.tokens[i]; {
-		case token == "{":
-			depth++
-		case token == "}":
-			depth = max(0, depth-1)
-		case depth == 0 && (token == "else" || token == "return" && f.endsBefore(i, to)):
-			return true
-		}
-	}
 	return false
 }
 
-// endsBefore reports whether the statement that token i is in ends before an offset.
-func (f *Function) endsBefore(i, offset int) bool {
-	end := slices.Index(f.tokens[i:], ";")
-	return end >= 0 && f.spans[i+end].Start < offset
+// leavesBranch finds an else or a return that belongs to the code at the start of span,
+// and not to an if that begins later.
+func (f *Function) leavesBranch(span Span) bool {
+	first := sort.Search(len(f.spans), func(i int) bool { return f.spans[i].Start >= span.Start })
+	past := sort.Search(len(f.spans), func(i int) bool { return f.spans[i].Start >= span.End })
+	laterIf := false
+	for i := first; i < past; i++ {
+		switch f.tokens[i] {
+		case "{":
+			i = closerOf(f.tokens[:past], i)
+		case "}":
+			laterIf = false
+		case "if":
+			laterIf = true
+		case "else":
+			if !laterIf && (f.token(i+1) != "{" || closerOf(f.tokens[:past], i+1) == past) {
+				return true
+			}
+		case "return":
+			if !laterIf && slices.Contains(f.tokens[i:past], ";") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // dereferenceEnd returns the token after *p, p[i] or p->x, where p is token i.
