@@ -56,9 +56,10 @@ a.ptx: 7 more findings are not shown
 }
 
 func TestJSON(t *testing.T) {
-	stdout, stderr := written(t, Options{Format: JSON}, sample("a.ptx", 7))
-	expect(t, strings.Join(strings.Fields(stdout), " "), `[ { "file": "a.ptx", "line": 2, "column": 19, "endLine": 2, "endColumn": 22, `+
-		`"severity": "error", "code": "register-out-of-range", "message": "%r2 is outside %r<2>" } ]`)
+	stdout, stderr := written(t, Options{Format: JSON}, sample("a.ptx", 7), sample("a.ptx", 0))
+	const finding = `{"file":"a.ptx","line":2,"column":19,"endLine":2,"endColumn":22,` +
+		`"severity":"error","code":"register-out-of-range","message":"%r2 is outside %r<2>"}`
+	expect(t, stdout, "[\n"+finding+",\n"+finding+"\n]\n")
 	expect(t, stderr, "a.ptx: 7 more findings are not shown\n")
 
 	clean, _ := written(t, Options{Format: JSON}, File{})

@@ -41,7 +41,7 @@ func writeSARIF(out io.Writer, files []File, toolVersion string) error {
 			})
 		}
 	}
-	return encode(out, object{
+	return newEncoder(out).Encode(object{
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
 		"version": "2.1.0",
 		"runs": []object{{
