@@ -45,21 +45,23 @@ func (f *function) checkBounds(a access) bool {
 		return true
 	}
 	offset, who := a.address.offset, "this access"
-	outside := func(offset int64) bool { return offset < 0 || offset > v.size-a.bytes }
+	// Compilers widen a load of three elements to four, where alignment makes that safe.
+	widened := f.role(a.at) == load && v.align >= a.bytes && f.opcode(a.at).hasAny("v4") && v.size%a.bytes == a.bytes/4*3
+	outside := func(offset int64) bool { return offset < 0 || offset >= v.size || offset > v.size-a.bytes && !widened }
 	switch {
 	case a.address.isExact():
 		if !outside(offset) {
 			return true
 		}
-	case a.address.is(opaque) || !f.hasRequiredShape():
+	case a.address.is(opaque) || !f.launch.required:
 		return true
 	default:
-		touches := f.smallSample().footprint(a, firstTurn, false)
-		i := slices.IndexFunc(touches, func(t touch) bool { return t.sure && outside(t.offset) })
+		all := f.smallSample().footprint(a, firstTurn, false)
+		i := slices.IndexFunc(all.touches, func(t touch) bool { return t.sure && outside(t.offset+all.shift) })
 		if i < 0 || f.dependsOnLaunch(a.at) {
 			return true
 		}
-		offset, who = touches[i].offset, fmt.Sprintf("in thread %d, this access", touches[i].thread)
+		offset, who = all.touches[i].offset+all.shift, fmt.Sprintf("in thread %d, this access", all.touches[i].thread)
 	}
 	if v.isExtern() || !f.runs(a.at) {
 		return true
@@ -67,11 +69,6 @@ func (f *function) checkBounds(a access) bool {
 	f.warn(outOfBounds, f.addressSpan(a), "%s takes %s at offset %d of %s, which has only %s, so it reaches other data or faults",
 		who, countBytes(a.bytes), offset, f.place(a), countBytes(v.size)).note(v.symbol.Span(), "declared here")
 	return false
-}
-
-func (f *function) hasRequiredShape() bool {
-	_, ok := f.declaredShape(".reqntid")
-	return ok
 }
 
 // dependsOnLaunch reports whether an instruction is under a condition that a sample cannot compute.
@@ -117,7 +114,7 @@ func (f *function) checkAlignment(a access) bool {
 
 // checkStride reports whether the threads' addresses can all be aligned.
 func (f *function) checkStride(a access) bool {
-	touches := f.smallSample().footprint(a, firstTurn, false)
+	touches := f.smallSample().footprint(a, firstTurn, false).touches
 	for i := 1; i < len(touches); i++ {
 		if low, high := touches[i-1], touches[i]; low.sure && high.sure && (high.offset-low.offset)&(a.needs-1) != 0 && !f.dependsOnLaunch(a.at) {
 			f.warn(misalignedAccess, f.addressSpan(a), "this access needs an address that is a multiple of %d, but threads %d and %d are %s apart, %s",

@@ -38,8 +38,7 @@ func (f *function) isBlockWide(at instrID) bool {
 		return true
 	}
 	count, ok := f.constantOf(threads)
-	size, required := f.declaredShape(".reqntid")
-	return ok && required && count == int64(size.threads())
+	return ok && f.launch.required && count == int64(f.launch.shape.threads())
 }
 
 func (f *function) checkBranch(id blockID, decision *operand) {
@@ -178,8 +177,20 @@ func (s *sample) differs(at instrID, o *operand, when moment, threads crowd, gro
 		return false // It may have made the warp agree.
 	case writer == none || depth == maxProofDepth || s.opcode(writer).effects.Has(isa.Divergent):
 		return true
+	case s.mayCancel(writer):
+		return false
 	}
 	return slices.ContainsFunc(s.operands(writer), func(source operand) bool {
 		return !source.is(written) && s.differs(at, &source, when, threads, group, depth+1)
 	})
+}
+
+// mayCancel reports whether both sides of a comparison or difference are computed from the
+// thread. Compilers turn a common loop count into a pointer and a limit for each thread.
+func (f *function) mayCancel(at instrID) bool {
+	computed := func(slot uint8) bool {
+		o := f.operand(at, slot)
+		return f.valueOf(o).is(varies) && (f.writer(o.def) == none || f.role(f.writer(o.def)) != load)
+	}
+	return (f.role(at) == compare || f.role(at) == subtract) && computed(1) && computed(2)
 }

@@ -88,7 +88,7 @@ func (r racing) checkAsyncCopy(target access) {
 		if r.role(at) == barrierWait || r.role(at) == barrierOther {
 			return settled // An mbarrier can track the copy.
 		}
-		if p = r.advanceGroup(at, p, copyCommit, copyWait); p == settled && r.role(at) == copyWait {
+		if p = r.advanceGroup(at, p, copyCommit, copyWait); p == settled && r.role(at) == copyWait && !r.mayBeAlone() {
 			return landed
 		}
 		return p

@@ -44,16 +44,7 @@ func (s *sample) reaching(id blockID, when moment, depth int) crowd {
 	if !s.inLoop(id, when.loop) {
 		when = firstTurn
 	}
-	for id != entry && id != when.loop && s.spend(1) {
-		above := s.blocks[id].dominator.parent
-		for s.leavesLoop(above, id) && s.spend(1) {
-			above = s.blocks[s.blocks[above].loop].dominator.parent
-		}
-		if _, known := s.crowds[crowdKey{id, when}]; known || !s.postDominates(id, above) {
-			break
-		}
-		id = above
-	}
+	id = s.blocks[id].leader
 	switch {
 	case s.exhausted():
 		return crowd{absent}

@@ -28,14 +28,7 @@ func Findings(ctx context.Context, ix *index.Index) ([]diag.Finding, error) {
 	bodies := slices.Collect(ix.Functions())
 	results := make([][]diag.Finding, len(bodies))
 	locations := make([][]location, len(bodies))
-	workspaces := sync.Pool{New: func() any { return newLowering(ix) }}
-	parallel.For(len(bodies), func(i int) {
-		l := workspaces.Get().(*lowering)
-		defer workspaces.Put(l)
-		if f := l.lower(ctx, bodies[i]); f != nil {
-			results[i], locations[i] = f.check(), f.locations
-		}
-	})
+	lowerEach(ctx, ix, bodies, func(i int, f *function) { results[i], locations[i] = f.check(), f.locations })
 	findings := slices.Concat(results...)
 	findings = append(findings, missingSourceFiles(slices.Concat(locations...))...)
 	findings = append(findings, nonASCIIComments(ix.File())...)
@@ -46,12 +39,26 @@ func Findings(ctx context.Context, ix *index.Index) ([]diag.Finding, error) {
 	return findings, nil
 }
 
+// lowerEach lowers functions in parallel, leaving out prototypes. Each is valid only until use returns.
+func lowerEach(ctx context.Context, ix *index.Index, bodies []index.Scope, use func(i int, f *function)) {
+	workspaces := sync.Pool{New: func() any { return newLowering(ix) }}
+	parallel.For(len(bodies), func(i int) {
+		l := workspaces.Get().(*lowering)
+		defer workspaces.Put(l)
+		if f := l.lower(ctx, bodies[i]); f != nil {
+			use(i, f)
+		}
+	})
+}
+
 // check runs every check, each with a budget of its own, so that one that gives
 // up does not silence the others.
 func (f *function) check() []diag.Finding {
-	if f.incomplete || !f.buildGraph() || !f.linkDefinitions() || !f.computeValues() {
+	// Building the graph can find that a branch names no label.
+	if !f.buildGraph() || f.incomplete || !f.linkDefinitions() || !f.computeValues() {
 		return nil
 	}
+	f.launch = f.readLaunch()
 	for _, check := range [...]func(){
 		f.checkParameters,
 		f.checkUnset,

@@ -42,9 +42,10 @@ type function struct {
 	specials     specialSet
 
 	// Graph.
-	blocks []block
-	order  []blockID // the reachable blocks, each before its successors but for loops
-	exit   blockID
+	blocks   []block
+	order    []blockID // the reachable blocks, each before its successors but for loops
+	exit     blockID
+	hasGraph bool
 
 	// Definitions and values.
 	defs    []definition
@@ -52,6 +53,7 @@ type function struct {
 	values  []value // by defID
 
 	// Checks.
+	launch   launch
 	samples  map[shape]*sample
 	visits   visits
 	findings []diag.Finding

@@ -22,6 +22,9 @@ type block struct {
 	// decided is the nearest dominator, or the block itself, that only one outcome of a branch leads to.
 	decided blockID
 
+	// leader is the highest dominator in a loop around this block whose threads all come here.
+	leader blockID
+
 	firstPhi, pastPhi defID
 }
 
@@ -34,19 +37,33 @@ func (b *block) last() instrID   { return b.past - 1 }
 func (f *function) buildGraph() bool {
 	f.cutBlocks()
 	f.linkBlocks()
-	f.orderBlocks()
+	f.setOrder(reversePostorder(len(f.blocks), entry, func(id blockID) []blockID { return f.blocks[id].succs }))
 	f.findDominators()
 	if f.exhausted() {
 		return false
 	}
 	f.findLoops()
+	f.keepLoopsTogether()
 	for _, id := range f.order[1:] {
 		b := &f.blocks[id]
 		if b.decided = id; !f.decides(id) {
 			b.decided = f.blocks[b.dominator.parent].decided
 		}
+		b.leader = f.leaderOf(id)
 	}
-	return !f.exhausted()
+	f.hasGraph = !f.exhausted()
+	return f.hasGraph
+}
+
+func (f *function) leaderOf(id blockID) blockID {
+	above := f.blocks[id].dominator.parent
+	for f.leavesLoop(above, id) && f.spend(1) {
+		above = f.blocks[f.blocks[above].loop].dominator.parent
+	}
+	if f.blocks[id].loop == id || !f.postDominates(id, above) {
+		return id
+	}
+	return f.blocks[above].leader
 }
 
 func (f *function) endsBlock(at instrID) bool {
@@ -148,9 +165,9 @@ func (f *function) jumps(at instrID, link func(blockID)) {
 	}
 }
 
-// orderBlocks numbers the reachable blocks, and gives them their predecessors.
-func (f *function) orderBlocks() {
-	f.order = reversePostorder(len(f.blocks), entry, func(id blockID) []blockID { return f.blocks[id].succs })
+// setOrder numbers the reachable blocks, and gives them their predecessors in that order.
+func (f *function) setOrder(order []blockID) {
+	f.order = order
 	counts, total := make([]int, len(f.blocks)), 0
 	for i, id := range f.order {
 		f.blocks[id].order = int32(i)
@@ -192,54 +209,6 @@ func reversePostorder(size int, root blockID, succs func(blockID) []blockID) []b
 	slices.Reverse(order)
 	return order
 }
-
-// goesBack reports whether an edge closes a cycle.
-func (f *function) goesBack(from, to blockID) bool { return f.blocks[to].order <= f.blocks[from].order }
-
-// findLoops finds the natural loops, inner ones first. A cycle with two entries is not one.
-func (f *function) findLoops() {
-	var pending []blockID
-	for _, header := range slices.Backward(f.order) {
-		for _, pred := range f.blocks[header].preds {
-			if f.dominates(header, pred) {
-				f.blocks[header].loop = header
-				pending = append(pending, pred)
-			}
-		}
-		for len(pending) > 0 && f.spend(1) {
-			id := pending[len(pending)-1]
-			pending = pending[:len(pending)-1]
-			if f.blocks[id].loop == none {
-				f.blocks[id].loop = header
-			} else if id = f.outermostLoop(id); id != header {
-				f.blocks[id].outerLoop = header
-			} else {
-				continue
-			}
-			pending = append(pending, f.blocks[id].preds...)
-		}
-	}
-}
-
-func (f *function) outermostLoop(id blockID) blockID {
-	loop := f.blocks[id].loop
-	for f.blocks[loop].outerLoop != none && f.spend(1) {
-		loop = f.blocks[loop].outerLoop
-	}
-	return loop
-}
-
-// inLoop reports whether a block is in the loop with that header. Every block is in loop none.
-func (f *function) inLoop(id, header blockID) bool {
-	loop := f.blocks[id].loop
-	for loop != header && loop != none && f.spend(1) {
-		loop = f.blocks[loop].outerLoop
-	}
-	return loop == header
-}
-
-// leavesLoop reports whether to lies outside the innermost loop that holds from.
-func (f *function) leavesLoop(from, to blockID) bool { return !f.inLoop(to, f.blocks[from].loop) }
 
 // soleEntry returns the one block that enters id from outside its own loop, or none.
 func (f *function) soleEntry(id blockID) blockID {

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -12,40 +13,81 @@ type touch struct {
 	sure   bool // the thread is present, and not doubtful
 }
 
-type footprintKey struct {
-	at       instrID
-	slot     uint8
-	relative bool
-	when     moment
+// footprint is the known touches of an access. Accesses through one register share theirs.
+type footprint struct {
+	touches []touch // by offset
+	gap     int64   // the least distance between two
+	shift   int64   // what this access adds to the offsets
 }
 
-// footprint returns the known touches of an access, by offset. If relative is
-// set, they leave out the address's term, which must be the same in all threads.
-func (s *sample) footprint(a access, when moment, relative bool) []touch {
-	key := footprintKey{a.at, a.slot, relative, when}
-	touches, ok := s.footprints[key]
-	if ok {
-		return touches
+type footprintKey struct {
+	base         defID
+	leader, loop blockID
+	guard        literal
+	lanes        int
+	when         moment
+}
+
+// footprint returns the touches of an access. If relative is set, they leave
+// out the address's term, which must be the same in all threads.
+func (s *sample) footprint(a access, when moment, relative bool) footprint {
+	b := &s.blocks[s.blockOf(a.at)]
+	key, shift := footprintKey{leader: b.leader, loop: b.loop, lanes: a.lanes, when: when}, a.address.offset
+	key.guard, _ = literalOf(s.guard(a.at))
+	if !relative && a.address.term != noTerm {
+		key.base, shift = a.operand.def, int64(a.operand.offset)
 	}
-	offsets := lanes{knownAs(a.address.offset)}
-	if !relative {
-		offsets = s.valuesAt(a.at, a.operand, when)
+	result, ok := s.footprints[key]
+	if !ok {
+		offsets := zeroLanes
+		if key.base != undefined {
+			offsets = s.defLanes(valueKey{key.base, b.loop, when}, 0)
+		}
+		if s.makeRoom(0) && offsets != nil {
+			result = s.touchesOf(offsets, s.executing(a.at, when), a.lanes)
+		}
+		if !s.exhausted() {
+			s.footprints[key] = result
+		}
 	}
-	if offsets == nil || !s.makeRoom(s.threads()) {
-		return nil
+	result.shift = shift
+	return result
+}
+
+type layoutKey struct {
+	offsets lanesID
+	threads string // the crowd
+	lanes   int
+}
+
+func (s *sample) touchesOf(offsets lanes, threads crowd, lanes int) footprint {
+	key := layoutKey{offsets.id(), string(threads), lanes}
+	if known, ok := s.layouts[key]; ok || !s.makeRoom(s.threads()) {
+		return known
 	}
-	threads := s.executing(a.at, when)
-	touches = make([]touch, 0, s.threads())
+	touches := make([]touch, 0, s.threads())
 	for thread := range s.threads() {
-		if offset := offsets.of(thread); offset.ok && threads.of(thread) != absent && thread%warpSize < a.lanes {
+		if offset := offsets.of(thread); offset.ok && threads.of(thread) != absent && thread%warpSize < lanes {
 			touches = append(touches, touch{offset.n, int32(thread), threads.of(thread) == present})
 		}
 	}
-	slices.SortStableFunc(touches, func(a, b touch) int { return cmp.Compare(a.offset, b.offset) })
-	if !s.exhausted() {
-		s.footprints[key] = touches
+	slices.SortFunc(touches, func(a, b touch) int { return cmp.Or(cmp.Compare(a.offset, b.offset), int(a.thread-b.thread)) })
+	gap := int64(math.MaxInt64)
+	for i := 1; i < len(touches); i++ {
+		gap = min(gap, touches[i].offset-touches[i-1].offset)
 	}
-	return touches
+	s.layouts[key] = footprint{touches: touches, gap: gap}
+	return s.layouts[key]
+}
+
+// keepsToItself reports whether two accesses through one register can only meet within a thread.
+func (s *sample) keepsToItself(first, second access) bool {
+	if first.operand.def != second.operand.def || !first.address.is(varies) || first.address.is(opaque) {
+		return false
+	}
+	a, b := s.footprint(first, firstTurn, false), s.footprint(second, firstTurn, false)
+	same := len(a.touches) > 0 && len(b.touches) > 0 && &a.touches[0] == &b.touches[0]
+	return same && max(a.shift+first.bytes-b.shift, b.shift+second.bytes-a.shift) <= a.gap
 }
 
 // sharesBase reports whether two accesses differ by their offsets alone, when
@@ -75,16 +117,18 @@ func (s *sample) findWitness(first, second access, lap blockID, accept func(witn
 	if !ok || first.address.variable != second.address.variable {
 		return witness{}, false
 	}
-	earlier, later := s.footprint(first, firstTurn, relative), s.footprint(second, turnOf(lap), relative)
-	if !s.spend(len(later) / 4) {
+	x, y := s.footprint(first, firstTurn, relative), s.footprint(second, turnOf(lap), relative)
+	if !s.spend(len(y.touches) / 4) {
 		return witness{}, false
 	}
-	for _, b := range later {
-		for len(earlier) > 0 && earlier[0].offset+first.bytes <= b.offset {
+	earlier := x.touches
+	for _, b := range y.touches {
+		start := b.offset + y.shift - x.shift
+		for len(earlier) > 0 && earlier[0].offset+first.bytes <= start {
 			earlier = earlier[1:]
 		}
 		for _, a := range earlier {
-			if a.offset >= b.offset+second.bytes || !s.spend(1) {
+			if a.offset >= start+second.bytes || !s.spend(1) {
 				break
 			}
 			if w := (witness{a, b}); accept(w) {
@@ -111,7 +155,7 @@ func (f *function) apart(first, second access, lap blockID) bool {
 	}
 	relative, ok := f.comparable(first, second, lap)
 	s := f.largeSample()
-	if !ok || s.footprint(first, firstTurn, relative) == nil || s.footprint(second, turnOf(lap), relative) == nil {
+	if !ok || s.footprint(first, firstTurn, relative).touches == nil || s.footprint(second, turnOf(lap), relative).touches == nil {
 		return false
 	}
 	_, found := s.findWitness(first, second, lap, func(witness) bool { return true })

@@ -20,21 +20,18 @@ var plainAccesses = setOf(load, store, atomic)
 // racing holds what the searches for races in one function share.
 type racing struct {
 	*function
-	declared  bool // the kernel gives the size of its block
-	manyWarps bool // it requires more than one warp
+	manyWarps bool // the kernel requires more than one warp
 	lockstep  bool // the target runs the lanes of a warp together
 }
 
 func (f *function) racing() racing {
-	_, declared := f.likelyShape()
-	required, ok := f.declaredShape(".reqntid")
 	var lockstep bool
 	for word := range f.ix.Directive(".target").Children() {
 		if target, ok := isa.ParseTarget(word.Text()); ok {
 			lockstep = target.Number() < 70
 		}
 	}
-	return racing{f, declared, ok && required.threads() > warpSize, lockstep}
+	return racing{f, f.launch.required && f.launch.shape.threads() > warpSize, lockstep}
 }
 
 // synchronize advances past anything that could order the accesses of two threads.
@@ -53,10 +50,14 @@ func (r racing) synchronize(at instrID, p phase) phase {
 	}
 }
 
+// mayBeAlone reports whether the code could be meant for one thread: it never asks which it is.
+func (r racing) mayBeAlone() bool {
+	return !r.launch.declared && r.specials&(1<<tidX|1<<tidY|1<<tidZ|1<<laneID) == 0
+}
+
 func (f *function) checkRaces() {
 	r := f.racing()
-	// Code that never asks which thread it is may be meant for one alone.
-	if !r.declared && f.specials&(1<<tidX|1<<tidY|1<<tidZ|1<<laneID) == 0 {
+	if r.mayBeAlone() {
 		return
 	}
 	for at := range f.each(plainAccesses) {
@@ -123,9 +124,12 @@ func (r racing) conflict(first access, h hit) (access, witness, bool) {
 	if first.address.is(mayVary) && first.address.offset == second.address.offset && r.sharesBase(first, second, h.lap) {
 		return access{}, witness{}, false // Each thread has its own slot.
 	}
+	if h.lap == none && r.smallSample().keepsToItself(first, second) {
+		return access{}, witness{}, false
+	}
 	met := h.phase == warpMet || (op.effects | r.opcode(first.at).effects).Has(isa.Aligned)
 	// A thread that has stored the common value itself reads the same, whoever wins.
-	harmless := r.role(first.at) == store && op.role == load && !r.valueOf(r.operand(first.at, 1)).is(varies)
+	harmless := first.writes && !first.reads && op.role == load && !r.valueOf(r.operand(first.at, 1)).is(varies)
 	w, found := r.findThreads(first, second, h.lap, met, harmless)
 	return second, w, found
 }
@@ -146,7 +150,7 @@ func (r racing) findThreads(first, second access, lap blockID, met, alone bool) 
 			case !a.sure && !b.sure && !first.address.is(varies) && !second.address.is(varies):
 				return false // Both may be the work of one thread that we cannot name.
 			case alone:
-				own := s.footprint(first, firstTurn, relative)
+				own := s.footprint(first, firstTurn, relative).touches
 				return r.spend(len(own)/8) && !slices.ContainsFunc(own, func(t touch) bool { return t.thread == b.thread && t.offset == a.offset })
 			default:
 				return true
@@ -154,11 +158,11 @@ func (r racing) findThreads(first, second access, lap blockID, met, alone bool) 
 		})
 	}
 	small := r.smallSample()
-	if r.lockstep {
-		small = r.sampleOr(shape{2 * warpSize, 1, 1}, shape{8, 8, 1})
+	if r.lockstep && !r.launch.declared && r.isOneDimensional() {
+		small = r.sampleOf(shape{2 * warpSize, 1, 1})
 	}
 	w, found := look(small, func(witness) bool { return true })
-	if _, ok := r.comparable(first, second, lap); found || !ok || r.declared || !r.isOneDimensional() {
+	if _, ok := r.comparable(first, second, lap); found || !ok || r.launch.declared || !r.isOneDimensional() {
 		return w, found
 	}
 	large := r.largeSample()
@@ -197,7 +201,7 @@ func (r racing) reportRace(first, second access, w witness) {
 	if !r.first(sharedRace, int(r.blockOf(second.at))<<20|int(first.address.variable)) {
 		return
 	}
-	verbs := map[role]string{load: "reads", store: "writes", atomic: "updates"}
+	verbs := map[role]string{load: "reads", store: "writes", asyncCopy: "writes", atomic: "updates"}
 	outcome := "so it may see the old value"
 	if r.role(second.at) == store || r.role(first.at) == load {
 		outcome = "so it may do so too early"

@@ -204,6 +204,9 @@ func (w *walk) relevant(literals []literal) []literal {
 // excused reports whether the path to a hit goes round something that a real run is
 // likely to execute: a loop that runs at least once, or another thread's part of the protocol.
 func (f *function) excused(s search, h hit) bool {
+	if s.from != none && !plainAccesses.has(f.role(s.from)) && f.maySkipLastTurn(s.from, h.at) {
+		return true
+	}
 	for at := range f.between(s.from, h.at, h.lap) {
 		id := f.blockOf(at)
 		if s.advance(at, h.phase) == h.phase {
@@ -221,6 +224,19 @@ func (f *function) excused(s search, h hit) bool {
 		}
 	}
 	return f.exhausted()
+}
+
+// maySkipLastTurn reports whether an instruction runs only in some turns of a loop that
+// ends before another. A pipeline fetches ahead only while there is a turn to come.
+func (f *function) maySkipLastTurn(at, later instrID) bool {
+	loop := f.blocks[f.blockOf(at)].loop
+	if f.inLoop(f.blockOf(later), loop) {
+		return false
+	}
+	everyTurn := f.appendConditions(nil, f.latch(loop))
+	return slices.ContainsFunc(f.conditions(at), func(l literal) bool {
+		return !slices.Contains(everyTurn, l) && !f.invariant(l.def, loop, 0)
+	})
 }
 
 // between iterates over the instructions that lie strictly between two others
@@ -248,8 +264,7 @@ func (f *function) between(from, to instrID, lap blockID) iter.Seq[instrID] {
 			scan(low, high, func(at instrID) bool { return after(at) && before(at) })
 			return
 		}
-		header := &f.blocks[lap]
-		_ = scan(low, f.blocks[header.preds[len(header.preds)-1]].order, after) && scan(header.order, high, before)
+		_ = scan(low, f.blocks[f.latch(lap)].order, after) && scan(f.blocks[lap].order, high, before)
 	}
 }
 

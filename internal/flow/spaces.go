@@ -31,6 +31,8 @@ func (f *function) checkParameters() {
 // A generic address outside the windows is a global one as it stands.
 func (s space) hasWindow() bool { return s == shared || s == local || s == constant }
 
+func offsetIn(s space) value { return value{facets: facets{space: s}} }
+
 // describeAddress words what kind of address v is.
 func describeAddress(v value) string {
 	switch {
@@ -68,7 +70,7 @@ func (f *function) checkConversions() {
 		if op.role == fromGeneric {
 			expected = generic
 		}
-		wrongWindow := op.role == fromGeneric && !f.fits(value{space: v.space}, op.space)
+		wrongWindow := op.role == fromGeneric && !f.fits(offsetIn(v.space), op.space)
 		if !wrongWindow && f.fits(v, expected) {
 			continue
 		}
@@ -88,12 +90,16 @@ func (f *function) checkSpace(a access) bool {
 	if a.operand.kind != registerOperand || f.fits(a.address, a.space) {
 		return true
 	}
+	// Triton gives tcgen05.commit an offset with no state space: it has no other memory to confuse it with.
+	if f.opcode(a.at).name == "tcgen05.commit" && a.address.space == shared {
+		return true
+	}
 	if !f.first(wrongAddressSpace, int(f.origin(a.operand))) {
 		return false
 	}
 	expected := "a generic address"
 	if a.space != generic {
-		expected = describeAddress(value{space: a.space})
+		expected = describeAddress(offsetIn(a.space))
 	}
 	op := f.opcode(a.at)
 	r := f.warn(wrongAddressSpace, f.operandSpan(a.at, a.operand), "%s holds %s, but %s takes it as %s, so it touches other memory or faults",

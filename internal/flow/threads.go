@@ -31,14 +31,20 @@ func (f *function) declaredShape(directive string) (shape, bool) {
 
 func (f *function) isOneDimensional() bool { return !f.specials.has(tidY) && !f.specials.has(tidZ) }
 
-// likelyShape returns the block that a kernel says it is written for. A .maxntid
-// bounds only the product of the sizes, so it says nothing of a block with rows.
-func (f *function) likelyShape() (shape, bool) {
+// launch is what a function says of the blocks that run it.
+type launch struct {
+	shape    shape
+	declared bool // by .reqntid or .maxntid
+	required bool // by .reqntid
+}
+
+func (f *function) readLaunch() launch {
 	if s, ok := f.declaredShape(".reqntid"); ok {
-		return s, true
+		return launch{s, true, true}
 	}
+	// A .maxntid bounds only the product of the sizes, so it says nothing of a block with rows.
 	s, ok := f.declaredShape(".maxntid")
-	return s, ok && (f.isOneDimensional() || s.y > 1)
+	return launch{shape: s, declared: ok && (f.isOneDimensional() || s.y > 1)}
 }
 
 // smallSample is the declared block, or else threads that nearly every launch has.
@@ -50,8 +56,8 @@ func (f *function) largeSample() *sample {
 }
 
 func (f *function) sampleOr(flat, square shape) *sample {
-	if s, ok := f.likelyShape(); ok {
-		return f.sampleOf(s)
+	if f.launch.declared {
+		return f.sampleOf(f.launch.shape)
 	}
 	if f.isOneDimensional() {
 		return f.sampleOf(flat)
@@ -66,7 +72,8 @@ func (f *function) sampleOf(size shape) *sample {
 	if f.samples[size] == nil {
 		f.samples[size] = &sample{
 			function: f, shape: size,
-			results: map[valueKey]lanes{}, crowds: map[crowdKey]crowd{}, footprints: map[footprintKey][]touch{},
+			results: map[valueKey]lanes{}, computed: map[computation]lanes{}, crowds: map[crowdKey]crowd{},
+			layouts: map[layoutKey]footprint{}, footprints: map[footprintKey]footprint{},
 		}
 	}
 	return f.samples[size]
@@ -79,8 +86,10 @@ type sample struct {
 	*function
 	shape
 	results    map[valueKey]lanes
+	computed   map[computation]lanes
+	layouts    map[layoutKey]footprint
 	crowds     map[crowdKey]crowd
-	footprints map[footprintKey][]touch
+	footprints map[footprintKey]footprint
 	stored     int
 }
 
@@ -116,6 +125,8 @@ type valueKey struct {
 // lanes holds a value for each thread, or one for all, or none if nothing is known.
 type lanes []known
 
+var zeroLanes = lanes{knownAs(0)}
+
 func (l lanes) of(thread int) known {
 	switch len(l) {
 	case 0:
@@ -125,6 +136,37 @@ func (l lanes) of(thread int) known {
 	default:
 		return l[thread]
 	}
+}
+
+// lanesID is equal for lanes that are one array, or one value.
+type lanesID struct {
+	first *known
+	only  known
+}
+
+func (l lanes) id() lanesID {
+	if len(l) > 1 {
+		return lanesID{first: &l[0]}
+	}
+	return lanesID{only: l.of(0)}
+}
+
+// computation lets unrolled code, which repeats its index arithmetic, share the results.
+type computation struct {
+	op       *opcode // nil for a special register
+	special  special
+	inverted bool
+	sources  [3]lanesID
+}
+
+func (s *sample) compute(key computation, count int, compute func(thread int) known) lanes {
+	result, ok := s.computed[key]
+	if !ok {
+		if result = s.fill(count, compute); result != nil {
+			s.computed[key] = result
+		}
+	}
+	return result
 }
 
 const (
@@ -137,6 +179,8 @@ func (s *sample) makeRoom(count int) bool {
 	if s.stored += count + 4; s.stored > maxStoredLanes {
 		s.stored = 0
 		clear(s.results)
+		clear(s.computed)
+		clear(s.layouts)
 		clear(s.crowds)
 		clear(s.footprints)
 	}
@@ -169,7 +213,8 @@ func (s *sample) operandLanes(o *operand, within blockID, when moment, depth int
 	case o.is(partial):
 		return nil
 	case o.kind == specialOperand:
-		return s.fill(s.threads(), func(thread int) known { return s.special(special(o.id), thread) })
+		which := special(o.id)
+		return s.compute(computation{special: which}, s.threads(), func(thread int) known { return s.special(which, thread) })
 	case o.kind != registerOperand:
 		return nil
 	}
@@ -212,7 +257,7 @@ func (s *sample) defLanes(key valueKey, depth int) lanes {
 		} else {
 			result = s.writtenLanes(key, depth+1)
 		}
-		if s.spend(1) {
+		if s.makeRoom(0) {
 			s.results[key] = result
 		}
 	}
@@ -269,7 +314,7 @@ func (s *sample) phiLanes(key valueKey, depth int) lanes {
 func (s *sample) writtenLanes(key valueKey, depth int) lanes {
 	at := s.writer(key.def)
 	op, dest := s.opcode(at), s.destination(key.def)
-	sources, count := [3]lanes{{knownAs(0)}, {knownAs(0)}, {knownAs(0)}}, 1
+	sources, count := [3]lanes{zeroLanes, zeroLanes, zeroLanes}, 1
 	for i := range op.numSources() {
 		sources[i] = s.operandLanes(s.operand(at, uint8(i+1)), key.within, key.when, depth)
 		count = max(count, len(sources[i]))
@@ -277,7 +322,7 @@ func (s *sample) writtenLanes(key valueKey, depth int) lanes {
 	var result lanes
 	switch {
 	case dest.is(partial), dest.is(second) && op.combine != otherRole:
-	case op.role == toGeneric, op.role == fromGeneric, op.role == move && s.values[key.def].term != key.def && op.bits >= 32:
+	case op.role == toGeneric, op.role == fromGeneric, op.role == move && op.bits >= 32:
 		result = sources[0]
 	case op.role == elect: // Any lane will do as the leader.
 		result = s.fill(s.threads(), func(thread int) known { return knownAs(0).negatedIf(thread%warpSize == 0) })
@@ -285,8 +330,10 @@ func (s *sample) writtenLanes(key valueKey, depth int) lanes {
 		lane := int(sources[1].of(0).n & (warpSize - 1))
 		result = s.fill(s.threads(), func(thread int) known { return sources[0].of(min(thread&-warpSize+lane, s.threads()-1)) })
 	default:
-		result = s.fill(count, func(thread int) known {
-			return op.evaluatePartly(sources[0].of(thread), sources[1].of(thread), sources[2].of(thread)).negatedIf(dest.is(second))
+		a, b, c := sources[0], sources[1], sources[2]
+		key := computation{op: op, inverted: dest.is(second), sources: [...]lanesID{a.id(), b.id(), c.id()}}
+		result = s.compute(key, count, func(thread int) known {
+			return op.evaluatePartly(a.of(thread), b.of(thread), c.of(thread)).negatedIf(key.inverted)
 		})
 	}
 	d := s.defs[key.def]

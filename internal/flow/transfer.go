@@ -40,7 +40,7 @@ func (f *function) transfer(at instrID) {
 		if !o.isWrite() {
 			continue
 		}
-		result := value{term: o.def, traits: opaque}
+		result := termValue(o.def, opaque)
 		if !o.is(partial|second) || op.role == compare && op.combine == otherRole || op.role == elect {
 			result = f.result(at, o, &sources)
 		}
@@ -99,7 +99,7 @@ func (f *function) result(at instrID, dest *operand, sources *[3]value) value {
 		return f.arithmetic(op, dest, sources)
 	case op.role == toGeneric, op.role == fromGeneric:
 		if a.isConstant() {
-			return value{term: dest.def, traits: opaque}
+			return termValue(dest.def, opaque)
 		}
 		if a.space != op.space {
 			a.variable, a.traits = 0, a.traits&^rounded
@@ -187,7 +187,7 @@ func (f *function) arithmetic(op *opcode, dest *operand, sources *[3]value) valu
 
 // scrambled is a result that keeps nothing of its sources but some low zeros.
 func (f *function) scrambled(def defID, zeros uint8, a, b value) value {
-	v := value{term: def, zeros: min(zeros, allZeros)}
+	v := value{term: def, facets: facets{zeros: min(zeros, allZeros)}}
 	if a.isAddress() || b.isAddress() {
 		v.traits = opaque
 	}
@@ -228,7 +228,7 @@ func (f *function) product(def defID, a, b value) value {
 	if a.isConstant() || b.offset == 0 {
 		return constantValue(a.offset * b.offset)
 	}
-	return value{term: def, zeros: min(allZeros, a.zeros+zerosOf(b.offset)), offset: a.offset * b.offset}
+	return value{offset: a.offset * b.offset, term: def, facets: facets{zeros: min(allZeros, a.zeros+zerosOf(b.offset))}}
 }
 
 // maxRounding is the most that a mask can round an address down by and leave it in its variable.
@@ -242,10 +242,8 @@ func (f *function) bitwise(how role, def defID, a, b value) value {
 	switch {
 	case how == and && a.isAddress() && b.isConstant() && -maxRounding <= b.offset && b.offset < 0:
 		f.inspect(a)
-		return value{
-			term: def, variable: a.variable, zeros: max(f.lowZeros(a), zerosOf(b.offset)),
-			space: a.space, traits: a.traits&isGeneric | rounded | opaque,
-		}
+		a.zeros, a.traits = max(f.lowZeros(a), zerosOf(b.offset)), a.traits|rounded|opaque
+		return value{term: def, variable: a.variable, facets: a.facets}
 	case how == and:
 		f.inspect(a)
 		zeros = max(f.lowZeros(a), f.lowZeros(b))

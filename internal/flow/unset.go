@@ -104,7 +104,11 @@ func (t *trace) from(at instrID, o *operand) {
 // visit reports whether it found a path. On it, def is what blamed reads, and skipped is why that has no write.
 func (t *trace) visit(def defID, blamed read, skipped instrID, facts []literal) (found bool) {
 	if def == undefined {
-		if found = t.feasible(facts); found {
+		// Compilers write "any value" as a copy of a fresh register, on paths where it goes unused.
+		if skipped == none && len(t.arrivals) > 0 && t.isCopy(blamed.at) {
+			return false
+		}
+		if found = t.feasible(facts) && (skipped == none || !t.isInDoubt(facts, skipped)); found {
 			t.reportUnset(blamed, skipped)
 		}
 		return found
@@ -218,7 +222,32 @@ func (t *trace) feasible(facts []literal) bool {
 	for _, fact := range facts {
 		threads = s.filter(threads, fact, s.defLanes(valueKey{fact.def, none, firstTurn}, 0))
 	}
-	return threads.highest(s.threads()) != none && !t.exhausted()
+	// A test such as tid < 256 may be a bound that the launch never exceeds.
+	lowest := slices.IndexFunc(threads, func(p presence) bool { return p != absent })
+	mayBeBlockSize := !t.launch.declared && lowest >= commonBlockSize && lowest%warpSize == 0
+	return lowest >= 0 && !mayBeBlockSize && !t.exhausted()
+}
+
+// commonBlockSize is the smallest size of block that is in common use.
+const commonBlockSize = 128
+
+// isInDoubt reports whether the path that skips a write may be impossible for a reason that we cannot see.
+func (t *trace) isInDoubt(facts []literal, skipped instrID) bool {
+	// Unoptimised code keeps an empty way for each case that cannot happen.
+	if t.endsBlock(skipped) && t.isDebugBuild() {
+		return true
+	}
+	common := t.appendConditions(nil, t.blockOf(skipped))
+	return t.entangled(slices.DeleteFunc(slices.Clone(facts), func(l literal) bool { return slices.Contains(common, l) }))
+}
+
+func (f *function) isDebugBuild() bool {
+	for word := range f.ix.Directive(".target").Children() {
+		if word.Text() == "debug" {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *function) reportUnset(blamed read, skipped instrID) {

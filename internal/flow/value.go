@@ -14,9 +14,18 @@ type value struct {
 	offset   int64
 	term     defID // the definition that gave rise to the unknown part, or noTerm
 	variable variableID
-	zeros    uint8
-	space    space // that it points into, if it is known to be an address
-	traits   traits
+	facets
+}
+
+// facets is a struct of its own because Go keeps only those of up to four fields in registers.
+type facets struct {
+	zeros  uint8
+	space  space // that it points into, if it is known to be an address
+	traits traits
+}
+
+func termValue(term defID, traits traits) value {
+	return value{term: term, facets: facets{traits: traits}}
 }
 
 const (
@@ -49,7 +58,7 @@ func (v value) isExact() bool { return v.term == noTerm && v.variable != 0 }
 
 func (v value) isAddress() bool { return v.space != generic }
 
-func constantValue(n int64) value { return value{offset: n, zeros: allZeros} }
+func constantValue(n int64) value { return value{offset: n, facets: facets{zeros: allZeros}} }
 
 func zerosOf(n int64) uint8 { return uint8(min(allZeros, bits.TrailingZeros64(uint64(n)))) }
 
@@ -65,6 +74,13 @@ func (f *function) baseZeros(v value) uint8 {
 }
 
 func (f *function) valueOf(o *operand) value {
+	if o.kind == registerOperand && o.flags == 0 && o.offset == 0 {
+		return f.values[o.def] // The common case is small enough to inline.
+	}
+	return f.valueOfAny(o)
+}
+
+func (f *function) valueOfAny(o *operand) value {
 	var v value
 	switch o.kind {
 	case registerOperand:
@@ -73,15 +89,15 @@ func (f *function) valueOf(o *operand) value {
 	case integerOperand:
 		v = constantValue(o.bits())
 	case variableOperand:
-		v = value{offset: int64(o.offset), variable: variableID(o.id), zeros: allZeros, space: f.variables[o.id].space}
+		v = value{offset: int64(o.offset), variable: variableID(o.id), facets: facets{zeros: allZeros, space: f.variables[o.id].space}}
 	case specialOperand:
-		v = value{term: anyTerm, traits: specialTraits(special(o.id))}
+		v = termValue(anyTerm, specialTraits(special(o.id)))
 	default:
-		v = value{term: anyTerm, traits: opaque}
+		v = termValue(anyTerm, opaque)
 	}
 	switch {
 	case o.is(partial):
-		return value{term: anyTerm, traits: v.traits&inherited | opaque}
+		return termValue(anyTerm, v.traits&inherited|opaque)
 	case o.is(negated) && v.isConstant():
 		v.offset ^= 1
 	case o.is(negated):
@@ -114,10 +130,10 @@ func (f *function) computeValues() bool {
 	f.refill()
 	f.values = slices.Grow(f.values, len(f.defs))[:len(f.defs)]
 	clear(f.values)
-	f.values[undefined] = value{term: anyTerm, traits: opaque | unset | computed}
+	f.values[undefined] = termValue(anyTerm, opaque|unset|computed)
 	for def := range f.defs {
 		if f.defs[def].kind == byCaller {
-			f.values[def] = value{term: defID(def), traits: opaque | mayVary | computed}
+			f.values[def] = termValue(defID(def), opaque|mayVary|computed)
 		}
 	}
 	for i := 0; i < len(f.order); i++ {

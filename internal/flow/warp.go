@@ -62,7 +62,7 @@ func (f *function) checkMemberMask(at instrID) {
 	// With no declared block, there may be no more threads than the mask or a guard names.
 	s := f.smallSample()
 	threads, existing := s.executing(at, firstTurn), s.threads()
-	if _, declared := f.likelyShape(); !declared {
+	if !f.launch.declared {
 		if !f.isOneDimensional() {
 			return
 		}

@@ -36,6 +36,12 @@ func (f *function) isCopy(at instrID) bool {
 	return f.role(at) == move && source.kind == registerOperand && !source.is(partial) && !f.operand(at, 0).is(partial)
 }
 
+// usesStack reports whether an instruction saves or restores a register, as unoptimised code does around every statement.
+func (f *function) usesStack(at instrID) bool {
+	a, ok := f.findAccess(at, touching)
+	return ok && (a.space == local || a.address.space == local)
+}
+
 // checkInFlight reports the use of an accumulator, or the change of a fragment of A, before the wait.
 func (f *function) checkInFlight(multiply instrID) {
 	accumulators, inputs := map[registerID]bool{}, map[registerID]bool{}
@@ -63,7 +69,7 @@ func (f *function) checkInFlight(multiply instrID) {
 				accumulators[dest] = accumulators[dest] || accumulators[source]
 				return false
 			}
-			return f.role(at) != warpgroupMultiply && f.spend(2) && offending(at) != nil
+			return f.role(at) != warpgroupMultiply && !f.usesStack(at) && f.spend(2) && offending(at) != nil
 		},
 	})
 	if !found {
@@ -103,7 +109,7 @@ func (f *function) checkFenced(multiply instrID, searched map[instrID]bool) {
 		switch at := f.writer(def); {
 		case f.defs[def].kind == byPhi:
 			pending = append(pending, f.arguments(def)...)
-		case at == none || f.role(at) == warpgroupMultiply || searched[at]:
+		case at == none || f.role(at) == warpgroupMultiply || searched[at] || f.usesStack(at):
 		case f.isCopy(at):
 			pending = append(pending, f.operand(at, 1).def)
 		default:
