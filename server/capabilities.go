@@ -17,6 +17,7 @@ func (s *server) capabilities() protocol.ServerCapabilities {
 		},
 
 		CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
+		CodeLensProvider:   &protocol.CodeLensOptions{ResolveProvider: new(true)},
 
 		HoverProvider:             protocol.Boolean(true),
 		CompletionProvider:        completionOptions,

@@ -29,6 +29,10 @@ var requests = map[string]requestHandler{
 	protocol.MethodCallHierarchyOutgoingCalls: onServer((*server).outgoingCalls),
 	protocol.MethodWorkspaceSymbol:            onServer((*server).workspaceSymbols),
 
+	protocol.MethodTextDocumentCodeLens: onPTX((*server).codeLenses),
+	protocol.MethodCodeLensResolve:      onServer((*server).resolveCodeLens),
+	methodControlFlowGraph:              onPTX((*server).controlFlowGraph),
+
 	protocol.MethodTextDocumentFormatting:      onPTX((*server).formatDocument),
 	protocol.MethodTextDocumentRangeFormatting: onPTX((*server).formatRange),
 }

@@ -50,11 +50,13 @@ func newRootCommand() *cobra.Command {
 		return fmt.Errorf("%w (see %s --help)", err, command.CommandPath())
 	})
 	root.AddCommand(
+		newCfgCommand(),
 		newCheckCommand(),
 		newDocCommand(),
 		newExplainCommand(),
 		newFmtCommand(),
 		newParseCommand(),
+		newStatsCommand(),
 	)
 	return root
 }

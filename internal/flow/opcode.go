@@ -47,7 +47,8 @@ func newOpcode(text string, numOperands int) *opcode {
 			op.space = parseSpace(word)
 		}
 	}
-	op.strong = op.hasAny("volatile", "acquire", "release", "acq_rel", "cas", "exch") || op.role != atomic && op.hasAny("relaxed")
+	op.strong = plainAccesses.has(op.role) &&
+		(op.hasAny("volatile", "acquire", "release", "acq_rel", "cas", "exch") || op.role != atomic && op.hasAny("relaxed"))
 	if op.role.computes() {
 		op.describeArithmetic()
 	}

@@ -13,6 +13,10 @@ type touch struct {
 	sure   bool // the thread is present, and not doubtful
 }
 
+func compareTouches(a, b touch) int {
+	return cmp.Or(cmp.Compare(a.offset, b.offset), int(a.thread-b.thread))
+}
+
 // footprint is the known touches of an access. Accesses through one register share theirs.
 type footprint struct {
 	touches []touch // by offset
@@ -71,7 +75,7 @@ func (s *sample) touchesOf(offsets lanes, threads crowd, lanes int) footprint {
 			touches = append(touches, touch{offset.n, int32(thread), threads.of(thread) == present})
 		}
 	}
-	slices.SortFunc(touches, func(a, b touch) int { return cmp.Or(cmp.Compare(a.offset, b.offset), int(a.thread-b.thread)) })
+	slices.SortFunc(touches, compareTouches)
 	gap := int64(math.MaxInt64)
 	for i := 1; i < len(touches); i++ {
 		gap = min(gap, touches[i].offset-touches[i-1].offset)
@@ -127,7 +131,8 @@ func (s *sample) findWitness(first, second access, lap blockID, accept func(witn
 		for len(earlier) > 0 && earlier[0].offset+first.bytes <= start {
 			earlier = earlier[1:]
 		}
-		for _, a := range earlier {
+		// More than a warp's worth of candidates would only repeat the same answer.
+		for _, a := range earlier[:min(len(earlier), warpSize+1)] {
 			if a.offset >= start+second.bytes || !s.spend(1) {
 				break
 			}

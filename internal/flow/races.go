@@ -137,11 +137,12 @@ func (r racing) conflict(first access, h hit) (access, witness, bool) {
 // findThreads looks for two different threads that make the accesses to the same bytes.
 // If met, they must be in different warps. If alone, the second must not make the first access too.
 func (r racing) findThreads(first, second access, lap blockID, met, alone bool) (witness, bool) {
-	if met && !r.manyWarps {
+	relative, ok := r.comparable(first, second, lap)
+	if !ok || met && !r.manyWarps {
 		return witness{}, false
 	}
 	look := func(s *sample, exists func(witness) bool) (witness, bool) {
-		relative, _ := r.comparable(first, second, lap)
+		own := s.footprint(first, firstTurn, relative).touches
 		return s.findWitness(first, second, lap, func(w witness) bool {
 			a, b := w.first, w.second
 			switch {
@@ -150,8 +151,8 @@ func (r racing) findThreads(first, second access, lap blockID, met, alone bool) 
 			case !a.sure && !b.sure && !first.address.is(varies) && !second.address.is(varies):
 				return false // Both may be the work of one thread that we cannot name.
 			case alone:
-				own := s.footprint(first, firstTurn, relative).touches
-				return r.spend(len(own)/8) && !slices.ContainsFunc(own, func(t touch) bool { return t.thread == b.thread && t.offset == a.offset })
+				_, isWriter := slices.BinarySearchFunc(own, touch{offset: a.offset, thread: b.thread}, compareTouches)
+				return !isWriter
 			default:
 				return true
 			}
@@ -162,12 +163,12 @@ func (r racing) findThreads(first, second access, lap blockID, met, alone bool) 
 		small = r.sampleOf(shape{2 * warpSize, 1, 1})
 	}
 	w, found := look(small, func(witness) bool { return true })
-	if _, ok := r.comparable(first, second, lap); found || !ok || r.launch.declared || !r.isOneDimensional() {
+	if found || r.launch.declared || !r.isOneDimensional() {
 		return w, found
 	}
 	large := r.largeSample()
 	last := max(r.lastNamedThread(large, first.at, firstTurn), r.lastNamedThread(large, second.at, turnOf(lap)))
-	mustSupply := first.writes && lap == none && r.isFirstWrite(first)
+	mustSupply := first.writes && second.reads && lap == none && r.isOnlyWrite(first, second.at)
 	if last < small.threads() && !mustSupply {
 		return witness{}, false
 	}
@@ -185,16 +186,19 @@ func (r racing) lastNamedThread(s *sample, at instrID, when moment) int {
 	return warpSize - 1
 }
 
-// isFirstWrite reports whether nothing before an access could have written its variable, so
-// that what is read from there next must come from it, however large that makes the block.
-func (r racing) isFirstWrite(a access) bool {
-	for at := range r.between(none, a.at, none) {
+// isOnlyWrite reports whether nothing but a could have written its variable before an instruction,
+// so that what is read there must come from a, however large that makes the block.
+func (r racing) isOnlyWrite(a access, before instrID) bool {
+	for at := range r.between(none, before, none) {
+		if at == a.at {
+			continue
+		}
 		other, ok := r.findAccess(at, writing)
 		if r.role(at) == call || ok && (other.space == shared || other.space == generic) && (other.address.variable == 0 || other.address.variable == a.address.variable) {
 			return false
 		}
 	}
-	return r.isKernel && r.blocks[r.blockOf(a.at)].loop == none && !r.exhausted()
+	return r.isKernel && r.blocks[r.blockOf(before)].loop == none && !r.exhausted()
 }
 
 func (r racing) reportRace(first, second access, w witness) {

@@ -171,6 +171,7 @@ func (s *sample) compute(key computation, count int, compute func(thread int) kn
 
 const (
 	maxSampleDepth = 256
+	maxOpaqueDepth = 16
 	maxStoredLanes = 1 << 18
 )
 
@@ -195,7 +196,7 @@ func (s *sample) fill(count int, compute func(thread int) known) lanes {
 	for thread := range result {
 		result[thread] = compute(thread)
 	}
-	if !slices.ContainsFunc(result, func(k known) bool { return k != result[0] }) {
+	if !slices.ContainsFunc(result, func(k known) bool { return k != result[0] && (k.ok || result[0].ok) }) {
 		return lanes{result[0]}
 	}
 	return result
@@ -243,9 +244,11 @@ func (s *sample) defLanes(key valueKey, depth int) lanes {
 	if v.term == noTerm {
 		return lanes{knownAs(v.offset)}
 	}
-	// Of a predicate that rests on unknown data, some lanes may still be known.
-	if at := s.writer(key.def); v.is(opaque) && (at == none || !s.opcode(at).isLogic()) || depth > maxSampleDepth {
+	if depth > maxSampleDepth || v.is(opaque) && !s.mayBePartlyKnown(key.def) {
 		return nil
+	}
+	if v.is(opaque) {
+		depth += maxSampleDepth / maxOpaqueDepth
 	}
 	if !s.inLoop(s.definingBlock(key.def), key.when.loop) {
 		key.when = firstTurn
@@ -264,8 +267,17 @@ func (s *sample) defLanes(key valueKey, depth int) lanes {
 	return result
 }
 
-func (op *opcode) isLogic() bool {
-	return op.role.computes() && (op.bits == 1 || op.combine != otherRole)
+// mayBePartlyKnown reports whether a value that rests on unknown data could still be known
+// in some threads, as "tid < 8 && data > 0" is, however the compiler has written that.
+func (s *sample) mayBePartlyKnown(def defID) bool {
+	at := s.writer(def)
+	if v := s.values[def]; v.isAddress() || !v.is(varies) {
+		return false
+	}
+	if at == none {
+		return s.defs[def].kind == byPhi
+	}
+	return s.role(at).computes() && !slices.ContainsFunc(s.operands(at), func(o operand) bool { return s.valueOf(&o).isAddress() })
 }
 
 func (s *sample) phiLanes(key valueKey, depth int) lanes {

@@ -18,7 +18,7 @@ const (
 // compute with such registers freely when the result goes unused, so the search
 // starts from the uses that matter and goes back to the read that is to blame.
 func (f *function) checkUnset() {
-	t := trace{function: f}
+	t := trace{function: f, seen: map[defID]bool{}, explained: map[defID]bool{}}
 	for at := range f.each(allRoles) {
 		operands := f.operands(at)
 		for i := range operands {
@@ -81,17 +81,15 @@ type read struct {
 // It follows no edge that closes a loop: such a path has to exist for the first turn.
 type trace struct {
 	*function
-	seen     map[defID]bool
-	arrivals []arrival
-	use      instrID
+	seen      map[defID]bool
+	explained map[defID]bool // a finding has been given for these, so later uses have nothing to add
+	arrivals  []arrival
+	use       instrID
 }
 
 const maxTraceLength = 2000
 
 func (t *trace) from(at instrID, o *operand) {
-	if t.seen == nil {
-		t.seen = map[defID]bool{}
-	}
 	clear(t.seen)
 	t.use, t.arrivals = at, t.arrivals[:0]
 	facts := t.appendConditions(nil, t.blockOf(at))
@@ -108,12 +106,12 @@ func (t *trace) visit(def defID, blamed read, skipped instrID, facts []literal) 
 		if skipped == none && len(t.arrivals) > 0 && t.isCopy(blamed.at) {
 			return false
 		}
-		if found = t.feasible(facts) && (skipped == none || !t.isInDoubt(facts, skipped)); found {
+		if found = t.feasible(facts) && !t.isInDoubt(facts, blamed, skipped); found {
 			t.reportUnset(blamed, skipped)
 		}
 		return found
 	}
-	if !t.values[def].is(unset) || t.seen[def] || len(t.seen) > maxTraceLength || !t.spend(4) {
+	if !t.values[def].is(unset) || t.seen[def] || t.explained[def] || len(t.seen) > maxTraceLength || !t.spend(4) {
 		return false
 	}
 	t.seen[def] = true
@@ -131,7 +129,7 @@ func (t *trace) visit(def defID, blamed read, skipped instrID, facts []literal) 
 		found = found || t.visitSources(at, facts)
 	}
 	if found {
-		t.values[def].traits &^= unset // Later uses have nothing to add.
+		t.explained[def] = true
 	}
 	return found
 }
@@ -151,6 +149,8 @@ func (t *trace) visitPhi(phi defID, blamed read, skipped instrID, facts []litera
 		}
 		if t.blocks[id].loop != id {
 			skipped = t.blocks[t.blocks[id].dominator.parent].last()
+		} else if !t.inLoop(t.blockOf(blamed.at), id) {
+			skipped = t.blocks[id].last() // The loop may end before it comes to the write.
 		}
 		t.arrivals = append(t.arrivals, arrival{id, edge})
 		found := t.possible(along, t.arrivals) && t.visit(argument, blamed, skipped, along)
@@ -167,7 +167,7 @@ func (t *trace) visitSources(at instrID, facts []literal) bool {
 		return false
 	}
 	// What is computed in the first turn of a loop is taken to last until the loop ends.
-	if loop := t.blocks[t.blockOf(at)].loop; op.role != move && !t.inLoop(t.blockOf(t.use), loop) {
+	if loop := t.blocks[t.blockOf(at)].loop; op.role != move && op.role != choose && !t.inLoop(t.blockOf(t.use), loop) {
 		facts = slices.DeleteFunc(slices.Clone(facts), func(l literal) bool { return !t.invariant(l.def, loop, 0) })
 	}
 	for i := range operands {
@@ -190,7 +190,7 @@ func (t *trace) neededIf(at instrID, o *operand, facts []literal) ([]literal, bo
 			return facts, (n != 0) == truth
 		}
 		l, ok := literalOf(predicate)
-		return with(facts, literal{l.def, l.holds == truth}), ok
+		return with(facts, literal{l.def, l.holds == truth}), ok && !t.values[l.def].is(unset)
 	}
 	switch {
 	case op.role == warpgroupMultiply:
@@ -232,7 +232,13 @@ func (t *trace) feasible(facts []literal) bool {
 const commonBlockSize = 128
 
 // isInDoubt reports whether the path that skips a write may be impossible for a reason that we cannot see.
-func (t *trace) isInDoubt(facts []literal, skipped instrID) bool {
+func (t *trace) isInDoubt(facts []literal, blamed read, skipped instrID) bool {
+	if skipped == none && t.role(blamed.at) != choose {
+		return false
+	}
+	if skipped == none {
+		skipped = blamed.at
+	}
 	// Unoptimised code keeps an empty way for each case that cannot happen.
 	if t.endsBlock(skipped) && t.isDebugBuild() {
 		return true
@@ -276,8 +282,8 @@ func (f *function) reportUnset(blamed read, skipped instrID) {
 
 func (f *function) explainUnset(r report, register registerID, skipped instrID) {
 	switch {
-	case skipped != none && f.endsBlock(skipped):
-		r.note(f.statement(skipped).Span(), "one way from this branch has no write")
+	case skipped != none && (f.endsBlock(skipped) || f.guard(skipped) == nil):
+		r.note(f.statement(skipped).Span(), "one way from here has no write")
 	case skipped != none:
 		r.note(f.slotNode(skipped, guardSlot).Span(), "this write happens only under its guard")
 	case f.spend(len(f.defs) / 4):

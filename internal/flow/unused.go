@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"strings"
+
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
@@ -15,15 +17,22 @@ func (f *function) hintUnused() {
 	// Debug sections name labels and variables, and initial values name variables.
 	hasDebugData := f.ix.Directive(".section").Exists()
 	for _, symbol := range f.declared {
-		if s := parseSpace(symbol.Space()); s == generic || !hasDebugData && s != global && s != constant {
+		s := parseSpace(symbol.Space())
+		if (s == generic || !hasDebugData && s != global && s != constant) && !looksGenerated(symbol) {
 			f.fade(unusedDeclaration, symbol.Span(), "%s is never used", symbol.Name())
 		}
 	}
 	for _, l := range f.labels {
-		if !l.used && !hasDebugData && l.symbol.Kind() == index.Label {
+		if !l.used && !hasDebugData && l.symbol.Kind() == index.Label && !looksGenerated(l.symbol) {
 			f.fade(unusedDeclaration, l.symbol.Span(), "nothing branches to %s", l.symbol.Name())
 		}
 	}
+}
+
+// looksGenerated spares compiler output thousands of hints: it marks places with
+// labels such as $L__tmp0, and declares a spare register in the braces of every call.
+func looksGenerated(symbol index.Symbol) bool {
+	return strings.HasPrefix(symbol.Name(), "$") || symbol.Scope().Kind() == index.BlockScope
 }
 
 // hintUnreachable fades each run of instructions that no path leads to. One of

@@ -19,10 +19,12 @@ func (f *function) checkWarpgroups() {
 		r := f.warn(missingWgmmaFence, f.opcodeSpan(h.at), "no wgmma.fence comes before this first wgmma.mma_async, so its registers may not be ready and its result is undefined")
 		f.insertBefore(r, h.at, fenceStatement)
 	}
-	searched := map[instrID]bool{}
+	if f.isDebugBuild() {
+		return // Its fragments go through memory around every statement, and ptxas makes up for that.
+	}
 	for at := range f.each(setOf(warpgroupMultiply)) {
 		f.checkInFlight(at)
-		f.checkFenced(at, searched)
+		f.checkFenced(at)
 	}
 }
 
@@ -36,7 +38,7 @@ func (f *function) isCopy(at instrID) bool {
 	return f.role(at) == move && source.kind == registerOperand && !source.is(partial) && !f.operand(at, 0).is(partial)
 }
 
-// usesStack reports whether an instruction saves or restores a register, as unoptimised code does around every statement.
+// usesStack reports whether an instruction saves or restores a register, which is a copy too.
 func (f *function) usesStack(at instrID) bool {
 	a, ok := f.findAccess(at, touching)
 	return ok && (a.space == local || a.address.space == local)
@@ -90,37 +92,58 @@ func (f *function) checkInFlight(multiply instrID) {
 	}
 }
 
-// checkFenced reports a fragment that other code has written since the last wgmma.fence.
-func (f *function) checkFenced(multiply instrID, searched map[instrID]bool) {
-	clear(searched)
-	seen := map[defID]bool{}
-	var pending []defID
-	for _, o := range f.operands(multiply) {
-		if isFragment(&o) && o.isRead() {
-			pending = append(pending, o.def)
+// checkFenced reports a fragment whose value came about since the last wgmma.fence. Arithmetic
+// on older values does not count: nvcc moves that past the fence, and ptxas accepts it.
+func (f *function) checkFenced(multiply instrID) {
+	type source struct {
+		def      defID
+		computed bool // it has passed through more than copies
+	}
+	type lead struct {
+		source
+		fragment *operand
+	}
+	var pending []lead
+	operands := f.operands(multiply)
+	for i := range operands {
+		if o := &operands[i]; isFragment(o) && o.isRead() {
+			pending = append(pending, lead{source{def: o.def}, o})
 		}
 	}
-	for len(pending) > 0 && f.spend(4) {
-		def := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; seen[def] {
+	seen, searched := map[source]bool{}, map[instrID]bool{}
+	isMultiply := func(at instrID, _ phase, _ blockID) bool { return at == multiply }
+	for i := 0; i < len(pending) && len(seen) < maxTraceLength && f.spend(4); i++ {
+		next := pending[i]
+		if seen[next.source] {
 			continue
 		}
-		seen[def] = true
-		switch at := f.writer(def); {
-		case f.defs[def].kind == byPhi:
-			pending = append(pending, f.arguments(def)...)
-		case at == none || f.role(at) == warpgroupMultiply || searched[at] || f.usesStack(at):
-		case f.isCopy(at):
-			pending = append(pending, f.operand(at, 1).def)
-		default:
+		seen[next.source] = true
+		switch at := f.writer(next.def); {
+		case f.defs[next.def].kind == byPhi:
+			for _, argument := range f.arguments(next.def) {
+				pending = append(pending, lead{source{argument, next.computed}, next.fragment})
+			}
+		case at == none || searched[at] || f.role(at) == warpgroupMultiply && !next.computed:
+		case f.opcode(at).pure():
+			for _, o := range f.operands(at) {
+				if o.isRead() && o.slot != guardSlot {
+					pending = append(pending, lead{source{o.def, next.computed || !f.isCopy(at)}, next.fragment})
+				}
+			}
+		case !f.usesStack(at) && !f.loadsConstant(at):
 			searched[at] = true
-			_, found := f.find(search{from: at, advance: f.until(warpgroupFence), hazard: func(at instrID, _ phase, _ blockID) bool { return at == multiply }})
-			if found {
-				dest := f.destination(def)
-				r := f.warn(missingWgmmaFence, f.opcodeSpan(multiply), "%s was written since the last wgmma.fence, so this instruction may see its old value", f.registerName(dest.register()))
-				f.insertBefore(r.note(f.operandSpan(at, dest), "written here"), multiply, fenceStatement)
+			if _, found := f.find(search{from: at, advance: f.until(warpgroupFence), hazard: isMultiply}); found {
+				r := f.warn(missingWgmmaFence, f.opcodeSpan(multiply), "%s has changed since the last wgmma.fence, so this instruction may see its old value",
+					f.registerName(next.fragment.register()))
+				f.insertBefore(r.note(f.opcodeSpan(at), "the new value stems from here"), multiply, fenceStatement)
 				return
 			}
 		}
 	}
+}
+
+// loadsConstant reports whether an instruction is a load that a compiler may move anywhere.
+func (f *function) loadsConstant(at instrID) bool {
+	op := f.opcode(at)
+	return op.role == load && (op.space == param || op.space == constant || op.spelling.Has("nc"))
 }
