@@ -34,6 +34,9 @@ func (c *checker) badSpelling(in Instruction) {
 		return
 	}
 	mistake := in.Spelling.Diagnose(c.platform)
+	if lower := strings.ToLower(in.Opcode.Text()); isa.Lookup(lower).Matches != nil {
+		mistake.Repairs, mistake.Evident = []string{lower}, true
+	}
 	c.offerRepairs(c.errorf(code, in.spanIn(mistake.Start, mistake.End), "%s", clip(mistake.Message)), in, mistake)
 }
 

@@ -135,6 +135,10 @@ func (c *checker) explainHidden(r report, name syntax.Node) bool {
 
 func (c *checker) suggestNames(r report, name syntax.Node) {
 	text := name.Text()
+	if special, ok := cudaBuiltIns[text]; ok {
+		r.suggest(name.Span(), []string{special})
+		return
+	}
 	_, number, isMember := index.SplitMember(text)
 	nearest := spell.Nearest(text, func(yield func(string) bool) {
 		for scope, more := c.scope, true; more; scope, more = scope.Parent() {

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -141,7 +140,7 @@ func (c *checker) explain(f fault, op string) string {
 	case badAddress:
 		return c.explainAddress(f, op)
 	case operandRange:
-		return fmt.Sprintf("%s of %s must be %s, not %s", f.want.Name, op, describeRanges(f.want.Ranges), brief(f.at))
+		return fmt.Sprintf("operand %s of %s must be %s, not %s", f.want.Name, op, describeRanges(f.want.Ranges), brief(f.at))
 	default:
 		return c.explainShape(f, op)
 	}
@@ -155,7 +154,7 @@ func (c *checker) explainShape(f fault, op string) string {
 		if f.at.Kind() == syntax.Name {
 			length = int(c.meaningOf(f.at).vector)
 		}
-		return fmt.Sprintf("this vector has %s, but %s of %s has %d", plural(length, "element"), f.want.Name, op, max(f.want.Count, 1))
+		return fmt.Sprintf("this vector has %s, but operand %s of %s has %d", plural(length, "element"), f.want.Name, op, max(f.want.Count, 1))
 	case wrongElement:
 		return fmt.Sprintf("an element of this vector cannot be %s; %s %s it", c.describeOperand(f.at), op, verb(f.want))
 	case componentWithConstant:
@@ -168,9 +167,9 @@ func (c *checker) explainShape(f fault, op string) string {
 			return fmt.Sprintf("the components of %s are .x, .y, .z and .w, or .r, .g, .b and .a", brief(name))
 		}
 		if f.want.Selectors != nil {
-			return fmt.Sprintf("the selector on %s of %s must be .%s", f.want.Name, op, strings.Join(f.want.Selectors, " or ."))
+			return fmt.Sprintf("the selector on operand %s of %s must be .%s", f.want.Name, op, strings.Join(f.want.Selectors, " or ."))
 		}
-		return fmt.Sprintf("%s is no vector, and %s of %s takes no selector", brief(name), f.want.Name, op)
+		return fmt.Sprintf("%s is no vector, and operand %s of %s takes no selector", brief(name), f.want.Name, op)
 	case wrongNegation:
 		if f.at.Operator() == "!" {
 			return "only a predicate that is read can be inverted with !; use not for other values"
@@ -186,7 +185,7 @@ func (c *checker) explainShape(f fault, op string) string {
 	case callParameter:
 		return "the address of the call parameter " + text + " cannot be taken"
 	default:
-		return fmt.Sprintf("%s of %s must be %s, but %s is %s", cmp.Or(f.want.Name, "this operand"), op, describeWanted(f.want), text, c.describeOperand(f.at))
+		return fmt.Sprintf("%s of %s must be %s, but %s is %s", strings.TrimSpace("operand "+f.want.Name), op, describeWanted(f.want), text, c.describeOperand(f.at))
 	}
 }
 
@@ -209,9 +208,9 @@ func (c *checker) explainType(f fault, op string) string {
 	case f.kind == wrongClass:
 		return fmt.Sprintf("%s .%s, but %s %s .%s", subject, f.found, op, verb(want), want.Type)
 	case want.Kind == isa.Immediate:
-		return fmt.Sprintf("%s a float, but %s of %s is an integer", subject, want.Name, op)
+		return fmt.Sprintf("%s a float, but operand %s of %s is an integer", subject, want.Name, op)
 	case want.Flags.Has(isa.Matrix) && want.Type == isa.B32:
-		return fmt.Sprintf("%s a constant, but %s of %s must be in registers", subject, want.Name, op)
+		return fmt.Sprintf("%s a constant, but operand %s of %s must be in registers", subject, want.Name, op)
 	case !want.AdmitsInteger() && !want.AdmitsFloat(isa.F32):
 		return fmt.Sprintf("PTX has no .%s constants; put the bits in a register with mov.b%d first", want.Type, want.Type.Bits())
 	case f.found == isa.S64:
@@ -229,11 +228,11 @@ func (c *checker) explainAddress(f fault, op string) string {
 		if f.want.Spaces == nil {
 			return fmt.Sprintf("%s is in %s, which the generic address of %s cannot name", text, space, op)
 		}
-		return fmt.Sprintf("%s is in %s, but %s of %s is in .%s", text, space, f.want.Name, op, strings.Join(f.want.Spaces, " or ."))
+		return fmt.Sprintf("%s is in %s, but operand %s of %s is in .%s", text, space, f.want.Name, op, strings.Join(f.want.Spaces, " or ."))
 	case absoluteAddress:
 		return "a constant address is allowed only in .local; put it in a register first"
 	case unwantedOffset:
-		return fmt.Sprintf("%s of %s takes no offset", f.want.Name, op)
+		return fmt.Sprintf("operand %s of %s takes no offset", f.want.Name, op)
 	case misplacedUnified:
 		return ".unified belongs after the global address of a load or an atom, and a variable there must have that attribute"
 	case floatOffset:

@@ -28,6 +28,7 @@ func (c *checker) broken(s syntax.Node) {
 	case r.finding.Code == unknownDirective:
 		r.suggest(err.Span, spell.Nearest(written, directiveNames(^isa.Place(0))))
 	case err.Fix == nil:
+		c.explainHabit(r, s)
 	case err.Fix.Text == "":
 		r.certainFix("Remove it", *err.Fix)
 	case err.Fix.Span.Start < err.Fix.Span.End:
