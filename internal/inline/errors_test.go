@@ -123,6 +123,7 @@ func TestNamesFromElsewhere(t *testing.T) {
 	runCases(t, diag.Warning, []testCase{
 		{body: `asm volatile("ld.global.u32 %0, [counter]; mov.u64 %1, table;" : "=r"(r), "=l"(w) :: "memory");`},
 		{body: `asm volatile("call (%0), helper, (%1);" : "=r"(r) : "r"(x));`},
+		{`asm volatile("{ .reg .b32 remote; mov.b32 remote, 0; st.shared.u32 [«remot»], 1; }" ::: "memory");`, undeclaredName, "remote", "[remote]"},
 		{`asm volatile("@«ready» membar.gl;");`, undeclaredName, "another asm statement", ""},
 	})
 }

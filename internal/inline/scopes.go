@@ -99,12 +99,18 @@ func (a *analysis) deferUndeclared(c *candidate, found diag.Finding) {
 	file := a.index.File()
 	name := strings.Clone(file.Slice(found.Span))
 	a.result.borrows, a.result.isPartial = append(a.result.borrows, name), true
-	if !strings.HasPrefix(name, "%") && mayBeGlobal(file.Path(found.Span.Start)) {
+	isMisspelt := slices.ContainsFunc(found.Fixes, func(fix diag.Fix) bool { return fix.Edits[0].Span == found.Span })
+	const shortestTellingName = 5 // Shorter names resemble each other by chance.
+	switch isGlobal := !strings.HasPrefix(name, "%") && mayBeGlobal(file.Path(found.Span.Start)); {
+	case isGlobal && (!isMisspelt || len(name) < shortestTellingName):
 		c.confirm = func(*surroundings, *diag.Finding) bool { return false }
 		return
-	}
-	isMisspelt := slices.ContainsFunc(found.Fixes, func(fix diag.Fix) bool { return fix.Edits[0].Span == found.Span })
-	if !isMisspelt && len(found.Notes) == 0 {
+	case isGlobal:
+		c.Severity = diag.Warning
+		for i := range c.Fixes {
+			c.Fixes[i].Certain = false
+		}
+	case !isMisspelt && len(found.Notes) == 0:
 		c.Severity, c.Message = diag.Warning, clip(name, 40)+" is declared neither here nor by another asm statement of this file"
 	}
 	c.confirm = func(around *surroundings, _ *diag.Finding) bool {
