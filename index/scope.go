@@ -101,32 +101,27 @@ func (s Scope) Brace() syntax.Node {
 	return s.x.statement(s.stored().brace)
 }
 
-// Unclosed reports whether s has no "}".
-func (s Scope) Unclosed() bool { return s.stored().unclosed }
+// Unclosed reports whether s has no "}". It is false in a function that nests too deep.
+func (s Scope) Unclosed() bool { return s.stored().unclosed && !s.Outermost().stored().tooDeep }
 
 // Damaged reports whether the function around s has a missing "}" or header,
 // or nests too deep. Lookups in it rest on a guess.
 func (s Scope) Damaged() bool { return s.Outermost().stored().damaged }
 
-// TooDeep reports whether the function around s has a brace that [Index.TooDeep] holds for.
-func (s Scope) TooDeep() bool { return s.Outermost().stored().tooDeep }
-
-// Stray reports whether a brace pairs with nothing, or opens a body that no header asks for.
-func (x *Index) Stray(brace syntax.Node) bool { return x.irregular && x.placeOf(brace).stray }
-
-// TooDeep reports whether a brace is the first in its function that nests more than 1000 deep.
-func (x *Index) TooDeep(brace syntax.Node) bool { return x.irregular && x.placeOf(brace).tooDeep }
-
-func (x *Index) placeOf(brace syntax.Node) place {
+// BraceFault says what is wrong with a brace. A stray one pairs with nothing, or
+// opens a body that no header asks for. Too deep is the first in its function
+// that nests more than 1000 deep.
+func (x *Index) BraceFault(brace syntax.Node) (stray, tooDeep bool) {
+	if !x.irregular {
+		return false, false
+	}
 	span := brace.Span()
 	for id := x.entryBefore(span.End); id != none; id-- {
-		if start := x.offset(id, x.entry(id).statement); start == span.Start {
-			return x.places[id]
-		} else if start < span.Start {
-			break
+		if start := x.offset(id, x.entry(id).statement); start <= span.Start {
+			return start == span.Start && x.places[id].stray, start == span.Start && x.places[id].tooDeep
 		}
 	}
-	return place{}
+	return false, false
 }
 
 // Lookup returns the declaration that a name at offset in s refers to: the

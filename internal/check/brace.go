@@ -12,12 +12,12 @@ const unbalancedBrace diag.Code = "unbalanced-brace"
 
 func (c *checker) brace(s syntax.Node) {
 	opens := s.Kind() == syntax.BlockOpen
-	switch {
-	case c.ix.TooDeep(s):
+	switch stray, tooDeep := c.ix.BraceFault(s); {
+	case tooDeep:
 		c.errorf("too-deep", s.Span(), "blocks are nested more than 1000 deep")
 	case opens && c.scope.Kind() == index.BlockScope && !c.inBody:
 		c.errorf(misplacedStatement, s.Span(), "a section holds no blocks")
-	case !c.ix.Stray(s) || c.options.Fragment:
+	case !stray || c.options.Fragment:
 	case !opens:
 		c.errorf(unbalancedBrace, s.Span(), `this "}" closes nothing`).atMost(mostRepeats, "}").fix(`Remove "}"`, diag.Replace(s.Span(), ""))
 	case c.inFunction && c.function.Broken():
@@ -31,7 +31,7 @@ func (c *checker) brace(s syntax.Node) {
 
 // closed reports the missing "}" of a function or section, once however many blocks are open.
 func (c *checker) closed(scope index.Scope) {
-	if !scope.Unclosed() || c.options.Fragment || c.endsInComment || scope.TooDeep() {
+	if !scope.Unclosed() || c.options.Fragment || c.endsInComment {
 		return
 	}
 	if !scope.Brace().Exists() {

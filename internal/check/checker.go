@@ -3,6 +3,7 @@ package check
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
@@ -39,9 +40,17 @@ type checker struct {
 	adviceBudget int
 }
 
+// idleCheckers saves allocating half as many bytes as the file has.
+var idleCheckers = sync.Pool{New: func() any { return new(checker) }}
+
 func scanChunk(m *module, i int) *chunkResult {
 	chunk := m.ix.File().Chunk(i)
-	c := &checker{module: m}
+	c := idleCheckers.Get().(*checker)
+	defer func() {
+		*c = checker{}
+		idleCheckers.Put(c)
+	}()
+	c.module = m
 	if i == 0 {
 		c.header()
 	}
