@@ -111,7 +111,7 @@ func (b *builder) bodyAfterSemicolon(id int32) bool {
 	if b.depth > 0 || int(id+1) == len(b.entries) || b.entries[id+1].kind != openBrace {
 		return false
 	}
-	b.places[id+1].stray, b.irregular = true, true
+	b.places[id+1].fault, b.irregular = Stray, true
 	return true
 }
 
@@ -161,7 +161,7 @@ func (b *builder) openBlock(id int32) {
 	case b.current == moduleScope:
 		// Most likely the body of a function whose header is garbled.
 		b.push(FunctionScope, id)
-		b.places[id].stray, b.scopes[b.current].damaged, b.irregular = true, true, true
+		b.places[id].fault, b.scopes[b.current].damaged, b.irregular = Stray, true, true
 	case b.depth == 1 && b.awaitsBrace(id):
 	case b.depth == 1:
 		b.depth, b.irregular = 2, true // The function's own "{" is missing.
@@ -170,7 +170,7 @@ func (b *builder) openBlock(id int32) {
 		b.push(BlockScope, id)
 	default:
 		if owner := &b.scopes[b.scopes[b.current].owner]; !owner.tooDeep {
-			b.places[id].tooDeep, owner.tooDeep, owner.damaged, b.irregular = true, true, true, true
+			b.places[id].fault, owner.tooDeep, owner.damaged, b.irregular = TooDeep, true, true, true
 		}
 		return
 	}
@@ -188,10 +188,10 @@ func (b *builder) closeBlock(id int32) {
 	case b.depth > maxDepth:
 		b.depth--
 	case b.current == moduleScope:
-		b.places[id].stray, b.irregular = true, true
+		b.places[id].fault, b.irregular = Stray, true
 	case b.depth <= 1 && b.surplus > 0 && !b.entries[id+1].belongsToModule():
 		// Of the braces that would end a function, the last does.
-		b.places[id].stray, b.irregular = true, true
+		b.places[id].fault, b.irregular = Stray, true
 	default:
 		b.depth = max(0, b.depth-1)
 		b.pop(id + 1)

@@ -45,7 +45,7 @@ type place struct {
 	next  int32 // the next declaration of the same name in the same scope
 	last  int32 // of the first such declaration: the last
 
-	stray, tooDeep bool // of a brace
+	fault BraceFault
 }
 
 const none = -1

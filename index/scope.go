@@ -108,20 +108,30 @@ func (s Scope) Unclosed() bool { return s.stored().unclosed && !s.Outermost().st
 // or nests too deep. Lookups in it rest on a guess.
 func (s Scope) Damaged() bool { return s.Outermost().stored().damaged }
 
-// BraceFault says what is wrong with a brace. A stray one pairs with nothing, or
-// opens a body that no header asks for. Too deep is the first in its function
-// that nests more than 1000 deep.
-func (x *Index) BraceFault(brace syntax.Node) (stray, tooDeep bool) {
+// BraceFault says what is wrong with a brace.
+type BraceFault uint8
+
+// The faults of a brace.
+const (
+	Paired  BraceFault = iota // nothing is wrong
+	Stray                     // it pairs with nothing, or opens a body that no header asks for
+	TooDeep                   // it is the first in its function that nests more than 1000 deep
+)
+
+// Fault returns what is wrong with a [syntax.BlockOpen] or [syntax.BlockClose].
+func (x *Index) Fault(brace syntax.Node) BraceFault {
 	if !x.irregular {
-		return false, false
+		return Paired
 	}
 	span := brace.Span()
 	for id := x.entryBefore(span.End); id != none; id-- {
-		if start := x.offset(id, x.entry(id).statement); start <= span.Start {
-			return start == span.Start && x.places[id].stray, start == span.Start && x.places[id].tooDeep
+		if start := x.offset(id, x.entry(id).statement); start == span.Start {
+			return x.places[id].fault
+		} else if start < span.Start {
+			break
 		}
 	}
-	return false, false
+	return Paired
 }
 
 // Lookup returns the declaration that a name at offset in s refers to: the

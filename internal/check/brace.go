@@ -12,12 +12,12 @@ const unbalancedBrace diag.Code = "unbalanced-brace"
 
 func (c *checker) brace(s syntax.Node) {
 	opens := s.Kind() == syntax.BlockOpen
-	switch stray, tooDeep := c.ix.BraceFault(s); {
-	case tooDeep:
+	switch fault := c.ix.Fault(s); {
+	case fault == index.TooDeep:
 		c.errorf("too-deep", s.Span(), "blocks are nested more than 1000 deep")
 	case opens && c.scope.Kind() == index.BlockScope && !c.inBody:
 		c.errorf(misplacedStatement, s.Span(), "a section holds no blocks")
-	case !stray || c.options.Fragment:
+	case fault == index.Paired || c.options.Fragment:
 	case !opens:
 		c.errorf(unbalancedBrace, s.Span(), `this "}" closes nothing`).atMost(mostRepeats, "}").fix(`Remove "}"`, diag.Replace(s.Span(), ""))
 	case c.inFunction && c.function.Broken():

@@ -94,10 +94,10 @@ func (l *lowering) statement(s syntax.Node) {
 	case syntax.Directive:
 		l.directive(s)
 	case syntax.BlockOpen:
-		l.f.incomplete = l.f.incomplete || l.ix.Stray(s)
+		l.f.incomplete = l.f.incomplete || l.ix.Fault(s) != index.Paired
 		l.scope = l.ix.ScopeAt(s.Span().End)
 	case syntax.BlockClose:
-		l.f.incomplete = l.f.incomplete || l.ix.Stray(s)
+		l.f.incomplete = l.f.incomplete || l.ix.Fault(s) != index.Paired
 		if l.scope != l.f.body {
 			l.scope, _ = l.scope.Parent()
 		}
