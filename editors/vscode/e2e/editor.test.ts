@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { mkdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { after, before, describe, test } from "node:test";
 import type { Locator } from "playwright-core";
@@ -11,9 +10,7 @@ async function misspellAndFix(code: Workbench): Promise<void> {
   await page.keyboard.type("g");
   await page.keyboard.press("Escape");
   await page.locator(".squiggly-error").waitFor({ state: "attached" });
-  await code.command("Quick Fix");
-  await page.locator(".action-widget .monaco-list-row.focused", { hasText: ".global" }).waitFor();
-  await page.keyboard.press("Enter");
+  await code.quickFix(".global");
   await code.line("ld.global.f32").waitFor();
   await page.locator(".squiggly-error").waitFor({ state: "detached" });
 }
@@ -43,7 +40,10 @@ function colouredAlone(line: Locator, word: string): Promise<void> {
 
 describe("in a trusted workspace", () => {
   const code = new Workbench();
-  before(() => code.start({ trusted: true }));
+  before(() => {
+    code.configureWorkspace({ "ptx.ptxas.enabled": true, "ptx.ptxas.path": path.join(code.folder, "no-such-ptxas") });
+    return code.start({ trusted: true });
+  });
   after(() => code.stop());
 
   test("a PTX file has errors, fixes, hover, completion and definition", async () => {
@@ -86,6 +86,22 @@ describe("in a trusted workspace", () => {
     await misspellAndFix(code);
   });
 
+  test("a save runs the ptxas on PATH, not the one the workspace names", async () => {
+    await code.open("scale.ptx");
+    await code.page.keyboard.press("Control+S");
+    await code.page.locator(".codelens-decoration", { hasText: /ptxas:\s\d+\sregisters/ }).waitFor();
+  });
+
+  test("a changed setting reaches the server", async () => {
+    await code.open("scale.ptx");
+    await code
+      .line("0f40000000")
+      .getByText(/2(\.0)?$/)
+      .waitFor();
+    code.configureUser({ "ptx.inlayHints.floatValues": false });
+    await code.line("0f40000000;").waitFor();
+  });
+
   test("the code lens draws the graph, and a click on a block jumps to it", async () => {
     await code.open("scale.ptx");
     await code.goTo(1, 1);
@@ -99,10 +115,8 @@ describe("in a trusted workspace", () => {
 describe("in an untrusted workspace", () => {
   const code = new Workbench();
   before(() => {
-    mkdirSync(path.join(code.folder, ".vscode"));
-    const settings = { "ptx.server.path": path.join(code.folder, "no-such-server") };
-    writeFileSync(path.join(code.folder, ".vscode/settings.json"), JSON.stringify(settings));
-    code.configure({ "security.workspace.trust.startupPrompt": "never" });
+    code.configureWorkspace({ "ptx.server.path": path.join(code.folder, "no-such-server") });
+    code.configureUser({ "security.workspace.trust.startupPrompt": "never" });
     return code.start({ trusted: false });
   });
   after(() => code.stop());

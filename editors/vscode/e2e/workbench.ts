@@ -31,14 +31,15 @@ export class Workbench {
 
   constructor() {
     cpSync(path.join(repositoryRoot, "testdata/editors"), this.folder, { recursive: true });
-    this.configure({});
+    this.configureUser({});
   }
 
-  /** Replaces the user's settings. */
-  configure(settings: Record<string, unknown>): void {
-    const userFolder = path.join(this.home, "data/User");
-    mkdirSync(userFolder, { recursive: true });
-    writeFileSync(path.join(userFolder, "settings.json"), JSON.stringify({ ...quietSettings, ...settings }));
+  configureUser(settings: object): void {
+    writeSettings(path.join(this.home, "data/User"), { ...quietSettings, ...settings });
+  }
+
+  configureWorkspace(settings: object): void {
+    writeSettings(path.join(this.folder, ".vscode"), settings);
   }
 
   async start({ trusted }: { trusted: boolean }): Promise<void> {
@@ -96,6 +97,20 @@ export class Workbench {
     return this.page.locator(".monaco-hover:visible");
   }
 
+  /** Asks again if need be: VS Code drops the request when fresh diagnostics arrive meanwhile. */
+  async quickFix(title: string): Promise<void> {
+    const fix = this.page.locator(".action-widget .monaco-list-row.focused", { hasText: title });
+    for (const deadline = Date.now() + patienceMs; !(await fix.isVisible()); ) {
+      await this.page.keyboard.press("Control+.");
+      await fix.waitFor({ timeout: 5000 }).catch((error: Error) => {
+        if (Date.now() > deadline) {
+          throw error;
+        }
+      });
+    }
+    await this.page.keyboard.press("Enter");
+  }
+
   private async pick(input: string, entry: string): Promise<void> {
     await this.page.keyboard.press("F1");
     await this.page.locator(".quick-input-box input").fill(input);
@@ -146,6 +161,11 @@ export class Workbench {
       });
     });
   }
+}
+
+function writeSettings(folder: string, settings: object): void {
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(path.join(folder, "settings.json"), JSON.stringify(settings));
 }
 
 function onPath(name: string): string {
