@@ -1,5 +1,5 @@
 # Sourced by .ci/run. Installs whatever outside programs are missing, and puts them on PATH.
-# Expects Go, Node.js, Python 3, micromamba and apt.
+# Expects Go, g++, Node.js, Python 3, micromamba and apt.
 
 tools=${PTX_TOOLS:-$HOME/.cache}
 
@@ -12,7 +12,6 @@ from_conda() {
   micromamba "$verb" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
 }
 
-from_conda ptxas bin/ptxas cuda-nvcc-tools=13.2.51
 from_conda nvcc bin/nvcc cuda-nvcc-impl=13.2.51 cuda-cudart-dev cuda-cccl cuda-version=13.2
 from_conda nvim bin/nvim nvim=0.12.2
 from_conda code-server bin/code-server code-server=4.114.0
@@ -24,7 +23,7 @@ if ! command -v chromium >/dev/null; then
   apt-get install -qq --yes --no-install-recommends chromium fonts-dejavu-core
 fi
 
-# Only the pinned assembler goes first: the other folders also hold their own node and libraries' tools.
-PATH=$tools/ptxas/bin:$PATH:$tools/nvcc/bin:$tools/nvim/bin:$tools/code-server/bin:$tools/golangci-lint/bin:$tools/script-linters/bin
+# Only the pinned nvcc and ptxas go first: the other folders also hold their own node and libraries' tools.
+PATH=$tools/nvcc/bin:$PATH:$tools/nvim/bin:$tools/code-server/bin:$tools/golangci-lint/bin:$tools/script-linters/bin
 PTX_CCCL=$tools/nvcc/targets/x86_64-linux/include/cccl
 export PATH PTX_CCCL

@@ -98,7 +98,7 @@ describe("in a trusted workspace", () => {
       .line("0f40000000")
       .getByText(/2(\.0)?$/)
       .waitFor();
-    code.configureUser({ "ptx.inlayHints.floatValues": false });
+    code.configureWorkspace({ "ptx.inlayHints.floatValues": false });
     await code.line("0f40000000;").waitFor();
   });
 

@@ -36,7 +36,7 @@ function enableZoom(svg: SVGSVGElement, viewport: HTMLElement): void {
   document.getElementById("fit")?.addEventListener("click", () => zoomTo(fitWhole()));
 
   // Start legible, even if that means scrolling.
-  zoomTo(Math.min(Math.max(fitWidth(), 0.7), 1.25));
+  zoomTo(Math.min(Math.max(fitWidth(), 0.9), 1.25));
   svg.querySelector("g.node")?.scrollIntoView({ block: "nearest", inline: "center" });
 }
 
