@@ -141,7 +141,8 @@ func (d *drawer) edges(id blockID) {
 			attributes = append(attributes, fmt.Sprintf("label=\" %s\"", escapeDOT(shorten(d.slotNode(b.last(), guardSlot).Text()))))
 		}
 		if b.reachable() && d.goesBack(id, succ) {
-			attributes = append(attributes, `color="#3b8eea"`)
+			// Left out of the ranking, or Graphviz may put a loop's header below its body.
+			attributes = append(attributes, `color="#3b8eea"`, "constraint=false")
 		}
 		if fmt.Fprintf(&d.out, "  b%d -> b%d", id, succ); attributes != nil {
 			fmt.Fprintf(&d.out, " [%s]", strings.Join(attributes, ", "))
