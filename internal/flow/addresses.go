@@ -126,7 +126,7 @@ func (f *function) checkStride(a access) bool {
 }
 
 func (f *function) reportUnderaligned(a access, v *variable) {
-	if !f.first(underalignedVariable, int(a.address.variable)) {
+	if !f.first(underalignedVariable, a.address.variable) {
 		return
 	}
 	r := f.warn(underalignedVariable, f.addressSpan(a), "this access needs an address that is a multiple of %d, but %s is aligned only to %d, so it faults or goes astray unless the layout is lucky",

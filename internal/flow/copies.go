@@ -1,15 +1,11 @@
 package flow
 
 import (
-	"slices"
-
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-const (
-	missingWait       diag.Code = "missing-wait"
-	missingProxyFence diag.Code = "missing-proxy-fence"
-)
+const missingWait diag.Code = "missing-wait"
 
 // The phases of an operation that completes in a group. The low bits count the commits since it began.
 const (
@@ -93,10 +89,10 @@ func (r racing) checkAsyncCopy(target access) {
 		}
 		return p
 	}
-	loop := r.blocks[r.blockOf(target.at)].loop
+	loop, neverWaits := r.blocks[r.blockOf(target.at)].loop, !r.has(copyWait, barrierWait, call)
 	hazard := func(at instrID, p phase, lap blockID) bool {
 		if !plainAccesses.has(r.role(at)) {
-			return false
+			return neverWaits && r.describes(at, target.address.variable)
 		}
 		later, ok := r.sharedAccess(at, touching)
 		switch {
@@ -108,7 +104,7 @@ func (r racing) checkAsyncCopy(target access) {
 		case p&waitedPast != 0 && !r.inLoop(r.blockOf(at), loop) && !r.invariant(target.address.term, loop, 0):
 			return false // The address is known for the loop's first turn, and the count for its last.
 		default:
-			return r.touchesPending(target, later, lap, !r.has(copyWait, barrierWait, call))
+			return r.touchesPending(target, later, lap, neverWaits)
 		}
 	}
 	h, found := r.find(search{from: target.at, advance: advance, hazard: hazard, anyThread: true})
@@ -117,10 +113,9 @@ func (r racing) checkAsyncCopy(target access) {
 	case h.phase == landed:
 		later, w, _ := r.conflict(target, hit{h.at, 0, h.lap})
 		r.reportRace(target, later, w)
-	case r.first(missingWait, int(r.blockOf(h.at))<<20|int(target.address.variable)):
-		later, _ := r.sharedAccess(h.at, touching)
-		r.warn(missingWait, r.addressSpan(later), "a cp.async into this part of %s may still be in flight, so the data is unpredictable: %s",
-			r.place(later), whyPending(h.phase, "cp.async")).note(r.opcodeSpan(target.at), "the copy")
+	case r.first(missingWait, stretch{r.blockOf(h.at), target.address.variable}):
+		r.warn(missingWait, r.touchSpan(h.at), "a cp.async into this part of %s may still be in flight, so the data is unpredictable: %s",
+			r.place(target), whyPending(h.phase, "cp.async")).note(r.opcodeSpan(target.at), "the copy")
 	}
 }
 
@@ -128,113 +123,25 @@ func (f *function) checkBulkCopy(target access) {
 	if op := f.opcode(target.at); op.wordWith("multicast") != "" || f.has(mapToPeer) {
 		return
 	}
+	neverWaits := !f.has(barrierWait, call)
+	fillsAll := target.address.isExact() && target.bytes == f.variables[target.address.variable].size
 	h, found := f.find(search{from: target.at, advance: f.until(barrierWait), anyThread: true, hazard: func(at instrID, _ phase, lap blockID) bool {
 		if !plainAccesses.has(f.role(at)) {
-			return false
+			return (neverWaits || fillsAll) && f.describes(at, target.address.variable)
 		}
 		later, ok := f.sharedAccess(at, touching)
-		return ok && f.touchesPending(target, later, lap, !f.has(barrierWait, call))
+		return ok && f.touchesPending(target, later, lap, neverWaits)
 	}})
 	if found {
-		later, _ := f.sharedAccess(h.at, touching)
-		f.warn(missingWait, f.addressSpan(later), "a bulk copy into this part of %s may still be in flight, so the data is unpredictable: nothing has waited on its mbarrier since",
-			f.place(later)).note(f.opcodeSpan(target.at), "the copy")
+		f.warn(missingWait, f.touchSpan(h.at), "a bulk copy into this part of %s may still be in flight, so the data is unpredictable: nothing has waited on its mbarrier since",
+			f.place(target)).note(f.opcodeSpan(target.at), "the copy")
 	}
 }
 
-// checkProxyFences reports ordinary stores that an operation of the async proxy reads with no fence between.
-func (f *function) checkProxyFences() {
-	if !f.has(bulkCopy, tensorCopy, warpgroupMultiply, tensorMultiply) {
-		return
+// touchSpan returns the address through which an instruction touches shared memory, or else its opcode.
+func (f *function) touchSpan(at instrID) syntax.Span {
+	if a, ok := f.sharedAccess(at, touching); ok {
+		return f.addressSpan(a)
 	}
-	advance := func(at instrID, p phase) phase {
-		if f.role(at) == call || f.fencesSharedProxy(at) {
-			return settled
-		}
-		return p
-	}
-	neverFences := !f.has(call) && !slices.ContainsFunc(slices.Collect(f.each(setOf(proxyFence))), f.fencesSharedProxy)
-	described := map[instrID][]variableID{}
-	if neverFences {
-		described = f.describedVariables()
-	}
-	for at := range f.each(setOf(store, atomic)) {
-		stored, ok := f.sharedAccess(at, writing)
-		if !ok {
-			continue
-		}
-		h, found := f.find(search{from: at, advance: advance, anyThread: true, hazard: func(at instrID, _ phase, lap blockID) bool {
-			if f.role(at) != bulkCopy && f.role(at) != tensorCopy {
-				return slices.Contains(described[at], stored.address.variable)
-			}
-			source, ok := f.sharedAccess(at, reading)
-			if ok && neverFences && f.role(at) == tensorCopy && !f.variables[source.address.variable].isDynamic() {
-				source.bytes = max(source.bytes, f.variables[source.address.variable].size) // The tensor map knows how much.
-			}
-			return ok && f.touchesPending(stored, source, lap, neverFences)
-		}})
-		if found && f.first(missingProxyFence, int(stored.address.variable)) {
-			r := f.warn(missingProxyFence, f.opcodeSpan(h.at), "%s reads %s through the async proxy, and with no fence.proxy.async it may miss the ordinary stores before it",
-				f.opcode(h.at).name, f.place(stored)).note(f.addressSpan(stored), "the store")
-			f.offerProxyFence(r, at, h)
-		}
-	}
-}
-
-func (f *function) fencesSharedProxy(at instrID) bool {
-	op := f.opcode(at)
-	return op.role == proxyFence && op.space != global && op.wordWith("async") != ""
-}
-
-// offerProxyFence puts the fence before the barrier that hands the data over, so that every writer executes it.
-func (f *function) offerProxyFence(r report, stored instrID, h hit) {
-	place := h.at
-	for at := range f.between(stored, h.at, h.lap) {
-		if f.role(at) == blockBarrier && f.alwaysBefore(at, h.at) {
-			place = at
-		}
-	}
-	f.insertBefore(r, place, "fence.proxy.async.shared::cta;")
-}
-
-// describedVariables returns the shared variables that each matrix instruction's descriptors
-// are made from. It leaves out those that a bulk copy fills: a store there may be about something else.
-func (f *function) describedVariables() map[instrID][]variableID {
-	filled := map[variableID]bool{}
-	for at := range f.each(setOf(bulkCopy, tensorCopy)) {
-		if target, ok := f.findAccess(at, writing); ok && target.space == shared {
-			filled[target.address.variable] = true
-		}
-	}
-	described := map[instrID][]variableID{}
-	for at := range f.each(setOf(warpgroupMultiply, tensorMultiply)) {
-		for _, name := range [...]string{"adesc", "bdesc", "sdesc"} {
-			if v := f.madeFrom(f.named(at, name), 0); v != 0 && !filled[v] && !filled[0] {
-				described[at] = append(described[at], v)
-			}
-		}
-	}
-	return described
-}
-
-// madeFrom returns a shared variable whose address went into an operand, or 0.
-func (f *function) madeFrom(o *operand, depth int) variableID {
-	if v := f.valueOf(o).variable; f.variables[v].space == shared {
-		return v
-	}
-	if !o.isRead() || depth == 2*maxProofDepth || !f.spend(4) {
-		return 0
-	}
-	if at := f.writer(o.def); at != none && f.opcode(at).pure() {
-		for _, source := range f.operands(at) {
-			if source.is(written) {
-				continue
-			}
-			source.flags = 0
-			if v := f.madeFrom(&source, depth+1); v != 0 {
-				return v
-			}
-		}
-	}
-	return 0
+	return f.opcodeSpan(at)
 }

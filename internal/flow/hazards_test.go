@@ -158,6 +158,7 @@ func TestSlipsInAGemm(t *testing.T) {
 		{"wgmma.wait_group.sync.aligned 0;", "", missingWait, "acc0"},
 		{"wgmma.commit_group.sync.aligned;", "", missingWait, "acc0"},
 		{"wait_group.sync.aligned 0", "wait_group.sync.aligned 1", missingWait, "acc0"},
+		{"mbarrier.try_wait.parity.shared::cta.b64 ready, [full], phase;", "mov.pred ready, 1;", missingWait, "wgmma.mma_async.sync.aligned.m64n16k16.f32.f16.f16"},
 		{"db, keep,", "db, 1,", unsetRegister, "acc0"},
 		{"setp.ne.u32 keep", "setp.eq.u32 keep", unsetRegister, "acc0"},
 	} {

@@ -10,7 +10,13 @@ import (
 // reportKey is what one finding is about. There is no second for the same key.
 type reportKey struct {
 	code    diag.Code
-	subject int
+	subject any
+}
+
+// stretch is the subject of a finding that stands for all its kind on one variable in one block.
+type stretch struct {
+	block    blockID
+	variable variableID
 }
 
 // maxFindings is as many as one function shows; wording more would only cost time.
@@ -20,7 +26,7 @@ const maxFindings = 500
 type report struct{ finding *diag.Finding }
 
 // first reports whether this is the first finding of its code about a subject, such as a register.
-func (f *function) first(code diag.Code, subject int) bool {
+func (f *function) first(code diag.Code, subject any) bool {
 	if f.reported == nil {
 		f.reported = map[reportKey]bool{}
 	}
@@ -31,8 +37,7 @@ func (f *function) first(code diag.Code, subject int) bool {
 }
 
 func (f *function) warn(code diag.Code, span syntax.Span, format string, args ...any) report {
-	// Subjects are not negative, so this keeps the places apart from them.
-	if len(f.findings) >= maxFindings || !f.first(code, -1-span.Start) {
+	if len(f.findings) >= maxFindings || !f.first(code, span) {
 		return report{}
 	}
 	f.findings = append(f.findings, diag.Finding{Code: code, Severity: diag.Warning, Span: span, Message: fmt.Sprintf(format, args...)})

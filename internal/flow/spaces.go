@@ -94,7 +94,7 @@ func (f *function) checkSpace(a access) bool {
 	if f.opcode(a.at).name == "tcgen05.commit" && a.address.space == shared {
 		return true
 	}
-	if !f.first(wrongAddressSpace, int(f.origin(a.operand))) {
+	if !f.first(wrongAddressSpace, f.origin(a.operand)) {
 		return false
 	}
 	expected := "a generic address"

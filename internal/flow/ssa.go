@@ -33,6 +33,12 @@ func (f *function) writer(def defID) instrID {
 	return none
 }
 
+// destination returns the operand that an instruction's definition is written through.
+func (f *function) destination(def defID) *operand {
+	operands := f.operands(f.writer(def))
+	return &operands[slices.IndexFunc(operands, func(o operand) bool { return o.isWrite() && o.def == def })]
+}
+
 func (f *function) definingBlock(def defID) blockID {
 	switch d := &f.defs[def]; d.kind {
 	case byInstruction, byGuarded:

@@ -91,7 +91,7 @@ func (f *function) checkTensorLoad(load instrID) {
 		r := f.role(at)
 		return r == tensorFree || r == tensorMultiply && f.sameColumns(load, at, lap) || f.endsKernel(at) && !f.has(tensorLoadWait)
 	}})
-	if !found || !f.first(missingWait, -2<<40-int(h.at)) {
+	if !found || !f.first(missingWait, h.at) {
 		return
 	}
 	// The wait belongs before the first use, if that comes earlier.

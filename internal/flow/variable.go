@@ -41,6 +41,7 @@ type variable struct {
 	space     space
 	size      int64 // 0 if it is decided elsewhere
 	align     int64
+	stride    int64      // the size of one element
 	result    registerID // stands for a return parameter, or none
 	inspected bool       // the code looks at the low bits of its address
 }
@@ -48,7 +49,10 @@ type variable struct {
 func describeVariable(symbol index.Symbol) variable {
 	symbol, _ = symbol.Definition()
 	shape := check.ShapeOf(symbol)
-	return variable{symbol: symbol, space: parseSpace(symbol.Space()), size: max(0, shape.Bytes()), align: max(1, shape.Align), result: none}
+	return variable{
+		symbol: symbol, space: parseSpace(symbol.Space()), result: none,
+		size: max(0, shape.Bytes()), align: max(1, shape.Align), stride: int64(shape.Type.Bits() / 8 * shape.Vector),
+	}
 }
 
 // ownAlignment returns the .align of a variable. One after .ptr is about what it points at.

@@ -82,7 +82,7 @@ func (f *function) checkInFlight(multiply instrID) {
 	if !accumulators[o.register()] {
 		what = "the wgmma.mma_async that reads %s may still be running, so changing it spoils the product: %s"
 	}
-	if !f.first(missingWait, -1<<40-int(f.blockOf(h.at))) {
+	if !f.first(missingWait, f.blockOf(h.at)) {
 		return
 	}
 	r := f.warn(missingWait, f.operandSpan(h.at, o), what, f.registerName(o.register()), whyPending(h.phase, "wgmma")).note(f.opcodeSpan(multiply), "started here")
