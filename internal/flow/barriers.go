@@ -180,6 +180,10 @@ func (s *sample) differs(at instrID, o *operand, when moment, threads crowd, gro
 	case s.mayCancel(writer):
 		return false
 	}
+	// A row found as index/128 is the same for all if that is the size of the block.
+	if !s.launch.declared {
+		group = min(group, commonBlockSize)
+	}
 	return slices.ContainsFunc(s.operands(writer), func(source operand) bool {
 		return !source.is(written) && s.differs(at, &source, when, threads, group, depth+1)
 	})

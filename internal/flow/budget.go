@@ -13,10 +13,20 @@ type budget struct {
 }
 
 const (
-	leastSteps          = 2_000_000
 	stepsPerInstruction = 24
 	stepsBetweenPolls   = 50_000
+
+	// Spare steps pay for samples, whose cost does not shrink with the function.
+	// The functions of a large file share them by size.
+	leastSpareSteps   = 50_000
+	mostSpareSteps    = 2_000_000
+	spareStepsPerFile = 100_000_000
 )
+
+func stepsFor(instructions, functionBytes, fileBytes int) int {
+	share := int(spareStepsPerFile * int64(functionBytes) / int64(fileBytes))
+	return stepsPerInstruction*instructions + min(max(share, leastSpareSteps), mostSpareSteps)
+}
 
 func (b *budget) refill() {
 	b.left = b.allowed

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -158,6 +159,47 @@ func TestATangleExhaustsTheBudgetInSilence(t *testing.T) {
 	if got := findingsOf(t, text, diag.Warning); len(got) > 0 || err != nil || stats[0].Live != nil {
 		t.Errorf("got %v, %v, %v", got, stats, err)
 	}
+}
+
+func TestASmallBudgetOnlyLosesFindings(t *testing.T) {
+	for _, c := range readCases(t) {
+		ix := index.Build(syntax.Parse(c.wrong + strings.ReplaceAll(c.right[strings.Index(c.right, ".visible"):], " k(", " twin(")))
+		l := newLowering(ix)
+		for body := range ix.Functions() {
+			within := func(steps int) []diag.Finding {
+				f := l.lower(t.Context(), body)
+				if f == nil {
+					return nil
+				}
+				f.allowed = steps
+				f.refill()
+				return f.check()
+			}
+			all := within(mostSpareSteps)
+			for steps := 1; steps < 20_000; steps += 1 + steps/5 {
+				for _, f := range within(steps) {
+					if !slices.ContainsFunc(all, func(full diag.Finding) bool { return full.Code == f.Code && full.Span == f.Span }) {
+						t.Fatalf("%s: %d steps give %v", c.name, steps, f)
+					}
+				}
+			}
+		}
+	}
+}
+
+// Type errors do not stop the analysis, so it meets operands of every kind in every place.
+func TestMisplacedOperandsAreSurvived(t *testing.T) {
+	cases, operand := readCases(t), regexp.MustCompile(`[ @\[{][!a-z0-9%+]+[ ,;\]}]`)
+	others := []string{"p", "x", "g", "s", "bars", "k", "buffer", "f0", "%tid.x", "%clock", "%tid", "0", "-1", "1<<62", "1.5", "_", "{x, y}", "[s]", "x+4", "s[1]", "p|q", "!p", "x.b0"}
+	testenv.Property(t, func(r *rapid.T) {
+		text := rapid.SampledFrom(cases).Draw(r, "case").wrong
+		for range rapid.IntRange(1, 3).Draw(r, "edits") {
+			body := strings.LastIndex(text, "cvta.to.global.u64 g") + len("cvta.to.global.u64 g")
+			at := rapid.SampledFrom(operand.FindAllStringIndex(text[body:], -1)).Draw(r, "operand")
+			text = text[:body+at[0]+1] + rapid.SampledFrom(others).Draw(r, "other") + text[body+at[1]-1:]
+		}
+		exercise(t, text)
+	})
 }
 
 // The one warning is true: that kernel loads tensor memory without waiting for what it wrote there.

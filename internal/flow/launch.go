@@ -7,6 +7,9 @@ type shape struct{ x, y, z int }
 
 const maxThreads = 1024
 
+// commonBlockSize is the smallest size of block that is in common use.
+const commonBlockSize = 128
+
 func (s shape) threads() int { return s.x * s.y * s.z }
 
 // declaredShape reads .reqntid or .maxntid.

@@ -138,9 +138,9 @@ func (f *function) usesAcrossBlocks() []site {
 			}
 		}
 	}
-	for i := 0; i < len(phis); i++ {
-		for edge, pred := range f.blocks[f.definingBlock(phis[i])].preds {
-			if argument := f.arguments(phis[i])[edge]; argument != undefined {
+	for ; len(phis) > 0; phis = phis[1:] {
+		for edge, pred := range f.blocks[f.definingBlock(phis[0])].preds {
+			if argument := f.arguments(phis[0])[edge]; argument != undefined {
 				need(argument)
 				uses = append(uses, siteOf(argument, pred))
 			}

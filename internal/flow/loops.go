@@ -40,6 +40,9 @@ func (f *function) outermostLoop(id blockID) blockID {
 
 // inLoop reports whether a block is in the loop with that header. Every block is in loop none.
 func (f *function) inLoop(id, header blockID) bool {
+	if header == none {
+		return true
+	}
 	loop := f.blocks[id].loop
 	for loop != header && loop != none && f.spend(1) {
 		loop = f.blocks[loop].outerLoop

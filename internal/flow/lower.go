@@ -72,7 +72,7 @@ func (l *lowering) lower(ctx context.Context, body index.Scope) *function {
 		_, used := l.names[nameKey{s, 0}]
 		return used
 	})
-	f.allowed = leastSteps + stepsPerInstruction*len(f.instructions)
+	f.allowed = stepsFor(len(f.instructions), l.size, l.ix.File().Len())
 	f.refill()
 	return f
 }

@@ -27,7 +27,7 @@ func (f *function) checkBarrierSetup() {
 			if !ok || f.role(at) == barrierInit {
 				return use, witness{}, false
 			}
-			w, found := r.findThreads(setup, use, lap, p == warpMet, !r.manyWarps)
+			w, found := r.findThreads(setup, use, lap, p == warpMet, r.mayBeAlone())
 			return use, w, found
 		}
 		h, found := f.find(search{from: at, advance: advance, anyThread: true, hazard: func(at instrID, p phase, lap blockID) bool {

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
@@ -108,96 +109,6 @@ func (r racing) findOnOtherWay(s search) (hit, bool) {
 	return r.findFrom(s, other, r.blocks[other].first)
 }
 
-// conflict looks for two threads of which one reads what the other writes.
-func (r racing) conflict(first access, h hit) (access, witness, bool) {
-	op := r.opcode(h.at)
-	if a, b := r.role(first.at), op.role; a == b || op.strong {
-		return access{}, witness{}, false
-	}
-	second, ok := r.sharedAccess(h.at, touching)
-	if !ok || second.address.variable != first.address.variable {
-		return access{}, witness{}, false
-	}
-	if first.address.is(mayVary) && first.address.offset == second.address.offset && r.sharesBase(first, second, h.lap) {
-		return access{}, witness{}, false // Each thread has its own slot.
-	}
-	if h.lap == none && r.smallSample().keepsToItself(first, second) {
-		return access{}, witness{}, false
-	}
-	met := h.phase == warpMet || (op.effects | r.opcode(first.at).effects).Has(isa.Aligned)
-	// A thread that has stored the common value itself reads the same, whoever wins.
-	harmless := first.writes && !first.reads && op.role == load && !r.valueOf(r.operand(first.at, 1)).is(varies)
-	w, found := r.findThreads(first, second, h.lap, met, harmless)
-	return second, w, found
-}
-
-// findThreads looks for two different threads that make the accesses to the same bytes.
-// If met, they must be in different warps. If alone, the second must not make the first access too.
-func (r racing) findThreads(first, second access, lap blockID, met, alone bool) (witness, bool) {
-	relative, ok := r.comparable(first, second, lap)
-	if !ok || met && !r.manyWarps {
-		return witness{}, false
-	}
-	look := func(s *sample, exists func(witness) bool) (witness, bool) {
-		own := s.footprint(first, firstTurn, relative).touches
-		return s.findWitness(first, second, lap, func(w witness) bool {
-			a, b := w.first, w.second
-			switch {
-			case a.thread == b.thread, (met || r.lockstep) && a.thread/warpSize == b.thread/warpSize, !exists(w):
-				return false
-			case !a.sure && !b.sure && !first.address.is(varies) && !second.address.is(varies):
-				return false // Both may be the work of one thread that we cannot name.
-			case alone:
-				_, isWriter := slices.BinarySearchFunc(own, touch{offset: a.offset, thread: b.thread}, compareTouches)
-				return !isWriter
-			default:
-				return true
-			}
-		})
-	}
-	small := r.smallSample()
-	if r.lockstep && !r.launch.declared && r.isOneDimensional() {
-		small = r.sampleOf(shape{2 * warpSize, 1, 1})
-	}
-	w, found := look(small, func(witness) bool { return true })
-	if found || r.launch.declared || !r.isOneDimensional() {
-		return w, found
-	}
-	large := r.largeSample()
-	last := max(r.lastNamedThread(large, first.at, firstTurn), r.lastNamedThread(large, second.at, turnOf(lap)))
-	mustSupply := first.writes && second.reads && lap == none && r.isOnlyWrite(first, second.at)
-	if last < small.threads() && !mustSupply {
-		return witness{}, false
-	}
-	return look(large, func(w witness) bool {
-		return int(w.second.thread) <= last && (mustSupply || int(w.first.thread) <= last)
-	})
-}
-
-// lastNamedThread returns a thread that the block is sure to have, going by the
-// conditions of an instruction: nobody tests for tid < 128 in a block of 64.
-func (r racing) lastNamedThread(s *sample, at instrID, when moment) int {
-	if highest := s.executing(at, when).highest(s.threads()); highest < s.threads()-warpSize {
-		return max(highest+1, warpSize-1)
-	}
-	return warpSize - 1
-}
-
-// isOnlyWrite reports whether nothing but a could have written its variable before an instruction,
-// so that what is read there must come from a, however large that makes the block.
-func (r racing) isOnlyWrite(a access, before instrID) bool {
-	for at := range r.between(none, before, none) {
-		if at == a.at {
-			continue
-		}
-		other, ok := r.findAccess(at, writing)
-		if r.role(at) == call || ok && (other.space == shared || other.space == generic) && (other.address.variable == 0 || other.address.variable == a.address.variable) {
-			return false
-		}
-	}
-	return r.isKernel && r.blocks[r.blockOf(before)].loop == none && !r.exhausted()
-}
-
 func (r racing) reportRace(first, second access, w witness) {
 	if !r.first(sharedRace, stretch{r.blockOf(second.at), first.address.variable}) {
 		return
@@ -207,9 +118,13 @@ func (r racing) reportRace(first, second access, w witness) {
 	if r.role(second.at) == store || r.role(first.at) == load {
 		outcome = "so it may do so too early"
 	}
-	report := r.warn(sharedRace, r.addressSpan(second), "thread %d %s a part of %s that thread %d %s, with no barrier between, %s",
-		w.second.thread, verbs[r.role(second.at)], r.place(first), w.first.thread, verbs[r.role(first.at)], outcome)
-	report.note(r.addressSpan(first), "thread %d %s it here", w.first.thread, verbs[r.role(first.at)])
+	earlier, later := fmt.Sprint("thread ", w.first.thread), fmt.Sprint("thread ", w.second.thread)
+	if w.first.thread == none {
+		earlier, later = "another thread", "a thread"
+	}
+	report := r.warn(sharedRace, r.addressSpan(second), "%s %s a part of %s that %s %s, with no barrier between, %s",
+		later, verbs[r.role(second.at)], r.place(first), earlier, verbs[r.role(first.at)], outcome)
+	report.note(r.addressSpan(first), "%s %s it here", earlier, verbs[r.role(first.at)])
 	r.offerBarrier(report, first.at, second.at)
 }
 

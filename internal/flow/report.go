@@ -37,7 +37,8 @@ func (f *function) first(code diag.Code, subject any) bool {
 }
 
 func (f *function) warn(code diag.Code, span syntax.Span, format string, args ...any) report {
-	if len(f.findings) >= maxFindings || !f.first(code, span) {
+	// Past the budget, the answers that a check got were not to be trusted.
+	if f.exhausted() || len(f.findings) >= maxFindings || !f.first(code, span) {
 		return report{}
 	}
 	f.findings = append(f.findings, diag.Finding{Code: code, Severity: diag.Warning, Span: span, Message: fmt.Sprintf(format, args...)})

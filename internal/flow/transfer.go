@@ -99,7 +99,7 @@ func (f *function) result(at instrID, dest *operand, sources *[3]value) value {
 		return f.arithmetic(op, dest, sources)
 	case op.role == toGeneric, op.role == fromGeneric:
 		if a.isConstant() {
-			return termValue(dest.def, opaque)
+			a = termValue(dest.def, opaque)
 		}
 		if a.space != op.space {
 			a.variable, a.traits = 0, a.traits&^rounded

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 const (
@@ -45,7 +46,7 @@ func (f *function) matters(at instrID, o *operand) bool {
 	case op.role == store && o.slot == 1:
 		return !f.mayBePadding(at)
 	case o.slot == resultSlot:
-		return !f.followsCall(at)
+		return at != f.impliedReturn() || !f.mayNotReturn(at-1)
 	default:
 		return !passesOn(op)
 	}
@@ -60,9 +61,10 @@ func (f *function) mayBePadding(at instrID) bool {
 	return f.opcode(at).space == local || target.space == local
 }
 
-// followsCall reports whether a ret could follow a function that never returns, though it does not say so.
-func (f *function) followsCall(at instrID) bool {
-	return at == f.impliedReturn() && at > 0 && f.role(at-1) == call
+// mayNotReturn reports whether an instruction is a call with no results. Where code
+// just runs on after one, the compiler may know that the callee never returns.
+func (f *function) mayNotReturn(at instrID) bool {
+	return at != none && f.role(at) == call && f.guard(at) == nil && f.slotNode(at, 0).Kind() != syntax.List
 }
 
 // computesWith reports whether an instruction's result surely depends on an operand.

@@ -65,7 +65,7 @@ func (t *trace) visitPhi(phi defID, blamed read, skipped instrID, facts []litera
 	id := t.definingBlock(phi)
 	for edge, pred := range t.blocks[id].preds {
 		argument := t.arguments(phi)[edge]
-		if t.goesBack(pred, id) || !t.values[argument].is(unset) {
+		if t.goesBack(pred, id) || !t.values[argument].is(unset) || t.mayNotReturn(t.blocks[pred].last()) {
 			continue
 		}
 		along := t.appendConditions(slices.Clip(facts), pred)
@@ -157,9 +157,6 @@ func (t *trace) feasible(facts []literal) bool {
 	mayBeBlockSize := !t.launch.declared && lowest >= commonBlockSize && lowest%warpSize == 0
 	return lowest >= 0 && !mayBeBlockSize && !t.exhausted()
 }
-
-// commonBlockSize is the smallest size of block that is in common use.
-const commonBlockSize = 128
 
 // isInDoubt reports whether the path that skips a write may be impossible for a reason that we cannot see.
 func (t *trace) isInDoubt(facts []literal, blamed read, skipped instrID) bool {
