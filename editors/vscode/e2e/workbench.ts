@@ -125,6 +125,8 @@ export class Workbench {
       ...process.env,
       // conda-forge's code-server runs the first node on PATH, and works only with its own.
       PATH: path.dirname(program) + path.delimiter + process.env.PATH,
+      // Keeps this PATH, where VS Code would otherwise take that of a login shell.
+      VSCODE_CLI: "1",
       EXTENSIONS_GALLERY: "{}",
       XDG_CONFIG_HOME: this.home,
       XDG_DATA_HOME: this.home,
