@@ -94,10 +94,7 @@ describe("in a trusted workspace", () => {
 
   test("a changed setting reaches the server", async () => {
     await code.open("scale.ptx");
-    await code
-      .line("0f40000000")
-      .getByText(/2(\.0)?$/)
-      .waitFor();
+    await code.line("0f40000000").getByText("= 2.0").waitFor();
     code.configureWorkspace({ "ptx.inlayHints.floatValues": false });
     await code.line("0f40000000;").waitFor();
   });
