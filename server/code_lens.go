@@ -55,7 +55,7 @@ func (s *server) codeLenses(ctx context.Context, doc *snapshot, _ *protocol.Code
 	return lenses, err
 }
 
-// resolveCodeLens returns the lens as it came if its kernel is gone.
+// resolveCodeLens returns the lens as it came if its kernel is gone, and null if its document is.
 func (s *server) resolveCodeLens(ctx context.Context, lens *protocol.CodeLens) (*protocol.CodeLens, error) {
 	data, err := decode[lensData](lens.Data)
 	if err != nil {
@@ -63,7 +63,7 @@ func (s *server) resolveCodeLens(ctx context.Context, lens *protocol.CodeLens) (
 	}
 	doc := s.openSnapshot(data.URI)
 	if doc == nil || doc.Language() != lint.PTX {
-		return lens, nil
+		return nil, nil
 	}
 	kernel, ok := doc.Index().Module().Declared(data.Kernel)
 	if !ok || kernel.Kind() != index.Kernel {
