@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 )
 
 func must(t *testing.T, err error) {
@@ -88,6 +89,26 @@ func TestRead(t *testing.T) {
 	}
 	if _, err := Read("huge.ptx"); err == nil || err.Error() != "huge.ptx: larger than the limit of 256 MB" {
 		t.Errorf("a huge file: %v", err)
+	}
+}
+
+func TestReadStreamJoinsItsPieces(t *testing.T) {
+	for _, size := range []int{0, 1, 1<<20 + 1, 3 << 20} {
+		sent := strings.Repeat("0123456", size)[:size]
+		if text, err := ReadStream("in", iotest.HalfReader(strings.NewReader(sent))); text != sent || err != nil {
+			t.Errorf("read %d of %d bytes, and %v", len(text), size, err)
+		}
+	}
+}
+
+// The superuser may write any file, so the system says what to expect.
+func TestReplaceHonoursAReadOnlyFile(t *testing.T) {
+	inTree(t, "a.ptx")
+	must(t, os.Chmod("a.ptx", 0o444))
+	allowed := os.WriteFile("a.ptx", []byte("a.ptx"), 0) == nil
+	err := Replace("a.ptx", "new")
+	if text, _ := Read("a.ptx"); (text == "new") != allowed || errors.Is(err, fs.ErrPermission) == allowed {
+		t.Errorf("the file holds %q after %v", text, err)
 	}
 }
 

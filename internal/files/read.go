@@ -2,12 +2,12 @@
 package files
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 	"unsafe"
 )
 
@@ -40,16 +40,25 @@ func ReadStream(name string, source io.Reader) (string, error) {
 	return readAll(name, source, 0)
 }
 
+// readAll reads in pieces, since a buffer that doubles would take three times
+// the limit to refuse an endless source. A file of the expected size is one piece.
 func readAll(name string, source io.Reader, expectedSize int) (string, error) {
-	buffer := bytes.NewBuffer(make([]byte, 0, expectedSize+bytes.MinRead))
-	if _, err := buffer.ReadFrom(io.LimitReader(source, MaxSize+1)); err != nil {
-		return "", failure(name, err)
+	const laterPiece = 1 << 20
+	var pieces []string
+	for size, total := expectedSize+1, 0; ; size = laterPiece {
+		piece := make([]byte, size)
+		length, err := io.ReadFull(source, piece)
+		// Nothing else refers to the piece, and a copy would double a large file.
+		pieces = append(pieces, unsafe.String(unsafe.SliceData(piece), length))
+		switch total += length; {
+		case total > MaxSize:
+			return "", failure(name, ErrTooLarge)
+		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+			return strings.Join(pieces, ""), nil
+		case err != nil:
+			return "", failure(name, err)
+		}
 	}
-	if buffer.Len() > MaxSize {
-		return "", failure(name, ErrTooLarge)
-	}
-	// Nothing else refers to the buffer, and a copy would double a large file.
-	return unsafe.String(unsafe.SliceData(buffer.Bytes()), buffer.Len()), nil
 }
 
 // failure names the file as the user did, without the system call that failed.

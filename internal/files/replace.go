@@ -1,6 +1,7 @@
 package files
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -26,5 +27,14 @@ func replace(path, text string) error {
 	if err != nil {
 		return err
 	}
+	if !info.Mode().IsRegular() {
+		return errors.New("not a regular file")
+	}
+	// Renaming over a file asks only its directory, and would override a read-only file.
+	writable, err := os.OpenFile(target, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	_ = writable.Close()
 	return atomicwriter.WriteFile(target, []byte(text), info.Mode())
 }
