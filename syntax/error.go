@@ -165,6 +165,8 @@ func describeCharacter(text string, at Span) *Error {
 		err.Message, err.Fix = "ptxas rejects a byte order mark: save the file as UTF-8 without one", &Edit{at, ""}
 	case r == 0:
 		err.Message, err.Fix = "ptxas rejects this NUL byte, as left at the end of a buffer from NVRTC", &Edit{at, ""}
+	case colourCodes.MatchString(text):
+		err.Message, err.Fix = "ptxas rejects this colour code of a terminal", &Edit{at, ""}
 	case r == utf8.RuneError && size == 1:
 		err.Message = fmt.Sprintf("byte 0x%02X is not ASCII, which is all that PTX allows outside comments", text[0])
 	case unicode.IsSpace(r):

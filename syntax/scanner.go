@@ -40,6 +40,9 @@ var classes = func() (all [256]uint8) {
 // lineMarker is the only preprocessor line that ptxas skips.
 var lineMarker = regexp.MustCompile(`^#[ \t]*(line)?[ \t]+\d+[ \t]+"[^"\n]*"[ \t\d]*`)
 
+// colourCodes come with text that was saved from a terminal. As one token they are one mistake.
+var colourCodes = regexp.MustCompile(`^(\x1b\[[\d;]*[mK])+`)
+
 func (s *scanner) text() string { return s.src[s.start:s.end] }
 
 func (s *scanner) next() {
@@ -112,6 +115,11 @@ func (s *scanner) scanOther(i int) (token, int) {
 	default:
 		if isPrintable(c) {
 			return token(c), i + 1
+		}
+		if c == '\x1b' {
+			if codes := colourCodes.FindString(s.src[i:]); codes != "" {
+				return tBadCharacter, i + len(codes)
+			}
 		}
 		for i++; i < len(s.src) && !isPrintable(s.src[i]) && !s.is(i, classSpace); {
 			i++

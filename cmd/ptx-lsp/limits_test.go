@@ -94,3 +94,12 @@ func TestWhatPtxasCannotReadIsNamedOnce(t *testing.T) {
 		expectText(t, outcome.Stdout, cause)
 	}
 }
+
+func TestColourCodesAreNamedAndRemoved(t *testing.T) {
+	inTree(t, map[string]string{"a.ptx": "\x1b[1;32m\x1b[K" + strings.Replace(rightModule, "ret", "\x1b[35mret\x1b[0m", 1)})
+	expectText(t, lsptest.Run(t, "", "check", "a.ptx").Stdout, "a.ptx:1:1: error: ptxas rejects this colour code")
+	outcome := lsptest.Run(t, "", "check", "--fix", "a.ptx")
+	if fixed, _ := os.ReadFile("a.ptx"); outcome.ExitCode != 0 || string(fixed) != rightModule {
+		t.Errorf("%+v left %q", outcome, fixed)
+	}
+}
