@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/position"
 )
 
@@ -22,6 +23,7 @@ import (
 type Index struct {
 	unit   position.Unit
 	budget int
+	load   func(path string) (*index.Index, error)
 	wake   chan struct{}
 
 	mu        sync.Mutex
@@ -48,7 +50,7 @@ const memoryBudget = 128 << 20
 // NewIndex returns an empty Index whose columns count in unit.
 func NewIndex(unit position.Unit) *Index {
 	x := &Index{
-		unit: unit, budget: memoryBudget, wake: make(chan struct{}, 1),
+		unit: unit, budget: memoryBudget, load: Load, wake: make(chan struct{}, 1),
 		files: map[string]file{}, pending: map[string]bool{}, settled: make(chan struct{}),
 	}
 	close(x.settled)

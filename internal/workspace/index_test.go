@@ -14,6 +14,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/lsptest"
 	"github.com/ptx-lsp/ptx-lsp/internal/position"
 )
@@ -126,6 +127,20 @@ func TestIndexKeepsToItsBudget(t *testing.T) {
 	x.budget = 100
 	r := start(t, x, map[string]string{"a.ptx": ".entry a() {}", "b.ptx": ".global .u32 b, c, d;"})
 	if r.expect("", "a"); len(r.troubles) != 1 || !errors.Is(r.troubles[0], ErrFull) {
+		t.Errorf("troubles: %v", r.troubles)
+	}
+}
+
+func TestAPanicCostsOneFile(t *testing.T) {
+	x := NewIndex(position.UTF16)
+	x.load = func(path string) (*index.Index, error) {
+		if filepath.Base(path) == "a.ptx" {
+			panic("some bug")
+		}
+		return Load(path)
+	}
+	r := start(t, x, map[string]string{"a.ptx": ".entry a() {}", "b.ptx": ".entry b() {}"})
+	if r.expect("", "b"); len(r.troubles) != 1 || !strings.Contains(r.troubles[0].Error(), "a.ptx: indexing failed") {
 		t.Errorf("troubles: %v", r.troubles)
 	}
 }

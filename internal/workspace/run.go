@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -143,11 +144,8 @@ func (x *Index) awaitTurn(ctx context.Context, size int64) {
 
 // read records even a file that it cannot use, so that it is not tried again until it changes.
 func (x *Index) read(path string, at stamp) error {
-	var symbols []Symbol
-	ix, err := Load(path)
-	if err == nil {
-		symbols = Symbols(ix, x.unit)
-	} else if errors.Is(err, fs.ErrNotExist) {
+	symbols, err := x.symbolsIn(path)
+	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
 	x.mu.Lock()
@@ -161,6 +159,20 @@ func (x *Index) read(path string, at stamp) error {
 	}
 	x.files[path], x.size = file{at, symbols}, x.size+sizeOf(symbols)
 	return err
+}
+
+// symbolsIn turns a panic into an error, so that it costs one file and not the index.
+func (x *Index) symbolsIn(path string) (_ []Symbol, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%s: indexing failed, which is a bug in ptx-lsp: %v\n%s", path, cause, debug.Stack())
+		}
+	}()
+	ix, err := x.load(path)
+	if err != nil {
+		return nil, err
+	}
+	return Symbols(ix, x.unit), nil
 }
 
 // Load parses and indexes a PTX file.
