@@ -68,12 +68,26 @@ func (s *stream) readFrame() (jsonrpc2.Message, int64, error) {
 		return nil, 0, jsonrpc2.Errorf(jsonrpc2.ParseError,
 			"Content-Length is %q, but a message may have 0 to %d bytes", declared, maxMessageSize)
 	}
-	body := make([]byte, length)
-	if _, err := io.ReadFull(s.in, body); err != nil {
+	body, err := s.readBody(length)
+	if err != nil {
 		return nil, 0, err
 	}
 	message, err := jsonrpc2.DecodeMessage(body)
 	return message, int64(length), err
+}
+
+// readBody allocates as the bytes arrive, so that a false length cannot use up the memory.
+func (s *stream) readBody(length int) ([]byte, error) {
+	const trusted, growth = 16 << 20, 4
+	var body []byte
+	for len(body) < length {
+		larger := make([]byte, min(length, max(trusted, growth*len(body))))
+		if _, err := io.ReadFull(s.in, larger[copy(larger, body):]); err != nil {
+			return nil, err
+		}
+		body = larger
+	}
+	return body, nil
 }
 
 // readDeclaredLength reads to the end of the next header that has a length.

@@ -2,15 +2,18 @@ package lint
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-// maxFixRounds bounds the work where fixes keep uncovering further mistakes.
-const maxFixRounds = 10
+const (
+	// maxFixRounds bounds the work where fixes keep uncovering further mistakes.
+	maxFixRounds = 10
+	// maxFindingsInRound bounds the memory where a file has millions of mistakes.
+	maxFindingsInRound = 50_000
+)
 
 // AllFindings is Findings with the analysis included.
 func (s *Source) AllFindings(ctx context.Context, query Query) (findings []diag.Finding, omitted int, err error) {
@@ -26,7 +29,7 @@ func (s *Source) AllFindings(ctx context.Context, query Query) (findings []diag.
 // milder than mildest. It returns the new version and the number of fixes.
 func (s *Source) Fixed(ctx context.Context, mildest diag.Severity) (_ *Source, applied int, _ error) {
 	for range maxFixRounds {
-		findings, _, err := s.AllFindings(ctx, Query{Mildest: mildest, Limit: math.MaxInt})
+		findings, _, err := s.AllFindings(ctx, Query{Mildest: mildest, Limit: maxFindingsInRound})
 		if err != nil {
 			return nil, 0, err
 		}
