@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -51,6 +52,48 @@ func accepted(t *testing.T, c *lsptest.Client, d *lsptest.Document, at, label st
 		t.Fatalf("%s is not among %d items at %s", label, len(list.Items), at)
 	}
 	return list.Items[i], d.Applied([]protocol.TextEdit{*list.Items[i].TextEdit.(*protocol.TextEdit)})
+}
+
+func TestSelectionsInDeepBlocksStayShallow(t *testing.T) {
+	c := lsptest.Start(t, lsptest.Options{})
+	d := c.Open(kernelWith(strings.Repeat("{", 900) + "exit;" + strings.Repeat("}", 900)))
+	var selections []*protocol.SelectionRange
+	c.Call("textDocument/selectionRange", d.Params(object{"positions": []any{d.Range("exit").Start}}), &selections)
+	outermost, depth := selections[0], 1
+	for ; outermost.Parent != nil; depth++ {
+		outermost = outermost.Parent
+	}
+	if depth > 100 || d.Slice(selections[0].Range) != "exit" || d.Slice(outermost.Range) != d.Text {
+		t.Errorf("%d selections lead from %v to %v", depth, selections[0].Range, outermost.Range)
+	}
+}
+
+func TestResolvingACompletionDocumentsIt(t *testing.T) {
+	c := lsptest.Start(t, lsptest.Options{})
+	for _, test := range []struct{ typed, label, want string }{
+		{"fm‸", "fma", "```ptx\nfma"},
+		{"mbar‸", "mbarrier", "`mbarrier.init`: "},
+		{"ld.g‸", ".global", "[PTX manual]("},
+		{".sh‸", ".shared", "```ptx\n.shared"},
+		{"mov.u32 %r1, %la‸", "%laneid", ".sreg .u32 %laneid"},
+		{"\n// The sum so far.\n.reg .b32 sum;\nmov.u32 su‸", "sum", "// The sum so far.\n.reg .b32 sum"},
+	} {
+		d := c.Open(kernelWith("/**/" + strings.Replace(test.typed, "‸", "", 1)))
+		item, _ := accepted(t, c, d, "/**/"+test.typed, test.label)
+		var resolved protocol.CompletionItem
+		c.Call("completionItem/resolve", item, &resolved)
+		doc, _ := resolved.Documentation.(*protocol.MarkupContent)
+		if resolved.Documentation = nil; doc == nil || !strings.Contains(doc.Value, test.want) || !reflect.DeepEqual(resolved, item) {
+			t.Errorf("%s resolves to %+v with %+v", test.label, resolved, doc)
+		}
+	}
+
+	c = lsptest.Start(t, bareClient)
+	item, _ := accepted(t, c, c.Open(kernelWith("fm")), "fm‸", "fma")
+	c.Call("completionItem/resolve", item, &item)
+	if doc, _ := item.Documentation.(protocol.String); doc == "" || strings.Contains(string(doc), "`") {
+		t.Errorf("a client without Markdown gets %+v", item.Documentation)
+	}
 }
 
 func TestCompletionEditsWholeWords(t *testing.T) {

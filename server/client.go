@@ -15,6 +15,7 @@ type clientFeatures struct {
 
 	hoverMarkdown       bool
 	signatureMarkdown   bool
+	completionMarkdown  bool
 	parameterOffsets    bool
 	allCompletionKinds  bool
 	snippets            bool
@@ -45,6 +46,7 @@ func featuresOf(capabilities *protocol.ClientCapabilities) clientFeatures {
 
 		hoverMarkdown:       prefersMarkdown(orZero(document.Hover).ContentFormat),
 		signatureMarkdown:   prefersMarkdown(signatures.DocumentationFormat),
+		completionMarkdown:  prefersMarkdown(completionItem.DocumentationFormat),
 		parameterOffsets:    orZero(orZero(signatures.ParameterInformation).LabelOffsetSupport),
 		allCompletionKinds:  orZero(orZero(document.Completion).CompletionItemKind).ValueSet != nil,
 		snippets:            orZero(completionItem.SnippetSupport),

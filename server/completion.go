@@ -3,13 +3,14 @@ package server
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"go.lsp.dev/protocol"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/ide"
 )
 
-var completionOptions = &protocol.CompletionOptions{TriggerCharacters: []string{".", "%", "$", "@", ":", "["}}
+var completionOptions = &protocol.CompletionOptions{TriggerCharacters: []string{".", "%", "$", "@", ":", "["}, ResolveProvider: new(true)}
 
 func (s *server) completion(_ context.Context, doc *snapshot, params *protocol.CompletionParams) (*protocol.CompletionList, error) {
 	return s.toCompletionList(doc, doc.ide().Complete(doc.offset(params.Position))), nil
@@ -38,6 +39,7 @@ var firstCompletionKinds = map[protocol.CompletionItemKind]protocol.CompletionIt
 
 // toCompletionList gives every item an edit, because editors disagree on whether %, $, . and :: belong to a word.
 func (s *server) toCompletionList(doc *snapshot, completions ide.Completions) *protocol.CompletionList {
+	s.offered.Store(&completions.Items)
 	replaced := doc.rangeOf(completions.Span)
 	list := &protocol.CompletionList{IsIncomplete: completions.Incomplete, Items: make([]protocol.CompletionItem, len(completions.Items))}
 	for i, item := range completions.Items {
@@ -59,4 +61,13 @@ func (s *server) toCompletionList(doc *snapshot, completions ide.Completions) *p
 		list.Items[i] = converted
 	}
 	return list
+}
+
+// resolveCompletion adds the documentation to an item of the latest list. Any other item stays as it is.
+func (s *server) resolveCompletion(_ context.Context, item *protocol.CompletionItem) (*protocol.CompletionItem, error) {
+	offered := orZero(s.offered.Load())
+	if i := slices.IndexFunc(offered, func(o ide.Item) bool { return o.Label == item.Label }); i >= 0 && offered[i].Doc != nil {
+		item.Documentation = documentation(offered[i].Doc(), s.client.completionMarkdown)
+	}
+	return item, nil
 }

@@ -37,6 +37,9 @@ func TestNoRequestHasAnAnswerOutsideAsmStatements(t *testing.T) {
 	c := lsptest.Start(t, lsptest.Options{})
 	d := c.OpenAs("untitled:1", "cuda-cpp", hostCode)
 	for _, method := range server.RequestMethods() {
+		if method == "completionItem/resolve" {
+			continue // It names no place, and echoes its item.
+		}
 		for offset := range strings.Index(hostCode, "asm") {
 			response := c.Response(c.Send(method, server.ParamsForAnyRequest(d.URI, d.Position(offset))))
 			if result := string(response.Result); result != "null" && result != "[]" {

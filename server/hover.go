@@ -41,3 +41,15 @@ func markup(text ide.Text, markdown bool) *protocol.MarkupContent {
 	}
 	return &protocol.MarkupContent{Kind: protocol.MarkupKindPlainText, Value: text.Plain}
 }
+
+// documentation is markup for the fields that take plain text as a string, and may be left out.
+func documentation(text ide.Text, markdown bool) protocol.InlayHintTooltip {
+	switch {
+	case text.Plain == "":
+		return nil
+	case markdown:
+		return markup(text, true)
+	default:
+		return protocol.String(text.Plain)
+	}
+}

@@ -25,6 +25,7 @@ var requests = map[string]requestHandler{
 	protocol.MethodTextDocumentInlayHint:            byLanguage((*server).inlayHints, (*server).asmInlayHints),
 	protocol.MethodTextDocumentPrepareCallHierarchy: onPTX((*server).prepareCallHierarchy),
 
+	protocol.MethodCompletionItemResolve:      onServer((*server).resolveCompletion),
 	protocol.MethodCallHierarchyIncomingCalls: onServer((*server).incomingCalls),
 	protocol.MethodCallHierarchyOutgoingCalls: onServer((*server).outgoingCalls),
 	protocol.MethodWorkspaceSymbol:            onServer((*server).workspaceSymbols),

@@ -16,6 +16,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.uber.org/zap"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/ide"
 	"github.com/ptx-lsp/ptx-lsp/internal/workspace"
 )
 
@@ -71,7 +72,8 @@ type server struct {
 	phase           atomic.Int32
 	documents       documents
 	currentSettings atomic.Pointer[settings]
-	running         sync.Map // jsonrpc2.ID of a request -> its context.CancelFunc
+	running         sync.Map                   // jsonrpc2.ID of a request -> its context.CancelFunc
+	offered         atomic.Pointer[[]ide.Item] // the latest completions, which hold on to their document
 	progress        progressTokens
 	warned          sync.Map // the messages of warnUserOnce
 

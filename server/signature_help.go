@@ -19,15 +19,16 @@ func (s *server) signatureHelp(_ context.Context, doc *snapshot, params *protoco
 }
 
 func (s *server) toSignatureHelp(help ide.SignatureHelp) *protocol.SignatureHelp {
+	markdown := s.client.signatureMarkdown
 	converted := &protocol.SignatureHelp{
 		ActiveSignature: new(uint32(help.ActiveSignature)),
 		ActiveParameter: protocol.NewNullable(uint32(help.ActiveParameter)),
 	}
 	for _, signature := range help.Signatures {
-		information := protocol.SignatureInformation{Label: signature.Label, Documentation: s.signatureDoc(signature.Doc)}
+		information := protocol.SignatureInformation{Label: signature.Label, Documentation: documentation(signature.Doc, markdown)}
 		for _, parameter := range signature.Parameters {
 			information.Parameters = append(information.Parameters, protocol.ParameterInformation{
-				Label: s.parameterLabel(signature, parameter), Documentation: s.signatureDoc(parameter.Doc),
+				Label: s.parameterLabel(signature, parameter), Documentation: documentation(parameter.Doc, markdown),
 			})
 		}
 		converted.Signatures = append(converted.Signatures, information)
@@ -43,15 +44,4 @@ func (s *server) parameterLabel(signature ide.Signature, parameter ide.Parameter
 	}
 	unit := s.positionUnit()
 	return protocol.ParameterInformationLabelTuple{uint32(unit.Count(signature.Label[:span.Start])), uint32(unit.Count(signature.Label[:span.End]))}
-}
-
-func (s *server) signatureDoc(text ide.Text) protocol.InlayHintTooltip {
-	switch {
-	case text.Plain == "":
-		return nil
-	case s.client.signatureMarkdown:
-		return markup(text, true)
-	default:
-		return protocol.String(text.Plain)
-	}
 }

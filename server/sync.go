@@ -171,6 +171,7 @@ func (s *server) closeDocument(d *document) {
 // forget ends all work on a document. Nothing is published for it afterwards.
 func (s *server) forget(d *document) {
 	s.documents.remove(d)
+	s.offered.Store(nil)
 	d.publishing.Lock()
 	defer d.publishing.Unlock()
 	d.close()

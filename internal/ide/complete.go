@@ -20,6 +20,8 @@ type Item struct {
 	Label  string
 	Kind   ItemKind
 	Detail string // one line
+	// Doc, if not nil, words the documentation. Few items ever need theirs.
+	Doc func() Text
 
 	Insert  string // if it is not Label
 	Snippet string // Insert with places to fill in, in the snippet syntax of TextMate; often empty

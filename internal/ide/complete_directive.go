@@ -46,7 +46,7 @@ func (c *completer) namedDirectives(names ...string) {
 func (c *completer) directive(directive *isa.Directive) {
 	removed := directive.Removed != 0 && (c.Platform.Version == 0 || c.Platform.Version >= directive.Removed)
 	if !removed && directive.Gate.Allows(c.Platform) {
-		c.add(Item{Label: directive.Name, Kind: DirectiveItem, Detail: firstSentence(directive.Doc)})
+		c.add(Item{Label: directive.Name, Kind: DirectiveItem, Detail: firstSentence(directive.Doc), Doc: func() Text { return c.describeDirective(directive) }})
 	}
 }
 
@@ -107,6 +107,8 @@ func (c *completer) targets() {
 	var tooNew []Item
 	for _, target := range slices.Backward(slices.Collect(isa.Targets())) {
 		item := Item{Label: prefix + strings.TrimPrefix(target.String(), "sm_"), Kind: ValueItem, Detail: target.Architecture()}
+		name := item.Label
+		item.Doc = func() Text { return c.describeTarget(name, target) }
 		if gpus := target.GPUs(); gpus != "" {
 			item.Detail += ": " + gpus
 		}

@@ -68,14 +68,26 @@ var stems = sync.OnceValue(func() []stem {
 func (c *completer) opcodes() {
 	var lacking []Item
 	for _, s := range stems() {
+		item := s.Item
+		item.Doc = c.docOfOp(s.Label)
 		if s.gate.Allows(c.Platform) {
-			c.add(s.Item)
+			c.add(item)
 		} else {
-			s.Detail = "needs " + s.gate.String()
-			lacking = append(lacking, s.Item)
+			item.Detail = "needs " + s.gate.String()
+			lacking = append(lacking, item)
 		}
 	}
 	c.add(lacking...)
+}
+
+// docOfOp describes an op, or else the ops whose names go on from this one.
+func (c *completer) docOfOp(name string) func() Text {
+	return func() Text {
+		if op := isa.LookupOp(name); op != nil {
+			return c.describeOp(op, nil, maxFormsInHover)
+		}
+		return describeOpFamily(name)
+	}
 }
 
 // A gap is a place for a modifier between two parts of an opcode.
@@ -116,9 +128,12 @@ func (c *completer) modifiers(written string) {
 	for _, word := range (gap{written, c.modifiersAfterWord(), c.Platform}).words() {
 		item := Item{Label: "." + word, Kind: ModifierItem}
 		if longer := isa.LookupOp(written + "." + word); longer != nil {
-			item.Kind, item.Detail = OpcodeItem, firstSentence(longer.Doc)
-		} else if op != nil {
+			item.Kind, item.Detail, item.Doc = OpcodeItem, firstSentence(longer.Doc), c.docOfOp(longer.Name)
+		} else if op != nil && op.Meaning(word) != "" {
 			item.Detail = firstSentence(op.Meaning(word))
+			item.Doc = func() Text { return Paragraphs(Prose(op.Meaning(word)), manualLink(op.Manual)) }
+		} else {
+			item.Doc = c.docOfOp(written + item.Label)
 		}
 		if _, isType := isa.ParseType(word); isType {
 			item.Kind = TypeItem

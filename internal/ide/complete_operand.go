@@ -101,7 +101,7 @@ func (c *completer) operand(expected []*isa.Operand) {
 }
 
 func (c *completer) special(special *isa.SpecialRegister) {
-	item := Item{Label: special.Name, Kind: SpecialItem, Detail: firstSentence(special.Doc)}
+	item := Item{Label: special.Name, Kind: SpecialItem, Detail: firstSentence(special.Doc), Doc: func() Text { return c.describeSpecial(special) }}
 	c.add(item)
 	if special.Vector {
 		for _, component := range [...]string{".x", ".y", ".z"} {

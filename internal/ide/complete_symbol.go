@@ -46,7 +46,7 @@ func (c *completer) symbols(wanted func(index.Symbol) bool) {
 		if isRange(symbol) {
 			c.members(symbol, share)
 		} else {
-			c.add(itemFor(symbol))
+			c.add(c.itemFor(symbol))
 		}
 	}
 }
@@ -74,7 +74,7 @@ func (c *completer) labels() {
 		}
 		for _, label := range found {
 			if c.sees(label.Name(), label) {
-				c.add(itemFor(label))
+				c.add(c.itemFor(label))
 			}
 		}
 	}
@@ -111,7 +111,7 @@ func (c *completer) matchesSymbol(symbol index.Symbol) bool {
 func (c *completer) members(symbol index.Symbol, most int) {
 	count, _ := symbol.Range()
 	stem, _, _ := index.SplitMember(c.typed)
-	item := itemFor(symbol)
+	item := c.itemFor(symbol)
 	for number := range numbersStartingWith(c.typed[len(stem):], count) {
 		if most--; most < 0 {
 			c.incomplete = true
@@ -144,8 +144,9 @@ func numbersStartingWith(digits string, limit int) iter.Seq[int] {
 	}
 }
 
-func itemFor(symbol index.Symbol) Item {
+func (c *completer) itemFor(symbol index.Symbol) Item {
 	item := Item{Label: symbol.Name(), Kind: VariableItem, Detail: typeOf(symbol)}
+	item.Doc = func() Text { return c.describeSymbol(referent{symbol, noMember}) }
 	switch {
 	case isRegister(symbol):
 		item.Kind = RegisterItem

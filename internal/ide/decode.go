@@ -2,6 +2,7 @@ package ide
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -79,8 +80,9 @@ func sourceByte(m *isa.Match, selector, place int) int {
 // A formula is a bitwise expression of a, b and c.
 type formula struct {
 	text     string
-	operator string // the outermost binary one, if any
-	cost     int    // zero if no formula is known yet
+	operator string   // the outermost binary one, if any
+	terms    []string // what operator joins
+	cost     int      // zero if no formula is known yet
 }
 
 // truthTables holds a short formula for each of the 256 tables. It combines the
@@ -88,7 +90,10 @@ type formula struct {
 var truthTables = sync.OnceValue(func() *[256]formula {
 	// An ^ costs a little more, so that a selection reads as (a & b) | (~a & c).
 	const name, not, andOr, xor = 4, 1, 4, 6
-	best := &[256]formula{0x00: {"0", "", name}, 0xFF: {"~0", "", name}, 0xF0: {"a", "", name}, 0xCC: {"b", "", name}, 0xAA: {"c", "", name}}
+	best := new([256]formula)
+	for table, text := range map[uint8]string{0x00: "0", 0xFF: "~0", 0xF0: "a", 0xCC: "b", 0xAA: "c"} {
+		best[table] = formula{text: text, cost: name}
+	}
 	for improved := true; improved; {
 		improved = false
 		offer := func(table, cost int, left formula, operator string, right formula) {
@@ -117,19 +122,21 @@ var truthTables = sync.OnceValue(func() *[256]formula {
 
 func (f formula) combine(operator string, right formula) formula {
 	if operator == "~" {
-		return formula{text: "~" + right.under(operator)}
+		return formula{text: "~" + right.termsUnder(operator)[0]}
 	}
-	first, second := f.under(operator), right.under(operator)
-	if strings.TrimLeft(second, "~(") < strings.TrimLeft(first, "~(") {
-		first, second = second, first
-	}
-	return formula{text: first + " " + operator + " " + second, operator: operator}
+	terms := slices.Concat(f.termsUnder(operator), right.termsUnder(operator))
+	slices.SortFunc(terms, func(a, b string) int { return strings.Compare(strings.TrimLeft(a, "~("), strings.TrimLeft(b, "~(")) })
+	return formula{text: strings.Join(terms, " "+operator+" "), operator: operator, terms: terms}
 }
 
-// under returns f as an operand. Nobody remembers the precedence of &, ^ and |.
-func (f formula) under(operator string) string {
-	if f.operator == "" || f.operator == operator {
-		return f.text
+// termsUnder returns f as operands. Nobody remembers the precedence of &, ^ and |.
+func (f formula) termsUnder(operator string) []string {
+	switch f.operator {
+	case "":
+		return []string{f.text}
+	case operator:
+		return f.terms
+	default:
+		return []string{"(" + f.text + ")"}
 	}
-	return "(" + f.text + ")"
 }

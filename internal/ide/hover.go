@@ -53,15 +53,19 @@ func (d Document) describeName(m mention) Text {
 	if m.declares() {
 		symbol, _ = d.lookup(m)
 	}
-	above, beside := d.commentOn(symbol.Declaration())
-	source := declarationOf(symbol)
+	return d.describeSymbol(referent{symbol, r.member})
+}
+
+func (d Document) describeSymbol(r referent) Text {
+	above, beside := d.commentOn(r.Declaration())
+	source := declarationOf(r.Symbol)
 	if above != "" {
 		source = above + "\n" + source
 	}
 	if beside != "" {
 		source += "  " + beside
 	}
-	return Paragraphs(describeMangled(symbol.Name()), codeBlock("ptx", source), d.summarize(referent{symbol, r.member}), d.describeString(symbol))
+	return Paragraphs(describeMangled(r.Name()), codeBlock("ptx", source), d.summarize(r), d.describeString(r.Symbol))
 }
 
 func describeMangled(name string) Text {

@@ -3,6 +3,7 @@ package ide
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -166,10 +167,11 @@ func (d Document) describeOp(op *isa.Op, words []string, mostForms int) Text {
 		gate = gate.Or(form.Gate())
 	}
 	for _, form := range forms {
-		line := form.String()
+		var remark string
 		if needs := form.Gate().String(); needs != gate.String() {
-			line += "  // " + needs
+			remark = "  // " + needs
 		}
+		line := wrapForm(form.String(), remark)
 		if !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
@@ -183,6 +185,36 @@ func (d Document) describeOp(op *isa.Op, words []string, mostForms int) Text {
 	}
 	return Paragraphs(Prose(op.Doc), codeBlock("ptx", strings.Join(lines, "\n")), needs, manualLink(cmp.Or(forms[0].Manual, op.Manual)))
 }
+
+// wrapForm breaks a long form between its modifiers, and within a choice only if that overflows a line by itself.
+func wrapForm(form, remark string) string {
+	const width, indent = 80, "    "
+	spelling, _, _ := strings.Cut(form, " ")
+	operands := form[len(strings.TrimSuffix(spelling, "{")):]
+	var pieces []string
+	for _, slot := range slotOfForm.FindAllString(form[:len(form)-len(operands)], -1) {
+		if len(indent+slot) > width {
+			pieces = append(pieces, wordOfForm.FindAllString(slot, -1)...)
+		} else {
+			pieces = append(pieces, slot)
+		}
+	}
+	lines := []string{""}
+	for _, piece := range append(pieces, operands, remark) {
+		if last := &lines[len(lines)-1]; piece == "" || len(*last+piece) <= width {
+			*last += piece
+		} else {
+			lines = append(lines, indent+strings.TrimLeft(piece, " "))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+var (
+	// slotOfForm matches an optional modifier, a choice of modifiers, or a run of fixed ones.
+	slotOfForm = regexp.MustCompile(`[{(]?[^{}()]+[})]?`)
+	wordOfForm = regexp.MustCompile(`[{(]?\.*[^.]+`)
+)
 
 func formsTaking(op *isa.Op, words []string) []*isa.Form {
 	var forms []*isa.Form
@@ -201,7 +233,7 @@ func formsTaking(op *isa.Op, words []string) []*isa.Form {
 func describeOpFamily(start string) Text {
 	var members []Text
 	for _, name := range isa.OpNames() {
-		if strings.HasPrefix(name, start+".") {
+		if strings.HasPrefix(name, start+".") || strings.HasPrefix(name, start+"::") {
 			members = append(members, sentence("%v: %v.", code(name), firstSentence(isa.LookupOp(name).Doc)))
 		}
 	}

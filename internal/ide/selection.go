@@ -6,6 +6,9 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
+// maxSelections keeps the answer, which nests each span in the next, within the depth that JSON parsers take.
+const maxSelections = 60
+
 // Selections returns ever larger spans around offset, from a word to the whole text.
 func (d Document) Selections(offset int) []syntax.Span {
 	var spans []syntax.Span
@@ -35,6 +38,9 @@ func (d Document) Selections(offset int) []syntax.Span {
 			grow(syntax.Span{Start: brace.Span().Start, End: scope.Span().End})
 		}
 		grow(scope.Span())
+	}
+	if len(spans) > maxSelections {
+		spans = append(spans[:maxSelections-1], spans[len(spans)-1])
 	}
 	return spans
 }

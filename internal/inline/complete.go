@@ -108,7 +108,7 @@ func (f *fragment) constantItems(wanted []*isa.Operand) (items []ide.Item) {
 // adapt spells an item for a C++ string. It refuses our own function, and an input as a destination.
 func (f *fragment) adapt(item ide.Item, raw bool, wanted []*isa.Operand) (ide.Item, bool) {
 	if number, err := strconv.Atoi(strings.TrimPrefix(item.Label, "%")); err == nil && item.Kind == ide.RegisterItem && number < len(f.statement.Operands) {
-		item.Detail = f.binding(number)
+		item.Detail, item.Doc = f.binding(number), nil
 		isDestination := len(wanted) > 0 && !slices.ContainsFunc(wanted, func(want *isa.Operand) bool {
 			return want.Kind != isa.Value || want.Access&isa.Write == 0
 		})
