@@ -1,6 +1,9 @@
 package index
 
-import "math/bits"
+import (
+	"hash/maphash"
+	"math/bits"
+)
 
 // nameTable is an open-addressed hash table from a scope and a name to the id
 // of its first declaration. It is rebuilt whenever a declaration is typed, and
@@ -17,8 +20,11 @@ const debugScope = -2
 
 func newNameTable(names int) nameTable { return make(nameTable, 1<<bits.Len(uint(names+names/2))) }
 
-// hashName is FNV-1a: names are short, and this is inlined.
+// hashName is FNV-1a, which is quickest for short names. Mangled ones have hundreds of bytes.
 func hashName(name string) uint32 {
+	if len(name) > 16 {
+		return uint32(maphash.String(seed, name))
+	}
 	hash := uint32(2166136261)
 	for i := range len(name) {
 		hash = (hash ^ uint32(name[i])) * 16777619
