@@ -95,15 +95,26 @@ func (r racing) findThreads(first, second access, lap blockID, met, alone bool) 
 	if !ok || met && !r.manyWarps {
 		return witness{}, false
 	}
+	// Of a loop with a barrier, only the last turn can race with the code after it.
+	synchronizedLoop := r.blocks[r.blockOf(first.at)].loop
+	if r.inLoop(r.blockOf(second.at), synchronizedLoop) || r.runsFreely(first.at, synchronizedLoop) {
+		synchronizedLoop = none
+	}
 	look := func(s *sample, exists func(witness) bool) (witness, bool) {
-		own := s.footprint(first, firstTurn, relative).touches
-		return s.findWitness(first, second, lap, func(w witness) bool {
+		when := firstTurn
+		if synchronizedLoop != none {
+			when = s.lastTurn(synchronizedLoop)
+		}
+		own := s.footprint(first, when, relative).touches
+		return s.findWitness(first, when, second, lap, func(w witness) bool {
 			a, b := w.first, w.second
 			switch {
 			case a.thread == b.thread, (met || r.lockstep) && a.thread/warpSize == b.thread/warpSize, !exists(w):
 				return false
 			case !a.sure && !b.sure && !first.address.is(varies) && !second.address.is(varies):
 				return false // Both may be the work of one thread that we cannot name.
+			case !a.sure && r.picksThreadsObscurely(first.at), !b.sure && r.picksThreadsObscurely(second.at):
+				return false
 			case alone:
 				_, isWriter := slices.BinarySearchFunc(own, touch{offset: a.offset, thread: b.thread}, compareTouches)
 				return !isWriter

@@ -119,3 +119,36 @@ func (s *sample) merge(a, b crowd, how func(a, b presence) presence) crowd {
 	}
 	return result
 }
+
+// lastTurn returns the last turn of a loop that is known to be short, or else the first.
+func (s *sample) lastTurn(loop blockID) moment {
+	const mostTurns = 12 // enough to halve a block down to one thread
+	for last, next := firstTurn, turnOf(loop); next.turn <= mostTurns; last, next.turn = next, next.turn+1 {
+		if s.reaching(s.latch(loop), next, 0).highest(s.threads()) == none {
+			return last
+		}
+	}
+	return firstTurn
+}
+
+// picksThreadsObscurely reports whether a condition of an instruction passes the thread's index
+// through arithmetic that a sample cannot follow. Its doubtful threads may then never run it.
+func (f *function) picksThreadsObscurely(at instrID) bool {
+	var isObscure func(def defID, depth int) bool
+	isObscure = func(def defID, depth int) bool {
+		writer := f.writer(def)
+		if writer == none || !f.values[def].is(varies) || !f.opcode(writer).pure() {
+			return false
+		}
+		if depth == maxOpaqueDepth || !f.spend(4) {
+			return true
+		}
+		return slices.ContainsFunc(f.operands(writer), func(o operand) bool {
+			if v := f.valueOf(&o); !o.is(written) && !f.opcode(writer).integer && v.is(varies) && !v.is(opaque) {
+				return true
+			}
+			return o.isRead() && isObscure(o.def, depth+1)
+		})
+	}
+	return slices.ContainsFunc(f.conditions(at), func(l literal) bool { return isObscure(l.def, 0) })
+}

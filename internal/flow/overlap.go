@@ -115,13 +115,13 @@ func (f *function) comparable(first, second access, lap blockID) (relative, ok b
 // witness names the threads that make two accesses to the same bytes.
 type witness struct{ first, second touch }
 
-// findWitness returns a pair of overlapping touches that accept agrees to.
-func (s *sample) findWitness(first, second access, lap blockID, accept func(witness) bool) (witness, bool) {
+// findWitness returns a pair of overlapping touches that accept agrees to. The first access is made at when.
+func (s *sample) findWitness(first access, when moment, second access, lap blockID, accept func(witness) bool) (witness, bool) {
 	relative, ok := s.comparable(first, second, lap)
 	if !ok || first.address.variable != second.address.variable {
 		return witness{}, false
 	}
-	x, y := s.footprint(first, firstTurn, relative), s.footprint(second, turnOf(lap), relative)
+	x, y := s.footprint(first, when, relative), s.footprint(second, turnOf(lap), relative)
 	if !s.spend(len(y.touches) / 4) {
 		return witness{}, false
 	}
@@ -149,7 +149,7 @@ func (f *function) overlaps(first, second access, lap blockID) bool {
 	if f.sharesBase(first, second, lap) && first.meets(second) {
 		return true
 	}
-	_, ok := f.smallSample().findWitness(first, second, lap, func(witness) bool { return true })
+	_, ok := f.smallSample().findWitness(first, firstTurn, second, lap, func(witness) bool { return true })
 	return ok
 }
 
@@ -163,6 +163,6 @@ func (f *function) apart(first, second access, lap blockID) bool {
 	if !ok || s.footprint(first, firstTurn, relative).touches == nil || s.footprint(second, turnOf(lap), relative).touches == nil {
 		return false
 	}
-	_, found := s.findWitness(first, second, lap, func(witness) bool { return true })
+	_, found := s.findWitness(first, firstTurn, second, lap, func(witness) bool { return true })
 	return !found
 }
