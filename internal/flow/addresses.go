@@ -17,6 +17,9 @@ const (
 func (f *function) checkAddresses() {
 	anchors := map[defID]access{}
 	for at := range f.each(allRoles) {
+		if f.role(at) == bulkCopy {
+			f.checkBulkSize(at)
+		}
 		references := f.opcode(at).references
 		for i := range references {
 			a := f.access(at, &references[i])
@@ -110,6 +113,14 @@ func (f *function) checkAlignment(a access) bool {
 		return false
 	}
 	return true
+}
+
+// checkBulkSize is for a size in a register: ptxas checks only an immediate.
+func (f *function) checkBulkSize(at instrID) {
+	operand := f.named(at, "size")
+	if size, ok := f.constantOf(operand); ok && operand.isRead() && size%bulkAlignment != 0 && f.runs(at) {
+		f.warn(misalignedAccess, f.operandSpan(at, operand), "this bulk copy has %s, but its size must be a multiple of %d, so what it does is undefined", countBytes(size), bulkAlignment)
+	}
 }
 
 // checkStride reports whether the threads' addresses can all be aligned.

@@ -56,6 +56,7 @@ func (f *function) checkCopies() {
 	for at := range f.each(setOf(asyncCopy, bulkCopy, tensorCopy)) {
 		switch target, ok := f.sharedAccess(at, writing); {
 		case !ok:
+			f.checkBulkSource(at)
 		case f.role(at) == asyncCopy:
 			r.checkAsyncCopy(target)
 		default:
@@ -135,6 +136,22 @@ func (f *function) checkBulkCopy(target access) {
 	if found {
 		f.warn(missingWait, f.touchSpan(h.at), "a bulk copy into this part of %s may still be in flight, so the data is unpredictable: nothing has waited on its mbarrier since",
 			f.place(target)).note(f.opcodeSpan(target.at), "the copy")
+	}
+}
+
+// checkBulkSource reports a store into shared memory that a bulk copy may still be reading.
+func (f *function) checkBulkSource(copying instrID) {
+	source, ok := f.sharedAccess(copying, reading)
+	if !ok || !f.opcode(copying).spelling.Has("bulk_group") {
+		return
+	}
+	h, found := f.find(search{from: copying, advance: f.until(bulkWait), anyThread: true, hazard: func(at instrID, _ phase, lap blockID) bool {
+		later, ok := f.sharedAccess(at, writing)
+		return ok && plainAccesses.has(f.role(at)) && f.touchesPending(source, later, lap, false)
+	}})
+	if found && f.first(missingWait, stretch{f.blockOf(h.at), source.address.variable}) {
+		f.warn(missingWait, f.touchSpan(h.at), "a bulk copy may still be reading this part of %s, so it can send the new data: no cp.async.bulk.wait_group has come since",
+			f.place(source)).note(f.opcodeSpan(copying), "the copy")
 	}
 }
 

@@ -62,6 +62,7 @@ func (f *function) check() []diag.Finding {
 	for _, check := range [...]func(){
 		f.checkParameters,
 		f.checkUnset,
+		f.checkCarry,
 		f.checkConversions,
 		f.checkAddresses,
 		f.checkBarriers,

@@ -66,6 +66,7 @@ const (
 	copyWait
 	bulkCopy
 	tensorCopy
+	bulkWait
 
 	warpgroupMultiply
 	warpgroupFence
@@ -133,7 +134,7 @@ var rolesByName = map[string]role{
 	"cp.async.bulk": bulkCopy, "cp.reduce.async.bulk": bulkCopy,
 	"multimem.cp.async.bulk": bulkCopy, "multimem.cp.reduce.async.bulk": bulkCopy,
 	"cp.async.bulk.tensor": tensorCopy, "cp.reduce.async.bulk.tensor": tensorCopy,
-	"cp.async.bulk.prefetch": otherRole, "cp.async.bulk.commit_group": otherRole, "cp.async.bulk.wait_group": otherRole,
+	"cp.async.bulk.prefetch": otherRole, "cp.async.bulk.commit_group": otherRole, "cp.async.bulk.wait_group": bulkWait,
 
 	"wgmma.mma_async": warpgroupMultiply, "wgmma.fence": warpgroupFence,
 	"wgmma.commit_group": warpgroupCommit, "wgmma.wait_group": warpgroupWait,

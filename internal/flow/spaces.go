@@ -102,7 +102,7 @@ func (f *function) checkSpace(a access) bool {
 		expected = describeAddress(offsetIn(a.space))
 	}
 	op := f.opcode(a.at)
-	r := f.warn(wrongAddressSpace, f.operandSpan(a.at, a.operand), "%s holds %s, but %s takes it as %s, so it touches other memory or faults",
+	r := f.warn(wrongAddressSpace, f.operandSpan(a.at, a.operand), "%s holds %s, but %s takes it as %s, so it may touch other memory or fault",
 		f.registerName(a.operand.register()), describeAddress(a.address), op.name, expected)
 	f.noteOrigin(r, a.operand)
 	plain := (op.name == "ld" || op.name == "st") && !op.strong && op.wordWith("L") == "" || op.role == atomic && a.address.space == shared

@@ -20,7 +20,11 @@ type batch struct {
 // checkTransactions compares the bytes of expect_tx with those of the copies. It
 // judges the mbarriers of a variable only if it can account for all that they track.
 func (f *function) checkTransactions() {
-	if !f.has(barrierExpect) || f.has(call, mapToPeer) {
+	if f.has(call, mapToPeer) {
+		return
+	}
+	if !f.has(barrierExpect) {
+		f.checkUnannouncedCopies()
 		return
 	}
 	users := slices.DeleteFunc(slices.Collect(f.each(allRoles)), func(at instrID) bool {
@@ -57,6 +61,19 @@ func (f *function) checkTransactions() {
 	for _, b := range batches {
 		if v := b.barrier.address.variable; !unclear[v] && !unclear[0] && b.expected != b.copied && !f.isMadeUpFor(b, batches) {
 			f.reportMismatch(b)
+		}
+	}
+}
+
+// checkUnannouncedCopies is for a function with no expect_tx. Only a kernel has no caller that could have one.
+func (f *function) checkUnannouncedCopies() {
+	if !f.isKernel || !f.has(barrierInit) || !f.has(barrierWait) {
+		return
+	}
+	for at := range f.each(setOf(bulkCopy, tensorCopy)) {
+		if barrier, ok := f.sharedAccess(at, onMbarrier); ok && f.first(transactionMismatch, barrier.address.variable) {
+			f.warn(transactionMismatch, f.addressSpan(barrier),
+				"this copy signals its bytes to the mbarrier in %s, but no expect_tx announces them, so the phase completes before the data has arrived, or never", f.place(barrier))
 		}
 	}
 }
