@@ -35,7 +35,7 @@ type Document struct {
 type statement struct {
 	cxx.Site
 	*result
-	isSilent bool // it may be for the host, so only its braces and names count, in favour of others
+	isSilent bool // it may be for the host, or holds a part of an instruction, so only its braces and names count, in favour of others
 }
 
 // Check finds and checks the asm statements of text.
@@ -62,6 +62,7 @@ func (d *Document) Update(text string) *Document {
 	for i, s := range next.statements {
 		next.statements[i].isSilent = s.dialect != ptx && !isForDevice(s.Site)
 	}
+	silenceSplitInstructions(next.statements)
 
 	// A statement that uses the registers of an earlier one is checked again with those.
 	next.scopes = readScopes(next.statements)

@@ -19,6 +19,7 @@ var errorCases = []testCase{
 	{`asm("mov.u32 %0, «%1»" : "=r"(r) : "r"(x));`, "missing-semicolon", "", `%1;"`},
 	{`asm("not.b32 %0, «%1»\n\t" "not.b32 %0, %0;" : "=r"(r) : "r"(x));`, "missing-semicolon", "", `%1;\n\t"`},
 	{`asm volatile("membar«.gl»");`, "missing-semicolon", "", `.gl;"`},
+	{`asm volatile("membar«.gl»"); asm volatile("trap;");`, "missing-semicolon", "", `.gl;"`},
 	{`asm volatile("«exitt»;");`, "unknown-opcode", "", `"exit;"`},
 	{`asm volatile("«]»membar.gl;");`, "syntax-error", "", ""},
 	{`asm volatile("{ membar.gl; }«;»");`, "syntax-error", "", `}")`},
@@ -87,6 +88,9 @@ var correctCases = []testCase{
 	{body: "#define INPUTS \"r\"(x), \"r\"(y)\n" + `asm("add.u32 %0, %1, %2;" : "=r"(r) : INPUTS);`},
 	{body: `asm volatile("{ .reg .pred q; .reg .b32 t<2>;"); asm volatile("setp.eq.u32 q, %0, 0; mov.b32 t1, 2;" :: "r"(x));
 		asm volatile("selp.u32 %0, t1, 0, q; }" : "=r"(r));`},
+	{body: `asm volatile("bar.sync"); asm volatile("%0," :: "n"(1)); asm volatile("64;");`},
+	{body: `asm volatile("{ .reg .pred q; setp.eq.u32 q, %0, 0; @q" :: "r"(x)); asm volatile("membar.gl; }");`},
+	{body: `asm volatile("{ .reg .b64 t; mov.b64 t, {"); asm volatile("%0, %1" :: "r"(x), "r"(y)); asm volatile("}; }");`},
 	{body: `asm volatile("{ bra done;"); r = 1; asm volatile("done: }");`},
 	{body: "asm(\n#if A\n\"not.b32 %0, %1;\" : \"=r\"(r) : \"r\"(x)\n#else\n\"mov.b32 %0, 0;\" : \"=r\"(r)\n#endif\n);"},
 	{body: "#define WIDE\n#define LONG\nasm(\"not\"\n#ifdef WIDE\n\".b64\"\n#else\n\".b32\"\n#endif\n\" %0, %0;\" :\n#ifdef LONG\n\"+l\"(w)\n#else\n\"+r\"(r)\n#endif\n);"},
@@ -124,6 +128,7 @@ func TestNamesFromElsewhere(t *testing.T) {
 		{body: `asm volatile("ld.global.u32 %0, [counter]; mov.u64 %1, table;" : "=r"(r), "=l"(w) :: "memory");`},
 		{body: `asm volatile("call (%0), helper, (%1);" : "=r"(r) : "r"(x));`},
 		{`asm volatile("{ .reg .b32 remote; mov.b32 remote, 0; st.shared.u32 [«remot»], 1; }" ::: "memory");`, undeclaredName, "remote", "[remote]"},
+		{`asm("add.u32 %0, «%%r1», %1;" : "=r"(r) : "r"(x));`, undeclaredName, "", ""},
 		{`asm volatile("@«ready» membar.gl;");`, undeclaredName, "another asm statement", ""},
 	})
 }

@@ -20,6 +20,8 @@ type resultKey struct {
 // so that it holds wherever the statement moves.
 type result struct {
 	resultKey
+	text         string // the template, or its last #if alternative
+	isBroken     bool
 	dialect      dialect
 	isOneWord    bool // like the name in: int f() asm("name");
 	hasCode      bool
@@ -35,6 +37,7 @@ func (r *result) fill(options Options) {
 	for _, v := range r.variants() {
 		f := r.fragmentOf(v, options)
 		r.dialect = max(r.dialect, dialectOf(f.bare))
+		r.text, r.isBroken = f.text, hasSyntaxErrors(f.bare)
 		r.isOneWord = v.Colons == 0 && !strings.ContainsAny(f.text, "; \t\n")
 		analyses = append(analyses, &analysis{fragment: f, result: r, branches: v.Branches})
 	}

@@ -1,6 +1,7 @@
 package inline
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -92,6 +93,9 @@ func (a *analysis) enclosingBraces() ([]syntax.Edit, bool) {
 	return a.toSourceEdits([]syntax.Edit{diag.Insert(all[0].Span().Start, "{ "), diag.Insert(all[len(all)-1].Span().End, " }")})
 }
 
+// compilerRegister matches the names that nvcc declares in the function around a template.
+var compilerRegister = regexp.MustCompile(`^%(p|rs|r|rd|rq|f|fd)\d+$`)
+
 // deferUndeclared lets the rest of the file decide about a name that the template does not declare.
 // Even if no statement here declares it, one in another file may, so it is an error only
 // where it is the misspelling of a name in sight.
@@ -105,7 +109,7 @@ func (a *analysis) deferUndeclared(c *candidate, found diag.Finding) {
 	case isGlobal && (!isMisspelt || len(name) < shortestTellingName):
 		c.confirm = func(*surroundings, *diag.Finding) bool { return false }
 		return
-	case isGlobal:
+	case isGlobal, isMisspelt && compilerRegister.MatchString(name):
 		c.Severity = diag.Warning
 		for i := range c.Fixes {
 			c.Fixes[i].Certain = false
