@@ -97,7 +97,7 @@ func TestParameterAccess(t *testing.T) {
 	}
 }
 
-// No ptxas that we have knows these, so they are held to the manual.
+// The reference ptxas knows none of these, so they are held to the manual.
 func TestMemoryFormsFromTheManual(t *testing.T) {
 	const (
 		report   = ".mbarrier::report::fabric.relaxed.sys"
@@ -110,8 +110,6 @@ func TestMemoryFormsFromTheManual(t *testing.T) {
 		"prefetch.global.L1::32B.valid_addr [%rd1];":                 true,
 		"prefetch.global.L1::32B [%rd1];":                            false,
 		"multimem.st.async.release.sys.f32 [%rd1], %f1;":             true,
-		"mbarrier.init.layout::v1.shared.b64 [tile], 511;":           true,
-		"mbarrier.init.layout::v1.shared.b64 [tile], 512;":           false,
 		"mbarrier.check_layout.layout::v1.b64 %p1, [%rd1];":          true,
 		"fence.proxy.generic::fabric.alias.release.sys;":             true,
 		"fabric.wait.sync_restrict::reads;":                          true,

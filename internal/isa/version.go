@@ -11,8 +11,7 @@ type Version uint8
 const (
 	// NewestVersion is the newest PTX that the table describes.
 	NewestVersion Version = 94
-	// NewestProbedVersion is the newest PTX whose rules were taken from ptxas.
-	// Later ones come from the manual.
+	// NewestProbedVersion is the newest PTX that ptxas 13.2, the reference, knows.
 	NewestProbedVersion Version = 92
 
 	oldestVersion Version = 10

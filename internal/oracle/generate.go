@@ -25,13 +25,13 @@ type platforms struct {
 	usual []isa.Platform // most statements go to these few, since each platform costs runs of ptxas
 }
 
-// platformsWithin returns the platforms that pass a gate and that ptxas knows.
-func platformsWithin(gate isa.Gate) (within platforms) {
+// platformsWithin returns the platforms that pass a gate, up to the newest version that ptxas knows.
+func platformsWithin(gate isa.Gate, newest isa.Version) (within platforms) {
 	for t := range isa.Targets() {
 		for v := range isa.Versions() {
-			if p := (isa.Platform{Version: v, Target: t}); t.Since() <= v && v <= isa.NewestProbedVersion && gate.Allows(p) {
+			if p := (isa.Platform{Version: v, Target: t}); t.Since() <= v && v <= newest && gate.Allows(p) {
 				within.all = append(within.all, p)
-				if v == isa.NewestProbedVersion && t.Suffix() == "a" && t.Number() != 101 {
+				if v == newest && t.Suffix() == "a" && t.Number() != 101 {
 					within.usual = append(within.usual, p)
 				}
 			}

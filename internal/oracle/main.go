@@ -21,10 +21,10 @@ import (
 )
 
 type options struct {
-	ops, on, ptxas, rows string
-	perOp, show          int
-	seed                 uint64
-	record, sweep        bool
+	ops, on, newer, ptxas, rows string
+	perOp, show                 int
+	seed                        uint64
+	record, sweep               bool
 }
 
 func main() {
@@ -32,6 +32,7 @@ func main() {
 	flag.StringVar(&o.ops, "ops", ".*", "`pattern` for the whole name of an op or of its table file")
 	flag.StringVar(&o.on, "on", "1.0", "`gate` that limits versions and targets, such as '<3.0 sm_13'")
 	flag.StringVar(&o.ptxas, "ptxas", "ptxas", "the `program` to ask")
+	flag.StringVar(&o.newer, "newer", "", "write only this `version` of PTX, for a newer ptxas than the reference")
 	flag.StringVar(&o.rows, "rows", "", "read statements and verdicts from this TSV `file` instead of generating them")
 	flag.IntVar(&o.perOp, "n", 16, "statements for each op; an op with many forms gets more")
 	flag.IntVar(&o.show, "show", 2, "disagreements to print of each kind")
@@ -53,12 +54,20 @@ func run(ctx context.Context, o options) (agreed bool, err error) {
 	if err != nil {
 		return false, err
 	}
+	newest := isa.NewestProbedVersion
+	if o.newer != "" {
+		var known bool
+		if newest, known = isa.ParseVersion(o.newer); !known {
+			return false, fmt.Errorf("%q is no version of PTX", o.newer)
+		}
+		o.on = o.newer
+	}
 	var probes []*probe
 	if o.rows != "" {
 		probes, err = readProbes(o.rows)
 		probes = slices.DeleteFunc(probes, func(p *probe) bool { return !pattern.MatchString(p.family) })
 	} else {
-		within := platformsWithin(isa.MustGate(o.on))
+		within := platformsWithin(isa.MustGate(o.on), newest)
 		for _, name := range isa.OpNames() {
 			switch op := isa.LookupOp(name); {
 			case !pattern.MatchString(name) && !pattern.MatchString(op.Family):
@@ -77,7 +86,7 @@ func run(ctx context.Context, o options) (agreed bool, err error) {
 	probes = slices.DeleteFunc(probes, func(p *probe) bool { return p.verdict == crashed })
 	agreed = compare(probes, o.show)
 	if o.record {
-		return agreed, record(probes)
+		return agreed, record(probes, o.newer)
 	}
 	return agreed, nil
 }
@@ -107,16 +116,20 @@ func compare(probes []*probe, show int) bool {
 }
 
 // record saves the verdicts that the checker shares. The others have just been printed,
-// and are either mended or listed in docs/known-differences.md.
-func record(probes []*probe) error {
-	byFamily := map[string][]*probe{}
+// and are either mended or listed in docs/known-differences.md. Those of a newer ptxas share one file.
+func record(probes []*probe, newer string) error {
+	byFile := map[string][]*probe{}
 	for _, p := range probes {
+		name := p.family
+		if newer != "" {
+			name = "ptx-" + newer
+		}
 		if kind, _ := p.disagreement(); kind == "" {
-			byFamily[p.family] = append(byFamily[p.family], p)
+			byFile[name] = append(byFile[name], p)
 		}
 	}
-	for family, probes := range byFamily {
-		if err := writeProbes(filepath.Join("internal", "oracle", "testdata", family+".tsv"), probes); err != nil {
+	for name, probes := range byFile {
+		if err := writeProbes(filepath.Join("internal", "oracle", "testdata", name+".tsv"), probes); err != nil {
 			return err
 		}
 	}

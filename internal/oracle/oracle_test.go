@@ -36,7 +36,7 @@ func TestRecordedVerdicts(t *testing.T) {
 			}
 		}
 	}
-	probed := platformsWithin(isa.Gate{}).all
+	probed := platformsWithin(isa.Gate{}, isa.NewestProbedVersion).all
 	for _, name := range isa.OpNames() {
 		op := isa.LookupOp(name)
 		accepts := func(p *probe) bool { return p.verdict != rejected && p.opName() == name }
