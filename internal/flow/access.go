@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
 )
 
 // reference describes how an opcode uses one of its address operands.
@@ -122,5 +123,7 @@ func writing(r *reference) bool    { return r.writes }
 func touching(r *reference) bool   { return r.reads || r.writes }
 func onMbarrier(r *reference) bool { return r.isBarrier }
 
-// place names the variable that an access lies in.
-func (f *function) place(a access) string { return f.variables[a.address.variable].symbol.Name() }
+// place names the variable that an access lies in. A mangled name would fill the screen.
+func (f *function) place(a access) string {
+	return mangled.Own(f.variables[a.address.variable].symbol.Name())
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
 )
 
 const (
@@ -154,7 +155,7 @@ func (c *completer) itemFor(symbol index.Symbol) Item {
 		item.Kind = LabelItem
 	case isFunction(symbol):
 		item.Kind = FunctionItem
-		if name := DisplayName(symbol.Name()); name != symbol.Name() {
+		if name := mangled.Display(symbol.Name()); name != symbol.Name() {
 			item.Detail = name
 		}
 	}

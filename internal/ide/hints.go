@@ -3,6 +3,7 @@ package ide
 import (
 	"context"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -39,8 +40,8 @@ func (d Document) hintAfter(n, statement syntax.Node, kinds HintKinds) string {
 		if value, err := n.Constant(); err == nil {
 			return "= " + floatValue(value)
 		}
-	case kind == syntax.Name && kinds.DemangledNames && isMangled(n.Text()) && namesFunction(statement, n):
-		if name := DisplayName(n.Text()); name != n.Text() {
+	case kind == syntax.Name && kinds.DemangledNames && mangled.Is(n.Text()) && namesFunction(statement, n):
+		if name := mangled.Display(n.Text()); name != n.Text() {
 			return name
 		}
 	case kind == syntax.Directive && kinds.SourcePositions && n.Keyword() == ".loc" && !n.Broken():

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -69,7 +70,7 @@ func (d Document) describeSymbol(r referent) Text {
 }
 
 func describeMangled(name string) Text {
-	if readable := demangled(name); readable != "" {
+	if readable := mangled.Full(name); readable != "" {
 		return codeBlock("cpp", clip(readable, 4*maxQuoted))
 	}
 	return Text{}
@@ -91,7 +92,7 @@ func (d Document) summarize(r referent) Text {
 		subject, link = sentence("%vs %v to %v%v", noun, code(first.String()), code(last.String()), space), ", each "
 	}
 	if owner, ok := r.Scope().Function(); ok && r.Kind() != index.Variable && owner.Name() != "" && !d.Fragment {
-		subject = sentence("%v in %v", subject, code(DisplayName(owner.Name())))
+		subject = sentence("%v in %v", subject, code(mangled.Display(owner.Name())))
 	}
 	if _, defined := r.Definition(); !defined && isLinked(r.Symbol) {
 		subject = sentence("%v, defined in another module", subject)

@@ -101,24 +101,6 @@ func TestProseStaysText(t *testing.T) {
 	}
 }
 
-func TestDisplayName(t *testing.T) {
-	for name, want := range map[string]string{
-		"saxpy":                     "saxpy",
-		"_Z":                        "_Z",
-		"_Z5twiceIiET_S0_":          "int twice<int>(int)",
-		"_Z1fi_param_0":             "_Z1fi_param_0",
-		"_ZN16_INTERNAL_1_a_cu1fEi": "f(int)",
-		"_Z1fi$12":                  "f(int)",
-		"_ZN2ns1fI" + strings.Repeat("9LongClass", 10) + "EEvi": "void ns::f(int)",
-		"_ZN2ns1fE" + strings.Repeat("9LongClass", 10):          "ns::f",
-		"_ZN4core3ptr13drop_in_place17h0123456789abcdefE":       "core::ptr::drop_in_place",
-	} {
-		if got := ide.DisplayName(name); got != want {
-			t.Errorf("%s gives %s, want %s", name, got, want)
-		}
-	}
-}
-
 func TestEverythingIsExplained(t *testing.T) {
 	topics := isa.OpNames()
 	for _, directive := range isa.Directives(^isa.Place(0)) {

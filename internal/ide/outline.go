@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
 	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -61,7 +62,7 @@ func (d Document) Outline(ctx context.Context) ([]Entry, error) {
 		}
 		if next < len(symbols) && symbols[next] == owner && owner.Declaration().HasBody() {
 			child := entryFor(symbol)
-			if isMangled(owner.Name()) && child.Kind == VariableEntry {
+			if mangled.Is(owner.Name()) && child.Kind == VariableEntry {
 				child.Display = strings.TrimPrefix(child.Display, owner.Name()+"_")
 			}
 			entries[next].Children = append(entries[next].Children, child)
@@ -102,7 +103,7 @@ func isLandmark(symbol index.Symbol) bool {
 
 func entryFor(symbol index.Symbol) Entry {
 	entry := Entry{
-		Name: symbol.Name(), Display: DisplayName(symbol.Name()), Detail: typeOf(symbol),
+		Name: symbol.Name(), Display: mangled.Display(symbol.Name()), Detail: typeOf(symbol),
 		Kind: VariableEntry, NameSpan: symbol.Span(), Whole: extent(symbol),
 	}
 	if count, isRange := symbol.Range(); isRange {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -89,7 +90,7 @@ func (d Document) callSignature(at cursor, in partialInstruction) (SignatureHelp
 	if name != "" && len(levels) > 1 {
 		if header := d.calledHeader(at, name); header.Exists() {
 			signature, separator := Signature{Label: clip(name, maxQuoted) + "("}, ""
-			if readable := demangled(name); readable != "" {
+			if readable := mangled.Full(name); readable != "" {
 				signature.Doc = code(clip(readable, maxQuoted))
 			}
 			for parameter := range header.Child(syntax.Parameters).Children() {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -125,7 +126,7 @@ func (d Document) describeFrame(at place, function string) (frame, trouble Text)
 	}
 	frame = code(position.String())
 	if function != "" {
-		frame = sentence("%v in %v", frame, code(DisplayName(function)))
+		frame = sentence("%v in %v", frame, code(mangled.Display(function)))
 	}
 	switch {
 	case position.Line <= 0:

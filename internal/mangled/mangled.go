@@ -1,4 +1,5 @@
-package ide
+// Package mangled makes the names that C++ and Rust compilers write readable.
+package mangled
 
 import (
 	"cmp"
@@ -15,14 +16,17 @@ const (
 	demangledPower = 11
 )
 
-func isMangled(name string) bool {
+// Is reports whether a name looks mangled.
+func Is(name string) bool {
 	// LLVM names a parameter by its function's name and a suffix, which spoils the mangling.
 	return (strings.HasPrefix(name, "_Z") || strings.HasPrefix(name, "_R")) && !strings.HasSuffix(strings.TrimRight(name, "0123456789"), "_param_")
 }
 
-// demangled returns the C++ or Rust name behind a mangled one, or "".
+// Full returns the C++ or Rust name behind a mangled one, or "".
+func Full(name string) string { return demangled(name) }
+
 func demangled(name string, options ...demangle.Option) string {
-	if len(name) > maxMangled || !isMangled(name) {
+	if len(name) > maxMangled || !Is(name) {
 		return ""
 	}
 	text, err := demangle.ToString(name, append(options, demangle.MaxLength(demangledPower))...)
@@ -36,9 +40,15 @@ func demangled(name string, options ...demangle.Option) string {
 	return ""
 }
 
-// DisplayName returns a name as it reads in the source language. One that is
+// Own returns the last part of a name in the source language: tile for the static variable f<int>()::tile.
+func Own(name string) string {
+	text := demangled(name, demangle.NoTemplateParams)
+	return cmp.Or(text[strings.LastIndexByte(text, ':')+1:], name)
+}
+
+// Display returns a name as it reads in the source language. One that is
 // too long for a list loses its template arguments, and then its parameters.
-func DisplayName(name string) string {
+func Display(name string) string {
 	const comfortable = 80
 	var text string
 	for _, options := range [][]demangle.Option{nil, {demangle.NoTemplateParams}, {demangle.NoTemplateParams, demangle.NoParams}} {
@@ -46,7 +56,10 @@ func DisplayName(name string) string {
 			break
 		}
 	}
-	return cmp.Or(clip(text, 2*comfortable), name)
+	if len(text) > 2*comfortable {
+		return strings.ToValidUTF8(text[:2*comfortable], "") + "…"
+	}
+	return cmp.Or(text, name)
 }
 
 // fileNamespace is what nvcc wraps static names in. It would fill the width of a list.
