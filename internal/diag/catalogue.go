@@ -30,7 +30,7 @@ var pages embed.FS
 //	...
 //	```
 //
-// A fence is ptx or cuda. Tests run both examples; see [Example.File].
+// A fence is ptx or cuda. Tests run both examples, in a header and a kernel if they have none.
 type Entry struct {
 	Code         Code
 	Page         string // such as "syntax.md"
@@ -45,23 +45,7 @@ type Example struct{ Language, Text string }
 var (
 	fence         = regexp.MustCompile("(?ms)^```(ptx|cuda)\n(.*?)^```")
 	firstSentence = regexp.MustCompile(`(?s)^.*?\.(\s|$)`)
-	hasHeader     = regexp.MustCompile(`(?m)^\W*\.(version|target) `)
-	hasFunction   = regexp.MustCompile(`\.(entry|func|section)\b`)
 )
-
-// File completes the example. PTX without .version and .target gets a header
-// for PTX 8.6 on sm_90a, and, if it has no function either, a kernel around it.
-func (e Example) File() string {
-	const header = ".version 8.6\n.target sm_90a\n.address_size 64\n"
-	switch {
-	case e.Language != "ptx" || hasHeader.MatchString(e.Text):
-		return e.Text
-	case hasFunction.MatchString(e.Text):
-		return header + e.Text
-	default:
-		return header + ".visible .entry example()\n{\n" + e.Text + "ret;\n}\n"
-	}
-}
 
 // Catalogue returns the entries of all codes, page by page.
 var Catalogue = sync.OnceValue(func() []Entry {

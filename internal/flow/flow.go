@@ -55,7 +55,7 @@ func lowerEach(ctx context.Context, ix *index.Index, bodies []index.Scope, use f
 // up does not silence the others.
 func (f *function) check() []diag.Finding {
 	// Building the graph can find that a branch names no label.
-	if !f.buildGraph() || f.incomplete || !f.linkDefinitions() || !f.computeValues() {
+	if f.incomplete || !f.buildGraph() || f.incomplete || !f.linkDefinitions() || !f.computeValues() {
 		return nil
 	}
 	f.launch = f.readLaunch()

@@ -47,11 +47,11 @@ func TestCatalogueExamples(t *testing.T) {
 			continue
 		}
 		t.Run(string(entry.Code), func(t *testing.T) {
-			right := exampleFindings(t, entry.Right.Language, entry.Right.File())
+			right := exampleFindings(t, entry.Right.Language, wholeFile(entry.Right))
 			if entry.Right.Text == "" || countErrors(right)+len(withCode(right, entry.Code)) > 0 {
 				t.Errorf("the right example is missing or draws %v", right)
 			}
-			text := entry.Wrong.File()
+			text := wholeFile(entry.Wrong)
 			wrong := exampleFindings(t, entry.Wrong.Language, text)
 			drawn := withCode(wrong, entry.Code)
 			if len(drawn) == 0 {
@@ -112,7 +112,7 @@ func TestDocsListEveryCode(t *testing.T) {
 			docs += fmt.Sprintf("\n#%s\n\n| Code | Level | Meaning |\n|---|---|---|\n", strings.TrimSpace(title))
 		}
 		level := diag.Error
-		if drawn := withCode(exampleFindings(t, entry.Wrong.Language, entry.Wrong.File()), entry.Code); len(drawn) > 0 {
+		if drawn := withCode(exampleFindings(t, entry.Wrong.Language, wholeFile(entry.Wrong)), entry.Code); len(drawn) > 0 {
 			level = drawn[0].Severity
 		}
 		docs += fmt.Sprintf("| [`%s`](%s#%[1]s) | %[3]s | %s |\n", entry.Code, link, level, strings.ReplaceAll(entry.Summary, "|", `\|`))
@@ -124,5 +124,24 @@ func TestDocsListEveryCode(t *testing.T) {
 	}
 	if strings.ReplaceAll(testenv.Read(t, path), "\r\n", "\n") != docs {
 		t.Errorf("%s is out of date: run this test with -update", path)
+	}
+}
+
+var (
+	hasHeader   = regexp.MustCompile(`(?m)^\W*\.(version|target) `)
+	hasFunction = regexp.MustCompile(`\.(entry|func|section)\b`)
+)
+
+// wholeFile completes an example. PTX without .version and .target gets a header
+// for PTX 8.6 on sm_90a, and, if it has no function either, a kernel around it.
+func wholeFile(e diag.Example) string {
+	const header = ".version 8.6\n.target sm_90a\n.address_size 64\n"
+	switch {
+	case e.Language != "ptx" || hasHeader.MatchString(e.Text):
+		return e.Text
+	case hasFunction.MatchString(e.Text):
+		return header + e.Text
+	default:
+		return header + ".visible .entry example()\n{\n" + e.Text + "ret;\n}\n"
 	}
 }

@@ -12,7 +12,7 @@ const (
 	// maxFixRounds bounds the work where fixes keep uncovering further mistakes.
 	maxFixRounds = 10
 	// maxFindingsInRound bounds the memory where a file has millions of mistakes.
-	maxFindingsInRound = 50_000
+	maxFindingsInRound = 20_000
 )
 
 // AllFindings is Findings with the analysis included.
