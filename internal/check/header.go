@@ -115,7 +115,7 @@ func (c *checker) versionDirective(s syntax.Node) {
 
 func (c *checker) targetDirective(s syntax.Node) {
 	// A .version in the wrong place, or none, has its own error.
-	if !c.inBody && c.versionLeads && !c.follows(".version", ".target") {
+	if isFirst := s == c.ix.Directive(".target"); (isFirst || !c.inBody) && c.versionLeads && !c.follows(".version", ".target") {
 		c.errorf(misplacedStatement, firstWord(s), ".target must come right after .version")
 	}
 	textureMode := syntax.Node{}

@@ -70,11 +70,22 @@ func (c *checker) clashWithRange(symbol index.Symbol) {
 	if _, isRange := symbol.Range(); !isMember || isRange || symbol.Space() == "" {
 		return
 	}
-	if other, ok := symbol.Scope().DeclaredRange(stem); ok && !other.Broken() {
-		if count, _ := other.Range(); number < count {
-			c.errorf(duplicateName, symbol.Span(), "%s is also declared by %s<%d>", symbol.Name(), stem, count).note(other.Span(), "the range is here")
-		}
+	other, ok := symbol.Scope().DeclaredRange(stem)
+	if !ok || other.Broken() {
+		return
 	}
+	count, _ := other.Range()
+	if number >= count {
+		return
+	}
+	// ptxas compares a range with the lowest number declared before it, and takes 0 for none.
+	c.uses.addName(stem + "0")
+	precedes := func(single index.Symbol) bool { return single.Span().Start < other.Span().Start }
+	report := c.errorf
+	if zero, ok := symbol.Scope().Declared(stem + "0"); precedes(symbol) && (ok && precedes(zero) || symbol.Name()[len(stem)] == '0') {
+		report = c.warnf
+	}
+	report(duplicateName, symbol.Span(), "%s is also declared by %s<%d>", symbol.Name(), stem, count).note(other.Span(), "the range is here")
 }
 
 func (c *checker) redeclared(earlier, symbol index.Symbol) {
