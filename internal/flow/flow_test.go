@@ -147,6 +147,18 @@ func TestLargeFunctionsAreAnalysedToTheEnd(t *testing.T) {
 	}
 }
 
+func TestRacesAreFoundInEveryPartOfALargeFunction(t *testing.T) {
+	const races = 10
+	race := "st.shared.u32 [a], t;\nld.shared.u32 x, [a+4];\nbar.sync 0;\n" + strings.Repeat("add.u32 x, x, 1;\n", 15_000)
+	body := "mov.u32 a, s;\nmad.lo.u32 a, t, 4, a;\n"
+	for i := range races {
+		body += fmt.Sprintf("%sbra L%d;\nL%[2]d:\n", race, i)
+	}
+	if got := findingsOf(t, kernelWith(body), diag.Warning); len(got) != races {
+		t.Errorf("got %d findings, want %d", len(got), races)
+	}
+}
+
 func TestATangleExhaustsTheBudgetInSilence(t *testing.T) {
 	const depth = 3000
 	body := "setp.eq.u32 p, n, 0; .reg .b32 v<3000>;" + repeated(depth, "L#: mov.u32 v#, t;\n")

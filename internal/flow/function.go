@@ -52,8 +52,12 @@ type function struct {
 	phiArgs []defID
 	values  []value // by defID
 
-	// Checks.
-	launch   launch
+	launch launch
+	scratch
+}
+
+// scratch is all that the checks write, besides the budget.
+type scratch struct {
 	samples  map[shape]*sample
 	visits   visits
 	findings []diag.Finding

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
 )
 
 const sharedRace diag.Code = "shared-race"
@@ -53,12 +54,39 @@ func (r racing) mayBeAlone() bool {
 	return !r.launch.declared && r.specials&(1<<tidX|1<<tidY|1<<tidZ|1<<laneID) == 0
 }
 
+// checkRaces starts its searches in parts of a large function at once, since they are most of
+// the work. The parts have a fixed size, so that the result is the same on every machine.
 func (f *function) checkRaces() {
-	r := f.racing()
-	if r.mayBeAlone() {
+	const partSize = 1 << 14
+	if f.racing().mayBeAlone() {
 		return
 	}
-	for at := range f.each(plainAccesses) {
+	accesses := slices.Collect(f.each(plainAccesses))
+	count := 1 + len(f.instructions)/partSize
+	if count == 1 {
+		f.checkRacesFrom(accesses)
+		return
+	}
+	found := make([][]diag.Finding, count)
+	parallel.For(count, func(i int) {
+		part := *f
+		part.scratch, part.allowed = scratch{}, f.allowed/count
+		part.refill()
+		part.checkRacesFrom(accesses[i*len(accesses)/count : (i+1)*len(accesses)/count])
+		found[i] = part.findings
+	})
+	all := slices.Concat(found...)
+	diag.Sort(all)
+	all = slices.CompactFunc(all, func(a, b diag.Finding) bool { return a.Span == b.Span })
+	f.findings = append(f.findings, all[:min(len(all), maxFindings-len(f.findings))]...)
+}
+
+func (f *function) checkRacesFrom(accesses []instrID) {
+	r := f.racing()
+	for _, at := range accesses {
+		if f.exhausted() {
+			return
+		}
 		if first, ok := f.sharedAccess(at, touching); ok && !f.opcode(at).strong && (!first.address.is(opaque) || !first.address.is(mayVary)) {
 			r.checkRace(first)
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -17,12 +18,20 @@ const (
 
 // AllFindings is Findings with the analysis included.
 func (s *Source) AllFindings(ctx context.Context, query Query) (findings []diag.Finding, omitted int, err error) {
-	deferred, err := s.Analyze(ctx, query)
+	var deferred *Deferred
+	// Much of the analysis of one huge function takes one processor, and leaves the others to the checker.
+	parallel.Do(func() { deferred, err = s.Analyze(ctx, query) }, s.checkAhead)
 	if err != nil {
 		return nil, 0, err
 	}
 	findings, omitted = s.Findings(query, deferred)
 	return findings, omitted, nil
+}
+
+func (s *Source) checkAhead() {
+	if s.language == PTX && s.requireText() == nil {
+		s.checked()
+	}
 }
 
 // Fixed applies the fixes that have only one possible outcome, to findings no

@@ -11,6 +11,13 @@ import (
 // A panic in work is raised again in the caller, who can recover from it.
 func For(n int, work func(i int)) {
 	const leastPerWorker = 4 // Below that, waking a thread costs more than it saves.
+	spread(n, n/leastPerWorker, work)
+}
+
+// Do is [For] for a few long jobs.
+func Do(jobs ...func()) { spread(len(jobs), len(jobs), func(i int) { jobs[i]() }) }
+
+func spread(n, mostWorkers int, work func(i int)) {
 	var (
 		next     atomic.Int64
 		workers  sync.WaitGroup
@@ -21,7 +28,7 @@ func For(n int, work func(i int)) {
 			work(int(i))
 		}
 	}
-	for range min(runtime.GOMAXPROCS(0), n/leastPerWorker) - 1 {
+	for range min(runtime.GOMAXPROCS(0), mostWorkers) - 1 {
 		workers.Go(func() {
 			defer func() {
 				if cause := recover(); cause != nil {
