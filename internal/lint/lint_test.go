@@ -112,3 +112,11 @@ func TestFixesThatMeetAreAppliedInTurn(t *testing.T) {
 		t.Errorf("%d fixes gave %q", fixes, got)
 	}
 }
+
+func TestLanguageOf(t *testing.T) {
+	for path, want := range map[string]Language{"a.CU": CPP, "harness.impl": CPP, "a.ptx": PTX, "a.s": PTX} {
+		if got := LanguageOf(path); got != want {
+			t.Errorf("%s: got %v, want %v", path, got, want)
+		}
+	}
+}

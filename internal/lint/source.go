@@ -26,7 +26,7 @@ const (
 
 // LanguageOf judges by a file's extension. What is not C or C++ is PTX.
 func LanguageOf(path string) Language {
-	if files.HasExtension(path, ".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".inc", ".ipp", ".tcc", ".tpp") {
+	if files.HasExtension(path, ".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".inc", ".impl", ".ipp", ".tcc", ".tpp") {
 		return CPP
 	}
 	return PTX
