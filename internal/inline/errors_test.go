@@ -166,3 +166,10 @@ func TestCodeForClangIsSpared(t *testing.T) {
 	body := "#if defined(__clang__) && defined(__CUDA__)\n" + `asm("add.u32 %[d], %[d], %1;" : [d] "+r"(r) : "i"(1) : "cc");` + "\n#endif"
 	runCases(t, diag.Error, []testCase{{body: body}})
 }
+
+func TestAFormFeedAfterAMistakeIsNoGuard(t *testing.T) {
+	text := inFunction(`asm volatile("add.u32 (;\f"); asm volatile("membar.gl;");`)
+	if findings := Check(text, Options{}).Findings(); len(findings) == 0 || findings[0].Code != "syntax-error" {
+		t.Errorf("got %q", render(text, findings))
+	}
+}

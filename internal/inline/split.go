@@ -9,26 +9,41 @@ import (
 // silenceSplitInstructions finds the instructions that are spread over several asm statements,
 // which nvcc pastes one after the other. No part can be judged alone.
 func silenceSplitInstructions(statements []statement) {
-	const mostParts = 300 // one for each register of the largest wgmma
-	for first := 0; first < len(statements); first++ {
-		if !statements[first].isBroken {
-			continue
+	for len(statements) > 0 {
+		count := countParts(statements)
+		for i := range count {
+			statements[i].isSilent = true
 		}
-		joined := statements[first].text
-		for last := first + 1; last < min(len(statements), first+mostParts) && isCutOff(joined); last++ {
-			next := statements[last]
-			if next.Function != statements[first].Function || startsInstruction(next.text) && !endsInGuard(joined) {
-				break
-			}
-			if joined += "\n" + next.text; !hasSyntaxErrors(syntax.Parse(joined)) {
-				for i := first; i <= last; i++ {
-					statements[i].isSilent = true
-				}
-				first = last
-				break
-			}
+		statements = statements[max(count, 1):]
+	}
+}
+
+// countParts returns how many statements it takes to finish what the first leaves cut off, or 0.
+func countParts(statements []statement) int {
+	const mostParts = 300 // one for each register of the largest wgmma
+	first := statements[0]
+	if !first.isBroken || !isCutOff(first.text) {
+		return 0
+	}
+	parts, lastWords := []string{first.text}, first.text
+	for _, next := range statements[1:min(len(statements), mostParts)] {
+		if next.Function != first.Function || startsInstruction(next.text) && !endsInGuard(lastWords) {
+			break
+		}
+		parts = append(parts, next.text)
+		// This runs at each keystroke, and host assembly has long runs with no semicolon.
+		terminated := strings.Contains(next.text, ";")
+		if (terminated || len(parts) == 2) && !hasSyntaxErrors(syntax.Parse(strings.Join(parts, "\n"))) {
+			return len(parts)
+		}
+		if terminated && !isCutOff(next.text) {
+			break
+		}
+		if strings.TrimSpace(next.text) != "" {
+			lastWords = next.text
 		}
 	}
+	return 0
 }
 
 func hasSyntaxErrors(file *syntax.File) bool {
@@ -47,7 +62,7 @@ func isCutOff(text string) bool { return strings.Trim(unfinished(text), "} \t\r\
 
 func endsInGuard(text string) bool {
 	words := strings.Fields(unfinished(text))
-	return strings.HasPrefix(strings.TrimLeft(words[len(words)-1], "{"), "@")
+	return len(words) > 0 && strings.HasPrefix(strings.TrimLeft(words[len(words)-1], "{"), "@")
 }
 
 func startsInstruction(text string) bool {
