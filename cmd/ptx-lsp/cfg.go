@@ -1,8 +1,8 @@
 package main
 
 import (
+	"bufio"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -11,6 +11,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/flow"
 	"github.com/ptx-lsp/ptx-lsp/internal/spell"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 func newCfgCommand() *cobra.Command {
@@ -25,23 +26,19 @@ Exits with 1 if a statement has a syntax error; what could be read is still prin
 		Example: "  ptx-lsp cfg gemm.ptx tile | dot -Tsvg > tile.svg",
 		Args:    cobra.ExactArgs(2),
 		RunE: func(command *cobra.Command, args []string) error {
-			file, err := parseSource(command, args[0])
-			if err != nil {
+			return describeSource(command, args[0], func(out *bufio.Writer, file *syntax.File) error {
+				ix := index.Build(file)
+				body, err := findBody(ix, args[1])
+				if err != nil {
+					return fmt.Errorf("%s: %w", displayName(args[0]), err)
+				}
+				drawing, err := flow.Draw(command.Context(), ix, body)
+				if err != nil {
+					return err
+				}
+				_, err = out.WriteString(drawing.DOT)
 				return err
-			}
-			ix := index.Build(file)
-			body, err := findBody(ix, args[1])
-			if err != nil {
-				return fmt.Errorf("%s: %w", displayName(args[0]), err)
-			}
-			drawing, err := flow.Draw(command.Context(), ix, body)
-			if err != nil {
-				return err
-			}
-			if _, err := io.WriteString(command.OutOrStdout(), drawing.DOT); err != nil {
-				return err
-			}
-			return reportSyntaxErrors(command.ErrOrStderr(), displayName(args[0]), file)
+			})
 		},
 	}
 }

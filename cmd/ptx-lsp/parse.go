@@ -23,40 +23,23 @@ func newParseCommand() *cobra.Command {
 Exits with 1 if a statement has a syntax error; what could be read is still printed.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			file, err := parseSource(command, args[0])
-			if err != nil {
-				return err
-			}
-			out := bufio.NewWriter(command.OutOrStdout()) // It keeps the first error for Flush.
-			switch {
-			case asTree:
-				writeTree(out, file)
-			case asJSON:
-				writeJSONTree(out, file)
-			default:
-				writeSummary(out, index.Build(file))
-			}
-			if err := out.Flush(); err != nil {
-				return err
-			}
-			return reportSyntaxErrors(command.ErrOrStderr(), displayName(args[0]), file)
+			return describeSource(command, args[0], func(out *bufio.Writer, file *syntax.File) error {
+				switch {
+				case asTree:
+					writeTree(out, file)
+				case asJSON:
+					writeJSONTree(out, file)
+				default:
+					writeSummary(out, index.Build(file))
+				}
+				return nil
+			})
 		},
 	}
 	command.Flags().BoolVar(&asTree, "tree", false, "print the whole tree, one node a line")
 	command.Flags().BoolVar(&asJSON, "json", false, "print the whole tree as JSON")
 	command.MarkFlagsMutuallyExclusive("tree", "json")
 	return command
-}
-
-func reportSyntaxErrors(stderr io.Writer, name string, file *syntax.File) error {
-	for statement := range file.Statements() {
-		if err := statement.Err(); err != nil {
-			line, _ := file.Position(err.Span.Start)
-			printError(stderr, fmt.Errorf("%s:%d: %w (ptx-lsp check lists all errors)", name, line+1, err))
-			return exitFindings
-		}
-	}
-	return nil
 }
 
 func writeSummary(out io.Writer, ix *index.Index) {

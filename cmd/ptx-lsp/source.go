@@ -1,7 +1,9 @@
 package main
 
 import (
+	"bufio"
 	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
 
@@ -31,6 +33,34 @@ func parseSource(command *cobra.Command, path string) (*syntax.File, error) {
 		return nil, fmt.Errorf("%s: %w", displayName(path), err)
 	}
 	return syntax.Parse(text), nil
+}
+
+// describeSource prints what could be read of a file, and then fails if it has a syntax error.
+// Describe may ignore the errors of out, which keeps the first.
+func describeSource(command *cobra.Command, path string, describe func(out *bufio.Writer, file *syntax.File) error) error {
+	file, err := parseSource(command, path)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(command.OutOrStdout())
+	if err := describe(out, file); err != nil {
+		return err
+	}
+	if err := out.Flush(); err != nil {
+		return err
+	}
+	return reportSyntaxErrors(command.ErrOrStderr(), displayName(path), file)
+}
+
+func reportSyntaxErrors(stderr io.Writer, name string, file *syntax.File) error {
+	for statement := range file.Statements() {
+		if err := statement.Err(); err != nil {
+			line, _ := file.Position(err.Span.Start)
+			printError(stderr, fmt.Errorf("%s:%d: %w (ptx-lsp check lists all errors)", name, line+1, err))
+			return exitFindings
+		}
+	}
+	return nil
 }
 
 func displayName(path string) string {

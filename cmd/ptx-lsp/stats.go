@@ -13,6 +13,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/flow"
 	"github.com/ptx-lsp/ptx-lsp/internal/report"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 func newStatsCommand() *cobra.Command {
@@ -28,25 +29,19 @@ Live registers are an estimate before allocation; ptxas -v gives the real number
 Exits with 1 if a statement has a syntax error; what could be read is still printed.`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			file, err := parseSource(command, args[0])
-			if err != nil {
-				return err
-			}
-			ix := index.Build(file)
-			stats, err := flow.Describe(command.Context(), ix, slices.Collect(ix.Functions())...)
-			if err != nil {
-				return err
-			}
-			out := bufio.NewWriter(command.OutOrStdout()) // It keeps the first error for Flush.
-			if asJSON {
-				writeJSONStats(out, ix, stats)
-			} else {
-				writeStats(out, stats)
-			}
-			if err := out.Flush(); err != nil {
-				return err
-			}
-			return reportSyntaxErrors(command.ErrOrStderr(), displayName(args[0]), file)
+			return describeSource(command, args[0], func(out *bufio.Writer, file *syntax.File) error {
+				ix := index.Build(file)
+				stats, err := flow.Describe(command.Context(), ix, slices.Collect(ix.Functions())...)
+				if err != nil {
+					return err
+				}
+				if asJSON {
+					writeJSONStats(out, ix, stats)
+				} else {
+					writeStats(out, stats)
+				}
+				return nil
+			})
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print an array with one object for each function")
