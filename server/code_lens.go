@@ -37,10 +37,7 @@ func (s *server) codeLenses(ctx context.Context, doc *snapshot, _ *protocol.Code
 		if !ok || kernel.Kind() != index.Kernel || !body.Brace().Exists() {
 			continue
 		}
-		data, err := protocol.Marshal(lensData{doc.uri, kernel.Name()})
-		if err != nil {
-			return nil, err
-		}
+		data := rawJSON(lensData{doc.uri, kernel.Name()})
 		kernels, lenses = append(kernels, body), append(lenses, protocol.CodeLens{Range: doc.rangeOf(kernel.Span()), Data: data})
 	}
 	if doc.File().Len() > maxEagerLensBytes {
@@ -48,9 +45,7 @@ func (s *server) codeLenses(ctx context.Context, doc *snapshot, _ *protocol.Code
 	}
 	stats, err := flow.Describe(ctx, doc.Index(), kernels...)
 	for i, kernel := range stats {
-		if lenses[i].Command, err = lensCommand(doc, kernel); err != nil {
-			break
-		}
+		lenses[i].Command = lensCommand(doc, kernel)
 	}
 	return lenses, err
 }
@@ -72,21 +67,14 @@ func (s *server) resolveCodeLens(ctx context.Context, lens *protocol.CodeLens) (
 	kernel, _ = kernel.Definition()
 	stats, err := flow.Describe(ctx, doc.Index(), kernel.Body())
 	if len(stats) > 0 {
-		lens.Command, err = lensCommand(doc, stats[0])
+		lens.Command = lensCommand(doc, stats[0])
 	}
 	return lens, err
 }
 
-func lensCommand(doc *snapshot, stats *flow.Stats) (protocol.Command, error) {
-	command := protocol.Command{Title: lensTitle(doc, stats), Command: showGraphCommand}
-	for _, argument := range []any{doc.uri, doc.position(stats.Function.Span().Start)} {
-		encoded, err := protocol.Marshal(argument)
-		if err != nil {
-			return protocol.Command{}, err
-		}
-		command.Arguments = append(command.Arguments, encoded)
-	}
-	return command, nil
+func lensCommand(doc *snapshot, stats *flow.Stats) protocol.Command {
+	arguments := []protocol.LSPAny{rawJSON(doc.uri), rawJSON(doc.position(stats.Function.Span().Start))}
+	return protocol.Command{Title: lensTitle(doc, stats), Command: showGraphCommand, Arguments: arguments}
 }
 
 // maxLensMix is how many of the most frequent instructions a lens names.
