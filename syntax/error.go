@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 )
 
 // Error is a mistake in a statement or a constant.
@@ -197,10 +199,4 @@ func quote(s scanner) string {
 	}
 }
 
-func clip(text string) string {
-	const most = 60
-	if len(text) > most {
-		return strings.ToValidUTF8(text[:most], "") + "..."
-	}
-	return text
-}
+func clip(text string) string { return phrase.Clip(text, 60, "...") }

@@ -6,6 +6,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -164,7 +165,7 @@ func (c *checker) callList(site callSite, actuals syntax.Node, callee index.Symb
 			at = actual
 		}
 		if r := c.errorf(badCall, at.Span(), "%s", clip(callee.Name())); r.finding != nil {
-			r.add(" is declared with %s, but this call has %d", counted(formals.NumChildren(), noun), actuals.NumChildren()).declaredAt(callee)
+			r.add(" is declared with %s, but this call has %d", phrase.Counted(formals.NumChildren(), noun), actuals.NumChildren()).declaredAt(callee)
 		}
 		return false
 	}

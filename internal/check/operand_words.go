@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -122,10 +123,5 @@ func plural(n int, noun string) string {
 
 // brief returns the text of an operand on one line, cut short if it is long.
 func brief(n syntax.Node) string {
-	const most = 60
-	text := n.Text()
-	if len(text) > most {
-		text = strings.ToValidUTF8(text[:most], "") + "..."
-	}
-	return strings.Join(strings.Fields(text), " ")
+	return strings.Join(strings.Fields(phrase.Clip(n.Text(), 60, "...")), " ")
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -140,7 +141,7 @@ func signatureDifference(there, here syntax.Node) string {
 	}{{syntax.Results, "result"}, {syntax.Parameters, "parameter"}} {
 		was, is := there.Child(list.kind), here.Child(list.kind)
 		if was.NumChildren() != is.NumChildren() {
-			return fmt.Sprintf("it has %s here and %d there", counted(is.NumChildren(), list.noun), was.NumChildren())
+			return fmt.Sprintf("it has %s here and %d there", phrase.Counted(is.NumChildren(), list.noun), was.NumChildren())
 		}
 		for n, a, b := 1, was.First(), is.First(); a.Exists(); n, a, b = n+1, a.Next(), b.Next() {
 			if old, now := parameterShape(a), parameterShape(b); old != now && old.Type != isa.NoType && now.Type != isa.NoType {
@@ -156,11 +157,4 @@ func signatureDifference(there, here syntax.Node) string {
 
 func parameterShape(parameter syntax.Node) Shape {
 	return shapeOf(parameter, parameter.Child(syntax.Declarator))
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

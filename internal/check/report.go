@@ -7,6 +7,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -92,13 +93,7 @@ func (c *checker) reportf(severity diag.Severity, code diag.Code, at syntax.Span
 }
 
 // clip keeps a huge name from making a huge message.
-func clip(text string) string {
-	const most = 400
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "..."
-}
+func clip(text string) string { return phrase.Clip(text, 400, "...") }
 
 // once hides the finding if an earlier one in the function has the same code and key.
 func (r report) once(key string) report { return r.atMost(1, key) }

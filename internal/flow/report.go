@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -126,9 +127,4 @@ func (f *function) operandSpan(at instrID, o *operand) syntax.Span {
 
 func (f *function) addressSpan(a access) syntax.Span { return f.slotNode(a.at, a.slot).Span() }
 
-func countBytes(n int64) string {
-	if n == 1 {
-		return "1 byte"
-	}
-	return fmt.Sprintf("%d bytes", n)
-}
+func countBytes(n int64) string { return phrase.Counted(n, "byte") }

@@ -7,6 +7,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -104,7 +105,7 @@ func sizeOf(symbol index.Symbol) string {
 	case bytes >= 1024 && bytes%512 == 0:
 		return fmt.Sprintf("%d bytes (%.10g KiB)", bytes, float64(bytes)/1024)
 	default:
-		return counted(bytes, "byte")
+		return phrase.Counted(bytes, "byte")
 	}
 }
 

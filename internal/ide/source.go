@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -76,7 +77,7 @@ func (d Document) describeFile(file syntax.Node) Text {
 	facts := []Text{sentence("Source file %v.", code(clip(name, 2*maxQuoted)))}
 	if stamp := readPlace(file.Child(syntax.String).Next()); stamp[0] > 0 {
 		facts = append(facts, sentence("It was last changed on %v UTC, and had %v.",
-			time.Unix(stamp[0], 0).UTC().Format(time.DateTime), counted(stamp[1], "byte")))
+			time.Unix(stamp[0], 0).UTC().Format(time.DateTime), phrase.Counted(stamp[1], "byte")))
 	}
 	if d.SourceLine != nil {
 		if _, err := d.SourceLine(SourcePosition{File: name}); err != nil {

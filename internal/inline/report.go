@@ -2,10 +2,10 @@ package inline
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/inline/cxx"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -58,9 +58,4 @@ func (f *fragment) describe(number int) string {
 	return operandName(number) + ", " + f.binding(number) + ","
 }
 
-func clip(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
-}
+func clip(text string, most int) string { return phrase.Clip(text, most, "…") }

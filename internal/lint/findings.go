@@ -3,11 +3,11 @@ package lint
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/files"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -56,13 +56,7 @@ func (s *Source) Findings(query Query, deferred ...*Deferred) (findings []diag.F
 
 // brief keeps a huge name in the text from making a huge finding.
 func brief(finding diag.Finding) diag.Finding {
-	clip := func(text string) string {
-		const most = 1000
-		if len(text) <= most {
-			return text
-		}
-		return strings.ToValidUTF8(text[:most], "") + "..."
-	}
+	clip := func(text string) string { return phrase.Clip(text, 1000, "...") }
 	finding.Message, finding.Notes, finding.Fixes = clip(finding.Message), slices.Clone(finding.Notes), slices.Clone(finding.Fixes)
 	for i := range finding.Notes {
 		finding.Notes[i].Message = clip(finding.Notes[i].Message)

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 )
 
 const (
@@ -56,10 +58,7 @@ func Display(name string) string {
 			break
 		}
 	}
-	if len(text) > 2*comfortable {
-		return strings.ToValidUTF8(text[:2*comfortable], "") + "…"
-	}
-	return cmp.Or(text, name)
+	return cmp.Or(phrase.Clip(text, 2*comfortable, "…"), name)
 }
 
 // fileNamespace is what nvcc wraps static names in. It would fill the width of a list.
