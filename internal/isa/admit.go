@@ -77,7 +77,7 @@ func (o *Operand) AdmitsClass(t Type) bool {
 // takesPackedHalves reports whether ptxas mistakes an .f16x2 register for a value of type t:
 // add.u32 and even and.pred accept one.
 func takesPackedHalves(t Type) bool {
-	return t == Pred || t.IsInteger() || t == u16x2 || t == s16x2 || t == u8x4 || t == s8x4
+	return t == Pred || t.IsInteger() || t == U16x2 || t == S16x2 || t == U8x4 || t == S8x4
 }
 
 // AdmitsVectorOf reports whether a vector whose elements are of type t may stand as o.

@@ -109,7 +109,7 @@ func TestMistakeInTheTableNamesItsLine(t *testing.T) {
 					t.Errorf("%s: got %q, want %q", row, got, want)
 				}
 			}()
-			table := &table{common: theTable().common, ops: map[string]func() *Op{}}
+			table := &table{common: theTable().common, ops: map[string]func() *Op{}, blocks: map[string]block{}}
 			table.addFile("test.isa", "op test\n  doc A test.\n  "+row+"\n")
 			table.ops["test"]().match([]string{"u32"})
 		}()

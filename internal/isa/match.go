@@ -11,7 +11,14 @@ type Match struct {
 	Form     *Form
 	Operands []*Operand
 	Layouts  [][]*Operand // Operands, with the optional ones present or absent in every way
+
+	Action   Action
 	Effects  Effects
+	Types    []Type   // the type modifiers, in order
+	Spaces   []Space  // the state spaces that it names, in order: a copy's destination, then its source
+	Vector   int      // 2, 4 or 8 with a modifier such as .v4, and otherwise 1
+	Ordering Ordering // as written, or else the default of the op
+	Scope    Scope    // likewise
 
 	Gate         Gate          // all of Requirements at once
 	Requirements []Requirement // the parts of Gate, for saying which modifier needs what
@@ -141,7 +148,7 @@ func (f *Form) firstSlotInOrder(chosen []string, word string) int {
 
 // choose makes the match that has these words in the form's slots.
 func (f *Form) choose(chosen []string) *Match {
-	m := &Match{Form: f, chosen: chosen}
+	m := &Match{Form: f, Action: f.Op.Action, Vector: 1, chosen: chosen}
 	m.Operands = parseOperands(f, m)
 	m.apply(f.clauses, "")
 	for _, c := range f.Op.conditions {
@@ -149,7 +156,33 @@ func (f *Form) choose(chosen []string) *Match {
 			m.apply(c.clauses, modifier)
 		}
 	}
+	for _, word := range chosen {
+		m.interpret(word)
+	}
 	return m
+}
+
+// interpret records what a modifier says, if it means the same in every op.
+func (m *Match) interpret(word string) {
+	if t, ok := typesByName[word]; ok {
+		m.Types = append(m.Types, t)
+	} else if space, ok := ParseSpace(word); ok {
+		m.Spaces = append(m.Spaces, space)
+	} else if ordering, ok := orderingsByName[word]; ok {
+		m.Ordering = ordering
+	} else if scope, ok := scopesByName[word]; ok {
+		m.Scope = scope
+	} else if IsVectorSize(word) {
+		m.Vector = numberIn(word)
+	}
+}
+
+// Space returns the first state space that the match names, or Generic.
+func (m *Match) Space() Space {
+	if len(m.Spaces) == 0 {
+		return Generic
+	}
+	return m.Spaces[0]
 }
 
 // test reports whether the condition holds, and the first modifier that it asks for.
@@ -171,6 +204,9 @@ func (c condition) test(m *Match) (modifier string, holds bool) {
 
 func (m *Match) apply(c clauses, modifier string) {
 	m.Effects |= c.effects
+	for _, word := range c.implied {
+		m.interpret(word)
+	}
 	m.OperandRules = append(m.OperandRules, c.operandRules...)
 	m.require(modifier, c.gate)
 	for _, objection := range c.objections {

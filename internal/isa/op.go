@@ -11,6 +11,7 @@ const manualURL = "https://docs.nvidia.com/cuda/parallel-thread-execution/index.
 // that cannot move, as in "mul.lo".
 type Op struct {
 	Name   string
+	Action Action
 	Family string // the table file, without its extension
 	Doc    string // what it does, as plain sentences
 	Manual string // URL of its first section in NVIDIA's manual
@@ -55,6 +56,7 @@ type condition struct {
 type clauses struct {
 	gate         Gate
 	effects      Effects
+	implied      []string // an ordering and a scope that hold unless others are written
 	rules        []Rule
 	operandRules []string
 	objections   []Objection

@@ -67,6 +67,8 @@ func (p *opParser) line(line string, file *tableFile) {
 	switch keyword {
 	case "doc":
 		p.op.Doc = rest
+	case "does":
+		p.op.Action = parseAction(rest)
 	case "note":
 		p.note = rest
 	case "quirks":
@@ -85,7 +87,7 @@ func (p *opParser) line(line string, file *tableFile) {
 			panic(fmt.Sprintf("no rows named %q", rest))
 		}
 		p.block(macro)
-	case "effects", "check", "@", "!":
+	case "effects", "implies", "check", "@", "!":
 		p.condition(line)
 	case "with":
 		p.condition(rest)
@@ -146,7 +148,7 @@ func (p *opParser) condition(line string) {
 
 func startsClause(word string) bool {
 	_, isObjection := verdictsByName[word]
-	return isObjection || word == "@" || word == "!" || word == "effects" || word == "check"
+	return isObjection || word == "@" || word == "!" || word == "effects" || word == "implies" || word == "check"
 }
 
 // clauses reads the clauses at the end of a line, and returns what precedes them.
@@ -171,6 +173,8 @@ func (p *opParser) clause(c *clauses, keyword string, words []string) {
 		c.gate = c.gate.And(p.gate(words))
 	case "effects":
 		c.effects |= parseEffects(strings.Join(words, " "))
+	case "implies":
+		c.implied = append(c.implied, words...)
 	case "check":
 		c.operandRules = append(c.operandRules, words...)
 	case "!":

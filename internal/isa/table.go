@@ -41,10 +41,11 @@ type table struct {
 	common *tableFile
 	ops    map[string]func() *Op
 	names  []string // in the order of the files
+	blocks map[string]block
 }
 
 var theTable = sync.OnceValue(func() *table {
-	t := &table{ops: make(map[string]func() *Op, 256)}
+	t := &table{ops: make(map[string]func() *Op, 256), blocks: make(map[string]block, 256)}
 	entries, err := tableFiles.ReadDir("table")
 	if err != nil {
 		panic(err)
@@ -83,7 +84,7 @@ func (t *table) addFile(name, text string) {
 		switch {
 		case keyword == "op" && t.ops[rest] == nil:
 			t.ops[rest] = sync.OnceValue(func() *Op { return parseOp(rest, b, t.common) })
-			t.names = append(t.names, rest)
+			t.names, t.blocks[rest] = append(t.names, rest), b
 		case keyword == "rows":
 			file.macros[rest] = b
 		case !file.define(keyword, rest+" "+b.body):

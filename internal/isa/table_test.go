@@ -42,8 +42,8 @@ func spellingsOf(form *Form) [][]string {
 func TestEverythingIsDescribed(t *testing.T) {
 	for _, name := range OpNames() {
 		op := LookupOp(name)
-		if op.Doc == "" || op.Manual == "" || len(op.Forms) == 0 {
-			t.Errorf("%s needs a doc line, a manual line and a row", name)
+		if op.Doc == "" || op.Action == NoAction || op.Manual == "" || len(op.Forms) == 0 {
+			t.Errorf("%s needs a doc line, a does line, a manual line and a row", name)
 		}
 		for _, word := range op.Modifiers() {
 			if op.Meaning(word) == "" {

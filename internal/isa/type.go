@@ -3,7 +3,7 @@ package isa
 // A Type is a type of registers or of instructions. Zero means none.
 type Type uint8
 
-// The types that programs refer to by name. ParseType knows the others too.
+// The types.
 const (
 	NoType Type = iota
 	Pred
@@ -37,11 +37,36 @@ const (
 	TexRef
 	SamplerRef
 	SurfRef
-
-	u16x2
-	s16x2
-	u8x4
-	s8x4
+	U16x2
+	S16x2
+	U8x4
+	S8x4
+	E4M3
+	E4M3x2
+	E4M3x4
+	E5M2
+	E5M2x2
+	E5M2x4
+	E2M3
+	E2M3x2
+	E2M3x4
+	E3M2
+	E3M2x2
+	E3M2x4
+	E2M1
+	E2M1x2
+	E2M1x4
+	UE8M0
+	UE8M0x2
+	UE8M0x4
+	E2M1P4x4
+	UE4M3
+	UE5M3
+	UE5M3x2
+	S2F6x2
+	B8x16
+	B6x16P32
+	B4x16P64
 )
 
 // A Class groups the types that mix in the same way.
@@ -96,36 +121,36 @@ var types = [...]struct {
 	SamplerRef: {"samplerref", Opaque, 64, "a sampler reference"},
 	SurfRef:    {"surfref", Opaque, 64, "a surface reference"},
 
-	u16x2: {"u16x2", Packed, 32, "two 16-bit unsigned integers packed in 32 bits"},
-	s16x2: {"s16x2", Packed, 32, "two 16-bit signed integers packed in 32 bits"},
-	u8x4:  {"u8x4", Packed, 32, "four 8-bit unsigned integers packed in 32 bits"},
-	s8x4:  {"s8x4", Packed, 32, "four 8-bit signed integers packed in 32 bits"},
-	{"e4m3", Packed, 8, "an FP8 float: 4 exponent bits and 3 of fraction"},
-	{"e4m3x2", Packed, 16, "two e4m3 floats packed in 16 bits"},
-	{"e4m3x4", Packed, 32, "four e4m3 floats packed in 32 bits"},
-	{"e5m2", Packed, 8, "an FP8 float: 5 exponent bits and 2 of fraction"},
-	{"e5m2x2", Packed, 16, "two e5m2 floats packed in 16 bits"},
-	{"e5m2x4", Packed, 32, "four e5m2 floats packed in 32 bits"},
-	{"e2m3", Packed, 6, "an FP6 float: 2 exponent bits and 3 of fraction"},
-	{"e2m3x2", Packed, 16, "two e2m3 floats packed in 16 bits"},
-	{"e2m3x4", Packed, 32, "four e2m3 floats packed in 32 bits"},
-	{"e3m2", Packed, 6, "an FP6 float: 3 exponent bits and 2 of fraction"},
-	{"e3m2x2", Packed, 16, "two e3m2 floats packed in 16 bits"},
-	{"e3m2x4", Packed, 32, "four e3m2 floats packed in 32 bits"},
-	{"e2m1", Packed, 4, "an FP4 float: 2 exponent bits and 1 of fraction"},
-	{"e2m1x2", Packed, 8, "two e2m1 floats packed in 8 bits"},
-	{"e2m1x4", Packed, 16, "four e2m1 floats packed in 16 bits"},
-	{"ue8m0", Packed, 8, "an unsigned scale factor: 8 exponent bits and no fraction"},
-	{"ue8m0x2", Packed, 16, "two ue8m0 scale factors packed in 16 bits"},
-	{"ue8m0x4", Packed, 32, "four ue8m0 scale factors packed in 32 bits"},
-	{"e2m1p4x4", Packed, 32, "four e2m1 floats, each in the low half of a byte"},
-	{"ue4m3", Packed, 8, "an unsigned scale factor: 4 exponent bits and 3 of fraction"},
-	{"ue5m3", Packed, 8, "an unsigned scale factor: 5 exponent bits and 3 of fraction"},
-	{"ue5m3x2", Packed, 16, "two ue5m3 scale factors packed in 16 bits"},
-	{"s2f6x2", Packed, 16, "two signed 8-bit fixed-point numbers with 6 bits of fraction each"},
-	{"b8x16", Packed, 128, "sixteen 8-bit elements"},
-	{"b6x16_p32", Packed, 128, "sixteen 6-bit elements and 32 bits of padding"},
-	{"b4x16_p64", Packed, 128, "sixteen 4-bit elements and 64 bits of padding"},
+	U16x2:    {"u16x2", Packed, 32, "two 16-bit unsigned integers packed in 32 bits"},
+	S16x2:    {"s16x2", Packed, 32, "two 16-bit signed integers packed in 32 bits"},
+	U8x4:     {"u8x4", Packed, 32, "four 8-bit unsigned integers packed in 32 bits"},
+	S8x4:     {"s8x4", Packed, 32, "four 8-bit signed integers packed in 32 bits"},
+	E4M3:     {"e4m3", Packed, 8, "an FP8 float: 4 exponent bits and 3 of fraction"},
+	E4M3x2:   {"e4m3x2", Packed, 16, "two e4m3 floats packed in 16 bits"},
+	E4M3x4:   {"e4m3x4", Packed, 32, "four e4m3 floats packed in 32 bits"},
+	E5M2:     {"e5m2", Packed, 8, "an FP8 float: 5 exponent bits and 2 of fraction"},
+	E5M2x2:   {"e5m2x2", Packed, 16, "two e5m2 floats packed in 16 bits"},
+	E5M2x4:   {"e5m2x4", Packed, 32, "four e5m2 floats packed in 32 bits"},
+	E2M3:     {"e2m3", Packed, 6, "an FP6 float: 2 exponent bits and 3 of fraction"},
+	E2M3x2:   {"e2m3x2", Packed, 16, "two e2m3 floats packed in 16 bits"},
+	E2M3x4:   {"e2m3x4", Packed, 32, "four e2m3 floats packed in 32 bits"},
+	E3M2:     {"e3m2", Packed, 6, "an FP6 float: 3 exponent bits and 2 of fraction"},
+	E3M2x2:   {"e3m2x2", Packed, 16, "two e3m2 floats packed in 16 bits"},
+	E3M2x4:   {"e3m2x4", Packed, 32, "four e3m2 floats packed in 32 bits"},
+	E2M1:     {"e2m1", Packed, 4, "an FP4 float: 2 exponent bits and 1 of fraction"},
+	E2M1x2:   {"e2m1x2", Packed, 8, "two e2m1 floats packed in 8 bits"},
+	E2M1x4:   {"e2m1x4", Packed, 16, "four e2m1 floats packed in 16 bits"},
+	UE8M0:    {"ue8m0", Packed, 8, "an unsigned scale factor: 8 exponent bits and no fraction"},
+	UE8M0x2:  {"ue8m0x2", Packed, 16, "two ue8m0 scale factors packed in 16 bits"},
+	UE8M0x4:  {"ue8m0x4", Packed, 32, "four ue8m0 scale factors packed in 32 bits"},
+	E2M1P4x4: {"e2m1p4x4", Packed, 32, "four e2m1 floats, each in the low half of a byte"},
+	UE4M3:    {"ue4m3", Packed, 8, "an unsigned scale factor: 4 exponent bits and 3 of fraction"},
+	UE5M3:    {"ue5m3", Packed, 8, "an unsigned scale factor: 5 exponent bits and 3 of fraction"},
+	UE5M3x2:  {"ue5m3x2", Packed, 16, "two ue5m3 scale factors packed in 16 bits"},
+	S2F6x2:   {"s2f6x2", Packed, 16, "two signed 8-bit fixed-point numbers with 6 bits of fraction each"},
+	B8x16:    {"b8x16", Packed, 128, "sixteen 8-bit elements"},
+	B6x16P32: {"b6x16_p32", Packed, 128, "sixteen 6-bit elements and 32 bits of padding"},
+	B4x16P64: {"b4x16_p64", Packed, 128, "sixteen 4-bit elements and 64 bits of padding"},
 }
 
 var typesByName = func() map[string]Type {
