@@ -32,7 +32,7 @@ func (s *Source) Analyze(ctx context.Context, query Query) (*Deferred, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.deferred(findings, query), nil
+	return s.deferred(append(findings, s.unusedIgnores(findings)...), query), nil
 }
 
 func (s *Source) deferred(findings []diag.Finding, query Query) *Deferred {
@@ -45,7 +45,7 @@ func (s *Source) deferred(findings []diag.Finding, query Query) *Deferred {
 // wantsHazards is false if only errors are wanted, unless the settings make a hazard one.
 func (s *Source) wantsHazards(query Query) bool {
 	for code, level := range s.config.Levels {
-		if entry, _ := diag.Explain(code); level == diag.Error && entry.Page == flow.CataloguePage {
+		if entry, _ := diag.Explain(code); level == diag.Error && (entry.Page == flow.CataloguePage || code == unusedIgnore) {
 			return true
 		}
 	}
@@ -91,13 +91,7 @@ type change struct{ before, after syntax.Span }
 func changeBetween(old, edited *syntax.File) change {
 	leading, trailing := edited.SharedChunks(old)
 	differing := func(file *syntax.File) syntax.Span {
-		start := func(chunk int) int {
-			if chunk == file.NumChunks() {
-				return file.Len()
-			}
-			return file.Chunk(chunk).Span().Start
-		}
-		return syntax.Span{Start: start(leading), End: start(file.NumChunks() - trailing)}
+		return syntax.Span{Start: chunkStart(file, leading), End: chunkStart(file, file.NumChunks()-trailing)}
 	}
 	c := change{differing(old), differing(edited)}
 	a, b := old.Slice(c.before), edited.Slice(c.after)

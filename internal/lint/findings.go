@@ -39,8 +39,10 @@ func (s *Source) Findings(query Query, deferred ...*Deferred) (findings []diag.F
 		for i := range findings {
 			findings[i] = brief(findings[i])
 		}
+		findings = append(findings, leveled(s.ignores().badIgnores(), level)...)
 	default:
-		findings = leveled(s.asm().Findings(), level)
+		found := s.asm().Findings()
+		findings = leveled(slices.Concat(found, s.ignores().badIgnores(), s.unusedIgnores(found)), level)
 	}
 	for _, d := range deferred {
 		if d = d.CarriedTo(s); d != nil {
@@ -108,12 +110,12 @@ func (s *Source) notText(cause error) diag.Finding {
 type leveler = func(code diag.Code, severity diag.Severity, offset int) diag.Severity
 
 func (s *Source) leveler(query Query) leveler {
-	comments := ignoreComments{file: s.file}
+	ignores := s.ignores()
 	return func(code diag.Code, severity diag.Severity, offset int) diag.Severity {
 		if configured, ok := s.config.Levels[code]; ok {
 			severity = configured
 		}
-		if severity > cmp.Or(query.Mildest, diag.Hint) || comments.silence(code, offset) {
+		if severity > cmp.Or(query.Mildest, diag.Hint) || ignores.silencer(code, offset) != nil {
 			return 0
 		}
 		return severity

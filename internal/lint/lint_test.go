@@ -18,12 +18,14 @@ func kernelWith(statements string) string {
 
 func ptxSource(text string) *Source { return NewSource(syntax.Parse(text), PTX, config.Config{}) }
 
-// underlined returns the text of each finding.
+// underlined returns the text of each finding that is not about a comment.
 func underlined(s *Source, deferred ...*Deferred) []string {
 	findings, _ := s.Findings(Query{Mildest: diag.Warning}, deferred...)
 	var texts []string
 	for _, f := range findings {
-		texts = append(texts, s.file.Slice(f.Span))
+		if f.Code != badIgnore {
+			texts = append(texts, s.file.Slice(f.Span))
+		}
 	}
 	return texts
 }

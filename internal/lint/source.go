@@ -44,6 +44,7 @@ type Source struct {
 	index   func() *index.Index
 	checked func() *check.Result
 	asm     func() *inline.Document
+	ignores func() *ignores
 }
 
 // recent is shared by all versions of a text. It takes the place of a link from
@@ -52,6 +53,7 @@ type recent struct {
 	index   atomic.Pointer[index.Index]
 	checked atomic.Pointer[check.Result]
 	asm     atomic.Pointer[inline.Document]
+	ignores atomic.Pointer[ignores]
 }
 
 // NewSource returns the first version of a text. For C++, file serves only to
@@ -76,6 +78,9 @@ func newSource(file *syntax.File, language Language, settings config.Config, rec
 	s.asm = incremental(&recent.asm,
 		func() *inline.Document { return inline.Check(file.Text(), inline.Options(settings.InlineAsm)) },
 		func(last *inline.Document) *inline.Document { return last.Update(file.Text()) })
+	s.ignores = incremental(&recent.ignores,
+		func() *ignores { return readIgnores(file) },
+		func(last *ignores) *ignores { return last.update(file) })
 	return s
 }
 

@@ -1,0 +1,61 @@
+package lint
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/check"
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+const (
+	badIgnore    diag.Code = "bad-ignore"
+	unusedIgnore diag.Code = "unused-ignore"
+)
+
+func (all *ignores) badIgnores() []diag.Finding {
+	var findings []diag.Finding
+	for _, i := range all.mistakes {
+		finding := diag.Finding{Code: badIgnore, Severity: diag.Warning, Span: i.span(), Message: i.mistake}
+		if len(i.meant) > 0 {
+			finding.Message += "; did you mean " + strings.Join(i.meant, " or ") + "?"
+		}
+		for _, word := range i.meant {
+			finding.Fixes = append(finding.Fixes, diag.Fix{Title: "Change to " + word, Edits: []syntax.Edit{diag.Replace(i.span(), word)}})
+		}
+		findings = append(findings, finding)
+	}
+	return findings
+}
+
+// unusedIgnores returns a hint for each code in a comment that silences neither
+// one of found, which have no levels yet, nor a finding of the checker. It is
+// silent in a text with an error, which may hide what a comment is there for.
+func (s *Source) unusedIgnores(found []diag.Finding) []diag.Finding {
+	all := s.ignores()
+	if len(all.lines)+len(all.whole) == 0 {
+		return nil
+	}
+	used, broken := map[int]bool{}, false
+	note := func(code diag.Code, severity diag.Severity, offset int) diag.Severity {
+		if i := all.silencer(code, offset); i != nil {
+			used[i.at] = true
+		} else if severity == diag.Error {
+			broken = true
+		}
+		return 0
+	}
+	leveled(slices.Concat(found, all.badIgnores()), note)
+	if s.language == PTX {
+		s.checked().Findings(check.Query{Level: note})
+	}
+	var hints []diag.Finding
+	for _, i := range slices.Concat(all.whole, all.lines) {
+		// Only an editor runs ptxas, and these hints come too late to count.
+		if code := diag.Code(i.word); !broken && !used[i.at] && code != "ptxas" && code != unusedIgnore {
+			hints = append(hints, diag.Finding{Code: unusedIgnore, Severity: diag.Hint, Span: i.span(), Message: "there is no " + i.word + " here to silence", Faded: true})
+		}
+	}
+	return hints
+}
