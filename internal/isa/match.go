@@ -13,6 +13,8 @@ type Match struct {
 	Layouts  [][]*Operand // Operands, with the optional ones present or absent in every way
 
 	Action   Action
+	Protocol Protocol
+	Steps    Steps
 	Effects  Effects
 	Types    []Type   // the type modifiers, in order
 	Spaces   []Space  // the state spaces that it names, in order: a copy's destination, then its source
@@ -26,7 +28,8 @@ type Match struct {
 	Rules        []Rule   // those that were applied, for their descriptions
 	OperandRules []string // names of further checks, which need the operands
 
-	chosen []string // the word in each slot of Form, or ""
+	memory []memoryClause // applied last, when the types and spaces are known
+	chosen []string       // the word in each slot of Form, or ""
 }
 
 // A Requirement is a gate with its cause.
@@ -148,7 +151,7 @@ func (f *Form) firstSlotInOrder(chosen []string, word string) int {
 
 // choose makes the match that has these words in the form's slots.
 func (f *Form) choose(chosen []string) *Match {
-	m := &Match{Form: f, Action: f.Op.Action, Vector: 1, chosen: chosen}
+	m := &Match{Form: f, Action: f.Op.Action, Protocol: f.Op.Protocol, Steps: f.Op.Steps, Vector: 1, chosen: chosen}
 	m.Operands = parseOperands(f, m)
 	m.apply(f.clauses, "")
 	for _, c := range f.Op.conditions {
@@ -158,6 +161,9 @@ func (f *Form) choose(chosen []string) *Match {
 	}
 	for _, word := range chosen {
 		m.interpret(word)
+	}
+	for _, c := range m.memory {
+		c.apply(m)
 	}
 	return m
 }
@@ -204,6 +210,7 @@ func (c condition) test(m *Match) (modifier string, holds bool) {
 
 func (m *Match) apply(c clauses, modifier string) {
 	m.Effects |= c.effects
+	m.memory = append(m.memory, c.memory...)
 	for _, word := range c.implied {
 		m.interpret(word)
 	}
@@ -235,6 +242,16 @@ func (m *Match) LegalOn(p Platform) bool { return m.Gate.Allows(p) && m.Refusal(
 
 // Has reports whether the modifier, given without its dot, was chosen.
 func (m *Match) Has(word string) bool { return word != "" && slices.Contains(m.chosen, word) }
+
+// Operand returns the operand with this name, or nil. It does not look into pairs and tuples.
+func (m *Match) Operand(name string) *Operand {
+	for _, o := range m.Operands {
+		if o.Name == name {
+			return o
+		}
+	}
+	return nil
+}
 
 // Word returns the modifier bound to a variable of the row, or "".
 func (m *Match) Word(variable string) string {

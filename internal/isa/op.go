@@ -17,6 +17,9 @@ type Op struct {
 	Manual string // URL of its first section in NVIDIA's manual
 	Forms  []*Form
 
+	Protocol Protocol
+	Steps    Steps
+
 	scopes     [3]*definitions // the op's own, its file's, the common ones
 	conditions []condition
 	modifiers  []string
@@ -57,6 +60,7 @@ type clauses struct {
 	gate         Gate
 	effects      Effects
 	implied      []string // an ordering and a scope that hold unless others are written
+	memory       []memoryClause
 	rules        []Rule
 	operandRules []string
 	objections   []Objection

@@ -17,6 +17,7 @@ type Operand struct {
 	Optional bool
 	Plain    Plain // set for the operands of a Match, but not for their parts
 
+	Memory    *Memory    // of an Address whose memory is touched
 	Ranges    []Range    // the constants allowed; nil for all
 	Spaces    []string   // where the variable in an Address may live; nil for a generic address
 	Selectors []string   // suffixes such as "b0" or patterns such as "b[0-7][0-7]"

@@ -69,6 +69,8 @@ func (p *opParser) line(line string, file *tableFile) {
 		p.op.Doc = rest
 	case "does":
 		p.op.Action = parseAction(rest)
+	case "protocol":
+		p.op.parseProtocol(strings.Fields(rest))
 	case "note":
 		p.note = rest
 	case "quirks":
@@ -87,7 +89,7 @@ func (p *opParser) line(line string, file *tableFile) {
 			panic(fmt.Sprintf("no rows named %q", rest))
 		}
 		p.block(macro)
-	case "effects", "implies", "check", "@", "!":
+	case "effects", "implies", "reads", "writes", "updates", "signals", "check", "@", "!":
 		p.condition(line)
 	case "with":
 		p.condition(rest)
@@ -148,7 +150,8 @@ func (p *opParser) condition(line string) {
 
 func startsClause(word string) bool {
 	_, isObjection := verdictsByName[word]
-	return isObjection || word == "@" || word == "!" || word == "effects" || word == "implies" || word == "check"
+	_, isMemory := memoryVerbs[word]
+	return isObjection || isMemory || word == "@" || word == "!" || word == "effects" || word == "implies" || word == "check"
 }
 
 // clauses reads the clauses at the end of a line, and returns what precedes them.
@@ -175,6 +178,9 @@ func (p *opParser) clause(c *clauses, keyword string, words []string) {
 		c.effects |= parseEffects(strings.Join(words, " "))
 	case "implies":
 		c.implied = append(c.implied, words...)
+	case "reads", "writes", "updates", "signals":
+		c.effects |= memoryVerbs[keyword].effects
+		c.memory = append(c.memory, memoryClause{keyword, words[0], words[1:]})
 	case "check":
 		c.operandRules = append(c.operandRules, words...)
 	case "!":
