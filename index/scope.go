@@ -81,7 +81,7 @@ func (s Scope) Function() (Symbol, bool) {
 func (s Scope) Span() syntax.Span {
 	x, stored := s.x, s.stored()
 	if s.id == moduleScope {
-		return syntax.Span{End: x.file.Len()}
+		return x.file.Span()
 	}
 	span := syntax.Span{Start: x.offset(stored.first, x.entry(stored.first).statement), End: x.file.Len()}
 	switch {

@@ -87,24 +87,17 @@ func (s Symbol) Body() Scope { return Scope{s.x, s.x.places[s.id].scope} }
 // Declaration returns the [syntax.Variable], [syntax.Function] or [syntax.Label] that declares s.
 // The directive of a label such as [CallPrototype] is the next statement.
 func (s Symbol) Declaration() syntax.Node {
+	statement := s.x.statement(s.id)
 	if kind := s.Kind(); kind == Parameter || kind == Result {
-		return s.ancestor(syntax.Variable)
+		statement, _ = statement.DeclaratorAt(s.Span().Start)
 	}
-	return s.x.statement(s.id)
+	return statement
 }
 
 // Declarator returns the [syntax.Declarator] of a variable or parameter, or the zero Node.
-func (s Symbol) Declarator() syntax.Node { return s.ancestor(syntax.Declarator) }
-
-func (s Symbol) ancestor(kind syntax.Kind) syntax.Node {
-	at := s.Span().Start
-	n := s.x.statement(s.id)
-	for n.Exists() && n.Kind() != kind {
-		for n = n.First(); n.Exists() && n.Span().End <= at; {
-			n = n.Next()
-		}
-	}
-	return n
+func (s Symbol) Declarator() syntax.Node {
+	_, declarator := s.x.statement(s.id).DeclaratorAt(s.Span().Start)
+	return declarator
 }
 
 // Dimensions returns the lengths of an array, outermost first, or nil for a

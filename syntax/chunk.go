@@ -46,6 +46,8 @@ type chunk struct {
 	faults     []fault
 	lineBreaks int
 	ending     ending
+	isBanner   bool
+	banners    []Span // within the text, until appendSplit has cut it there
 }
 
 // ending says whether the text that follows a chunk can change how it parses.
@@ -79,14 +81,14 @@ func parseChunks(text string, size int) []*chunk {
 	cuts := guessCuts(text, size)
 	guessed := make([]*chunk, len(cuts)-1)
 	parallel.For(len(guessed), func(i int) { guessed[i] = parseChunk(text[cuts[i]:cuts[i+1]]) })
-	chunks := guessed[:0]
+	chunks := make([]*chunk, 0, len(guessed))
 	for i := 0; i < len(guessed); {
 		c, end := guessed[i], i+1
 		for step := 1; end < len(guessed) && !c.endsBefore(text[cuts[end]:]); step *= 2 {
 			end = min(end+step, len(guessed))
 			c = parseChunk(text[cuts[i]:cuts[end]])
 		}
-		chunks, i = append(chunks, c), end
+		chunks, i = appendSplit(chunks, c), end
 	}
 	return chunks
 }
@@ -125,7 +127,7 @@ func parseChunk(text string) *chunk {
 	for p.next(); p.tok != tEOF; count++ {
 		p.recoveringStatement()
 	}
-	c := &chunk{text: text, faults: p.faults, lineBreaks: countLineBreaks(text)}
+	c := &chunk{text: text, faults: p.faults, banners: p.banners, lineBreaks: countLineBreaks(text)}
 	c.nodes, c.statements = p.nodes, make([]uint32, 0, count)
 	if !huge {
 		c.nodes = slices.Clone(p.nodes)
@@ -148,6 +150,9 @@ func estimateNodes(text string) int {
 func endingOf(c Chunk) ending {
 	count := len(c.c.statements)
 	last, before := c.statement(count-1), c.statement(count-2)
+	if banners := c.c.banners; banners != nil && banners[len(banners)-1].Start >= last.Span().End {
+		return endsOpen
+	}
 	// A broken statement ends where it does because of what follows it.
 	if isDataType(last.Keyword()) && !last.Broken() && !before.Broken() {
 		return endsData

@@ -27,6 +27,9 @@ func dump(file *syntax.File) string {
 		}
 		out.WriteByte('\n')
 	}
+	for _, module := range file.Modules() {
+		fmt.Fprintln(&out, module.Span())
+	}
 	return out.String()
 }
 
@@ -42,9 +45,9 @@ func sameAsOneChunk(t failer, file *syntax.File, text string) {
 }
 
 func TestEditsEqualFreshParse(t *testing.T) {
-	original := testenv.Read(t, tour)
+	originals := []string{testenv.Read(t, tour), testenv.Read(t, "../testdata/cuobjdump.ptx")}
 	testenv.Property(t, func(t *rapid.T) {
-		text := original
+		text := rapid.SampledFrom(originals).Draw(t, "text")
 		file := syntax.ParseInChunks(text, rapid.SampledFrom([]int{1, 20, 200}).Draw(t, "chunk size"))
 		for range 20 {
 			start, end, inserted := testenv.Edit(t, text)
@@ -74,7 +77,7 @@ func FuzzParse(f *testing.F) {
 				t.Fatalf("statement %v is empty or overlaps the one before", s.Span())
 			}
 			for token := range syntax.Tokens(text[end:s.Span().Start]) {
-				if token.Kind != syntax.Comment {
+				if token.Kind != syntax.Comment && file.Modules()[0] == file {
 					t.Fatalf("%q is in no statement", token.Text)
 				}
 			}

@@ -7,12 +7,13 @@ import (
 	"strings"
 )
 
-// File is the text of a module and its statements. It is immutable, and safe
-// for concurrent use.
+// File is the text of a module and its statements; see also [File.Modules].
+// It is immutable, and safe for concurrent use.
 type File struct {
 	chunks    []*chunk // never empty
-	starts    []uint32 // the offset of each chunk, and the length of the file
+	starts    []uint32 // the offset of each chunk, and the end of the file
 	lines     []uint32 // the first line of each chunk, and the last of the file
+	banners   []int    // the chunks that are banners
 	chunkSize int
 }
 
@@ -20,14 +21,18 @@ type File struct {
 func Parse(text string) *File { return parse(text, defaultChunkSize) }
 
 func parse(text string, chunkSize int) *File {
-	return newFile(parseChunks(text, chunkSize), chunkSize)
+	return newFile(parseChunks(text, chunkSize), chunkSize, 0, 0)
 }
 
-func newFile(chunks []*chunk, chunkSize int) *File {
-	f := &File{chunks, make([]uint32, len(chunks)+1), make([]uint32, len(chunks)+1), chunkSize}
+func newFile(chunks []*chunk, chunkSize int, start, line uint32) *File {
+	f := &File{chunks, make([]uint32, len(chunks)+1), make([]uint32, len(chunks)+1), nil, chunkSize}
+	f.starts[0], f.lines[0] = start, line
 	for i, c := range chunks {
 		f.starts[i+1] = f.starts[i] + uint32(len(c.text))
 		f.lines[i+1] = f.lines[i] + uint32(c.lineBreaks)
+		if c.isBanner {
+			f.banners = append(f.banners, i)
+		}
 	}
 	return f
 }
@@ -36,7 +41,7 @@ func newFile(chunks []*chunk, chunkSize int) *File {
 // result is that of a fresh parse, and shares the untouched chunks with f.
 // Like a slice expression, Edit panics if the range is not in the file.
 func (f *File) Edit(start, end int, text string) *File {
-	if start < 0 || start > end || end > f.Len() {
+	if start < f.Span().Start || start > end || end > f.Len() {
 		panic("syntax: edit outside the file")
 	}
 	first, past := f.ChunkAt(start), f.ChunkAt(end)+1
@@ -49,13 +54,16 @@ func (f *File) Edit(start, end int, text string) *File {
 	for step := 1; ; step *= 2 {
 		fresh := parseChunks(edited(), f.chunkSize)
 		if past == len(f.chunks) || fresh[len(fresh)-1].endsBefore(f.chunks[past].text) {
-			return newFile(slices.Concat(f.chunks[:first], fresh, f.chunks[past:]), f.chunkSize)
+			return newFile(slices.Concat(f.chunks[:first], fresh, f.chunks[past:]), f.chunkSize, f.starts[0], f.lines[0])
 		}
 		past = min(past+step, len(f.chunks))
 	}
 }
 
-// Len returns the length of the text.
+// Span returns where the text lies. It starts at 0, except in one of several [File.Modules].
+func (f *File) Span() Span { return Span{int(f.starts[0]), f.Len()} }
+
+// Len returns the length of the text. In a module, that counts all before it too.
 func (f *File) Len() int { return int(f.starts[len(f.chunks)]) }
 
 // Text returns the whole text.
@@ -64,7 +72,7 @@ func (f *File) Text() string { return f.Slice(Span{0, f.Len()}) }
 // Slice returns the text of a span, which is clamped to the file.
 // It copies only if the span crosses chunks.
 func (f *File) Slice(span Span) string {
-	start, end := max(0, span.Start), min(span.End, f.Len())
+	start, end := max(int(f.starts[0]), span.Start), min(span.End, f.Len())
 	if start >= end {
 		return ""
 	}

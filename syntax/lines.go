@@ -9,7 +9,7 @@ func (f *File) NumLines() int { return int(f.lines[len(f.chunks)]) + 1 }
 // Position returns the line of offset and its column in bytes, both from 0.
 // The offset is clamped to the file.
 func (f *File) Position(offset int) (line, column int) {
-	offset = min(max(0, offset), f.Len())
+	offset = min(max(int(f.starts[0]), offset), f.Len())
 	i := f.ChunkAt(offset)
 	text, length := f.chunks[i].text, offset-int(f.starts[i])
 	before := text[:length]

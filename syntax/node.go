@@ -1,6 +1,9 @@
 package syntax
 
-import "iter"
+import (
+	"iter"
+	"sort"
+)
 
 // Span is the bytes from Start up to, not including, End.
 type Span struct{ Start, End int }
@@ -155,6 +158,33 @@ func (n Node) Attribute(word string) Node {
 		}
 	}
 	return Node{}
+}
+
+// DeclaratorAt returns the [Declarator] in the statement n whose name starts at
+// offset, and the [Variable] that it is a part of, or else zero Nodes. It is
+// quick however many names n declares.
+func (n Node) DeclaratorAt(offset int) (variable, declarator Node) {
+	if n.c == nil {
+		return Node{}, Node{}
+	}
+	// Nodes lie in preorder, so their starts never fall.
+	below := n.c.nodes[n.id+1 : n.id+n.c.nodes[n.id].size]
+	i := sort.Search(len(below), func(i int) bool { return int(n.base+below[i].start) >= offset })
+	if i == len(below) || below[i].kind != Declarator || int(n.base+below[i].start) != offset {
+		return Node{}, Node{}
+	}
+	id := n.id + 1 + uint32(i)
+	variable = n
+	if n.Kind() != Variable {
+		list := n.First()
+		for list.id+n.c.nodes[list.id].size <= id {
+			list = list.Next()
+		}
+		for variable = (Node{n.c, n.base, id, list.id + n.c.nodes[list.id].size}); variable.Kind() != Variable; {
+			variable.id--
+		}
+	}
+	return variable, Node{n.c, n.base, id, variable.id + n.c.nodes[variable.id].size}
 }
 
 // HasBody reports whether n is the header of a function definition, and not a prototype.

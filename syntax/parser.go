@@ -13,9 +13,10 @@ const maxNesting = 256
 // unwinds by itself and leaves the part that it had read.
 type parser struct {
 	scanner
-	nodes  []node
-	faults []fault
-	depth  int
+	nodes   []node
+	faults  []fault
+	banners []Span
+	depth   int
 
 	fault  fault   // the first one in this statement
 	failed bool    // the statement was abandoned

@@ -10,6 +10,13 @@ func (p *parser) recoveringStatement() {
 	start, first := p.scanner, len(p.nodes)
 	p.attempt(start)
 	if p.failed {
+		if length := start.bannerLength(); length > 0 {
+			end := start.start + length
+			p.nodes, p.banners = p.nodes[:first], append(p.banners, Span{start.start, end})
+			p.scanner = scanner{src: start.src, end: end}
+			p.next()
+			return
+		}
 		p.recover(start, first)
 	}
 	if p.fault.reason != noFault {
@@ -121,7 +128,7 @@ func (p *parser) startsStatement(s scanner, mustBeWhole bool) (plausible bool, r
 	kept := len(p.nodes)
 	p.attempt(s)
 	p.nodes = p.nodes[:kept]
-	if !p.failed {
+	if !p.failed || s.bannerLength() > 0 {
 		return true, p.start
 	}
 	leftItsLine := p.resume.tok == tEOF || lastLineStart(s, p.resume.start) != p.resume.start || p.resume.startsLine
