@@ -48,7 +48,7 @@ type Note struct {
 type Fix struct {
 	Title   string
 	Edits   []syntax.Edit
-	Certain bool // no other repair is plausible, so it may be applied unasked
+	Certain bool // it keeps the meaning or is certainly what was meant, so it may be applied unasked
 }
 
 // Replace is the edit that puts text in place of span.
