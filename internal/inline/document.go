@@ -60,7 +60,7 @@ func (d *Document) Update(text string) *Document {
 	cache.fill(d.options)
 	next.statements = slices.DeleteFunc(next.statements, statement.isForeign)
 	for i, s := range next.statements {
-		next.statements[i].isSilent = s.dialect != ptx && !isForDevice(s.Site)
+		next.statements[i].isSilent = s.verdict != ptx && !isForDevice(s.Site)
 	}
 	silenceSplitInstructions(next.statements)
 
@@ -101,7 +101,7 @@ func (c *resultCache) fill(options Options) {
 	c.unfilled = nil
 }
 
-func (s statement) isForeign() bool { return s.dialect == foreign || s.MayBeName && s.isOneWord }
+func (s statement) isForeign() bool { return s.verdict == foreign || s.MayBeName && s.isOneWord }
 
 // Findings returns all findings, in the order of the text.
 func (d *Document) Findings() []diag.Finding {

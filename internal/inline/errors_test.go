@@ -27,6 +27,7 @@ var errorCases = []testCase{
 	{`asm volatile("membar.gl; «}»");`, unbalancedBrace, "opens", ""},
 	{`asm volatile("«shfl.up.b32» %0, %1, 1, 0;" : "=r"(r) : "r"(x));`, "removed-feature", ".sync", ""},
 	{`asm volatile("cp.async.ca.shared.global [%0], [%1], «%2»;" :: "r"(x), "l"(p), "n"(5) : "memory");`, "operand-range", "not 5", ""},
+	{`asm volatile("cp.async.cg.shared.global [%0], [%1], «%2»;" :: "r"(x), "l"(p), "n"(sizeof(float2)) : "memory");`, "operand-range", "not 8", ""},
 	{`asm volatile("{ .reg .b64 t;"); asm volatile("mov.u32 «t», 1; }");`, "operand-type", "64", ""},
 
 	{`asm("min.u32 %0, %1, «%3»;" : "=r"(r) : "r"(x), "r"(y));`, unknownOperand, "%0 to %2", `%1, %2;`},
@@ -112,9 +113,26 @@ func TestForeignAssemblyIsLeftAlone(t *testing.T) {
 		`__device__ void f() { asm volatile("[]"); asm volatile("a marker"); asm volatile("{\"key\": 1}"); }`,
 		`__device__ float g(float) __asm("llvm.nvvm.ex2.approx.f32"); __device__ void f() { register int i asm("add"); }`,
 		"__host__ __device__ void f() {\n#ifndef __CUDA_ARCH__\nasm(\"mov %0, 1\" : \"=x\"(a));\n#endif\n}",
+		`void f() { asm("fcvt.ps.f16 f1, f1\nfadd.ps f2, f2, f1\n" :: "r"(a) : "f1", "f2"); asm("fcvt.f32.f16 f1, f1"); asm("mov.m.x m0, zero, 0xff;"); }`,
+		`void f() { asm("fcvt.bf16.s %0, %1;" : "=f"(a) : "f"(b)); asm("th.vfwcvt.f16 v0, v1;"); asm("sf.vc.x 1, 2, 3, %0" :: "r"(a)); asm("fence.i;"); }`,
+		`void f() { asm("ee.vadds.s32 q0, q1, q2;"); asm("vmax.u32 q0, q1, q2;"); asm("vcvt.f32.s32 s0, s0;"); asm("ld.nram.gdram [%0], [%1], 64;" :: "r"(a), "r"(b)); }`,
+		`void f() { asm("ld8.acq %0 = [%1];;" : "=r"(a) : "r"(b)); asm("i32.const 1\nlocal.set %0" : "=r"(a)); asm("ld.param a0, 4" ::: "a0"); asm("ret.n"); }`,
+		`void f() { asm("li t0, 1\n csrw mxcr, t0\n cvt.f16 f0, f1\n flw.ps f1, 0(a0)"); }`,
 		`asm(".global symbol\n.section .data");`,
 	} {
 		expect(t, text, Options{}, diag.Hint, testCase{body: text})
+	}
+}
+
+func TestMisspeltPTXNeedsNoDeviceMark(t *testing.T) {
+	for body, code := range map[string]diag.Code{
+		`asm("«mvo».b32 %0, 1;" : "=r"(r));`:                          "unknown-opcode",
+		`asm("ld«.globl».u32 %0, [%1];" : "=r"(r) : "l"(p));`:         "bad-modifier",
+		`asm("wgmma.fence.sync«.alinged»;");`:                         "bad-modifier",
+		`asm("mov.u32 %0, %1;" : "=r"(r) : «"m"»(x));`:                badConstraint,
+		`asm("«cvt.f16.f32» %0, %1;" : "=h"(h) : "f"(a) : "memory");`: "bad-modifier",
+	} {
+		expect(t, "void f() {"+body+"}", Options{}, diag.Error, testCase{body: body, code: code})
 	}
 }
 
@@ -129,6 +147,7 @@ func TestNamesFromElsewhere(t *testing.T) {
 		{body: `asm volatile("call (%0), helper, (%1);" : "=r"(r) : "r"(x));`},
 		{`asm volatile("{ .reg .b32 remote; mov.b32 remote, 0; st.shared.u32 [«remot»], 1; }" ::: "memory");`, undeclaredName, "remote", "[remote]"},
 		{`asm("add.u32 %0, «%%r1», %1;" : "=r"(r) : "r"(x));`, undeclaredName, "", ""},
+		{`asm volatile("{ .reg .b32 acc_a; mov.b32 acc_a, 1; mov.b32 «acc_b», acc_a; }");`, undeclaredName, "", ""},
 		{`asm volatile("@«ready» membar.gl;");`, undeclaredName, "another asm statement", ""},
 	})
 }

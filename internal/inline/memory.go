@@ -57,9 +57,31 @@ func (a *analysis) checkMemory(instructions []instruction) {
 			}
 		}
 	}
-	if first.Exists() && !a.clobbersMemory() && a.statement.Closed {
-		a.reportMissingClobber(first, pointers)
+	if !first.Exists() || a.clobbersMemory() || !a.statement.Closed {
+		return
 	}
+	if i := slices.IndexFunc(instructions, isAcquiringWait); i >= 0 {
+		a.offerClobber(a.report(diag.Warning, noMemoryClobber, a.sourceOf(instructions[i].Opcode),
+			`without a "memory" clobber the compiler may move the reads that %s is to protect ahead of it`, clip(instructions[i].Opcode.Text(), 120)))
+		return
+	}
+	a.reportMissingClobber(first, pointers)
+}
+
+var mbarrierWaits = isa.SetOf(isa.DoMbarrierTestWait, isa.DoMbarrierTestWaitParity, isa.DoMbarrierTryWait, isa.DoMbarrierTryWaitParity)
+
+func isAcquiringWait(in instruction) bool {
+	return mbarrierWaits.Has(in.Match.Action) && in.Match.Ordering.Acquires()
+}
+
+// offerClobber is certain for a warning. It only forbids the compiler some moves.
+func (a *analysis) offerClobber(c *candidate) {
+	s := a.statement
+	if a.hasAlternatives || s.Colons > 3 || len(s.Clobbers) > 0 {
+		return
+	}
+	c.fix(`Add the "memory" clobber`, diag.Insert(s.LastEnd, strings.Repeat(" :", 3-s.Colons)+` "memory"`))
+	c.Fixes[0].Certain = c.Severity == diag.Warning && len(s.Operands) > 0
 }
 
 // isVisibleToCPP leaves out memory that C++ cannot change meanwhile, or cannot reach.
@@ -85,10 +107,7 @@ func (a *analysis) reportMissingClobber(opcode syntax.Node, pointers []pointerUs
 	name := clip(opcode.Text(), 120)
 	c := a.report(diag.Hint, noMemoryClobber, a.sourceOf(opcode),
 		`%s accesses memory, but without a "memory" clobber the compiler may move other accesses across it`, name)
-	if s := a.statement; !a.hasAlternatives && s.Colons <= 3 {
-		separator := strings.Repeat(" :", 3-s.Colons)
-		c.fix(`Add the "memory" clobber`, diag.Insert(s.LastEnd, separator+` "memory"`))
-	}
+	a.offerClobber(c)
 	name, isVolatile := strings.Clone(name), a.isVolatile()
 	c.confirm = func(around *surroundings, f *diag.Finding) bool {
 		for _, pointer := range pointers {

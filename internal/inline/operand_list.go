@@ -1,6 +1,7 @@
 package inline
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
@@ -49,8 +50,9 @@ func (a *analysis) checkConstraint(operand cxx.Operand) {
 	case c.letter == 0 && a.reach.forClang:
 	case c.letter == 0:
 		r := refuse(`nvcc has no constraint %q: use "h", "r", "l" or "q" for an integer of 16, 32, 64 or 128 bits, "f" or "d" for a float, "n" for a constant`, clip(text.Value, 40))
-		if text.Value == "i" {
-			r.certainFix(`Change to "n"`, replace(text.Span, `"n"`))
+		if text.Value == "i" { // With a variable, it may as well be meant for "int".
+			_, isConstant := cxx.Integer(operand.Expression.In(a.source))
+			r.fix(`Change to "n"`, replace(text.Span, `"n"`)).Fixes[0].Certain = isConstant
 		}
 	case operand.Output && !c.isRegister():
 		refuse("an output must be a register, but %s is %s", c, meaningOf(c.letter).description)
@@ -65,4 +67,10 @@ func (a *analysis) checkConstraint(operand cxx.Operand) {
 	case c.letter == 'C' && strings.HasPrefix(cxx.OneLine(operand.Expression.In(a.source)), `"`):
 		refuse(`"C" needs the name of a constant array of char, not a string literal`)
 	}
+}
+
+// hasForeignOperand reports whether a constraint or a clobber is one that only other processors have.
+func (f *fragment) hasForeignOperand() bool {
+	return slices.ContainsFunc(f.statement.Operands, func(o cxx.Operand) bool { return constraintOf(o).letter == 0 }) ||
+		slices.ContainsFunc(f.statement.Clobbers, func(c cxx.Text) bool { return c.Value != "memory" })
 }

@@ -20,6 +20,7 @@ const (
 func (a *analysis) checkCarry(instructions []instruction) {
 	sets := func(in instruction) bool { return in.Match.Effects.Has(isa.CarryOut) }
 	a.result.setsCarry = a.result.setsCarry || slices.ContainsFunc(instructions, sets)
+	a.result.mayMove = a.result.mayMove || !a.isVolatile()
 	first := slices.IndexFunc(instructions, func(in instruction) bool { return in.Match.Effects.Has(isa.CarryIn | isa.CarryOut) })
 	if first < 0 || !instructions[first].Match.Effects.Has(isa.CarryIn) {
 		return
@@ -27,9 +28,15 @@ func (a *analysis) checkCarry(instructions []instruction) {
 	opcode := instructions[first].Opcode
 	c := a.report(diag.Warning, carryAcross, a.sourceOf(opcode),
 		"%s takes its carry from another statement, but the compiler does not know of the flag: put the whole chain in one statement", opcode.Text())
+	isVolatile := a.isVolatile()
 	c.confirm = func(around *surroundings, f *diag.Finding) bool {
+		keepsOrder := isVolatile
 		if n := len(around.earlier); n > 0 && around.earlier[n-1].setsCarry && around.earlier[n-1].Function == around.Function {
 			f.Notes = append(f.Notes, diag.Note{Span: syntax.Span(around.earlier[n-1].Span), Message: "the carry is set here"})
+			keepsOrder = isVolatile && !around.earlier[n-1].mayMove
+		}
+		if keepsOrder {
+			f.Severity = diag.Hint // Every library of wide integers does so, and it works.
 		}
 		return true
 	}

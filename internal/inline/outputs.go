@@ -25,7 +25,10 @@ func (a *analysis) checkOutputs(instructions []instruction) {
 	if !ok || len(instructions)*len(a.references) > maxOutputWork {
 		return
 	}
-	t := trace{a, instructions, successors}
+	t := trace{analysis: a, instructions: instructions, successors: successors}
+	for _, operand := range a.statement.Operands {
+		t.expressions = append(t.expressions, cxx.OneLine(operand.Expression.In(a.source)))
+	}
 	var unset, conditional []reference
 	for number, operand := range a.statement.Operands {
 		if !operand.Output {
@@ -67,7 +70,8 @@ func (a *analysis) reportWriteOnly(severity diag.Severity, code diag.Code, outpu
 			c.note(r.source, "the same holds for "+operandName(r.operand))
 		}
 	}
-	c.fix(`Change "=" to "+"`, edits...).Fixes[0].Certain = severity == diag.Warning
+	// A read before the write may as well have the wrong number.
+	c.fix(`Change "=" to "+"`, edits...).Fixes[0].Certain = code == conditionalOutput && severity == diag.Warning
 }
 
 func (a *analysis) checkWrittenInputs(instructions []instruction) {
@@ -89,6 +93,7 @@ type trace struct {
 	*analysis
 	instructions []instruction
 	successors   [][]int
+	expressions  []string // of the operands
 }
 
 func find(references []reference, operand int) (reference, bool) {
@@ -188,24 +193,22 @@ func (t trace) returnsCondition() bool {
 // the two one register if the output starts out equal to the input ("+"), or becomes that
 // input in the next round of a loop ("=").
 func (t trace) checkEarlyClobber(output int) {
-	var gravest *candidate
+	var write, read reference
+	severity, mayShare := diag.Severity(0), t.likelySharers(output)
 	for i := range t.instructions {
-		write, ok := find(t.instructions[i].writes, output)
-		if !ok {
+		w, ok := find(t.instructions[i].writes, output)
+		if !ok || severity == diag.Warning {
 			continue
 		}
-		for _, read := range t.inputsReadAfter(i, t.constraint(output).bits()) {
-			severity := diag.Hint
-			if t.mayShareRegister(output, read.operand) {
-				severity = diag.Warning
-			}
-			if gravest == nil {
-				gravest = t.report(severity, earlyClobber, write.source, "")
-			} else if severity >= gravest.Severity {
-				continue
-			}
-			t.wordEarlyClobber(gravest, severity, write, read)
+		reads := t.inputsReadAfter(i, t.constraint(output).bits())
+		if at := slices.IndexFunc(reads, func(r reference) bool { return mayShare(r.operand) }); at >= 0 {
+			severity, write, read = diag.Warning, w, reads[at]
+		} else if severity == 0 && len(reads) > 0 {
+			severity, write, read = diag.Hint, w, reads[0]
 		}
+	}
+	if severity != 0 {
+		t.wordEarlyClobber(t.report(severity, earlyClobber, write.source, ""), severity, write, read)
 	}
 }
 
@@ -233,25 +236,29 @@ func (t trace) inputsReadAfter(write, bits int) (reads []reference) {
 	return reads
 }
 
-// mayShareRegister tells likely uses of a statement from far-fetched ones. An "=" output is
+// likelySharers tells likely uses of a statement from far-fetched ones. An "=" output is
 // likely to come back as the input with the same expression, or else as the one in its position.
-func (f *fragment) mayShareRegister(output, input int) bool {
-	operands, letter := f.statement.Operands, f.constraint(output).letter
-	if f.constraint(input).letter != letter || f.constraint(output).readWrite {
-		return f.constraint(input).letter == letter
+func (t trace) likelySharers(output int) func(input int) bool {
+	letter := t.constraint(output).letter
+	anyAlike := func(input int) bool { return t.constraint(input).letter == letter }
+	if t.constraint(output).readWrite {
+		return anyAlike
 	}
-	expression := func(number int) string { return cxx.OneLine(operands[number].Expression.In(f.source)) }
 	var outputs, inputs []int
-	for number, operand := range operands {
+	for number, operand := range t.statement.Operands {
 		switch {
-		case f.constraint(number).letter != letter:
+		case !anyAlike(number):
 		case operand.Output:
 			outputs = append(outputs, number)
-		case expression(number) == expression(output):
-			return expression(input) == expression(output)
+		case t.expressions[number] == t.expressions[output]:
+			return func(input int) bool { return anyAlike(input) && t.expressions[input] == t.expressions[output] }
 		default:
 			inputs = append(inputs, number)
 		}
 	}
-	return len(outputs) == 1 || slices.Index(outputs, output) == slices.Index(inputs, input)
+	if len(outputs) == 1 {
+		return anyAlike
+	}
+	position := slices.Index(outputs, output)
+	return func(input int) bool { return position < len(inputs) && inputs[position] == input }
 }

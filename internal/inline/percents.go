@@ -1,9 +1,11 @@
 package inline
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
 const (
@@ -33,7 +35,7 @@ func (a *analysis) checkPercents() {
 			code = badPercent
 		}
 		reported[text] = a.report(severity, code, p.source, "%s", message).fix(title, edit)
-		reported[text].Fixes[0].Certain = p.kind != beforeSymbol
+		reported[text].Fixes[0].Certain = a.hasOneRepair(p)
 	}
 }
 
@@ -51,9 +53,32 @@ func (a *analysis) judgePercent(p percent) (diag.Severity, string) {
 	case p.kind == doubledReference:
 		return diag.Error, text + " is no operand: a reference has one percent sign"
 	case p.kind == beforeName:
-		return diag.Warning, text + " needs two percent signs in a statement with operands: nvcc lets one pass, but clang does not"
+		severity := diag.Warning
+		if isa.LookupSpecial(text) == nil {
+			severity = diag.Hint // Who names registers so writes for nvcc alone.
+		}
+		return severity, text + " needs two percent signs in a statement with operands: nvcc lets one pass, but clang does not"
 	case p.kind == beforeSymbol:
 		return diag.Warning, "nvcc drops this % and the character after it: a percent sign is written %%"
 	}
 	return 0, ""
+}
+
+// hasOneRepair is false where a reference, or the operands, may be what is missing.
+func (a *analysis) hasOneRepair(p percent) bool {
+	text := p.source.In(a.source)
+	switch p.kind {
+	case beforeName:
+		return len(a.statement.Operands) > 0
+	case asModifier:
+		_, isDeclared := a.index.Resolve(text, a.start+p.ptx)
+		return isDeclared || a.inComment(p.ptx)
+	case doubledInVain:
+		return len(a.references) == 0
+	case doubledReference:
+		number, err := strconv.Atoi(strings.TrimLeft(text, "%"))
+		return err == nil && number < len(a.statement.Operands)
+	default:
+		return false
+	}
 }

@@ -18,10 +18,11 @@ const (
 func (a *analysis) checkReferences() {
 	var renumbering []syntax.Edit
 	var firstNamed cxx.Span
+	unused := a.unusedOperands()
 	for _, r := range a.references {
 		switch {
 		case r.operand == noOperand:
-			a.reportUnknownOperand(r)
+			a.reportUnknownOperand(r, unused)
 		case r.named:
 			if renumbering = append(renumbering, replace(r.source, operandName(r.operand))); len(renumbering) == 1 {
 				firstNamed = r.source
@@ -36,7 +37,7 @@ func (a *analysis) checkReferences() {
 	}
 }
 
-func (a *analysis) reportUnknownOperand(r reference) {
+func (a *analysis) reportUnknownOperand(r reference, unused []int) {
 	// nvcc expands references in comments too, unless it expands nothing.
 	if a.statement.MoreOperands || !a.statement.Closed || a.verbatim && a.inComment(r.ptx.Start) {
 		return
@@ -51,7 +52,7 @@ func (a *analysis) reportUnknownOperand(r reference) {
 		known = "the only operand is %0"
 	}
 	c := a.report(diag.Error, unknownOperand, r.source, "there is no %s: %s", clip(r.source.In(a.source), 40), known)
-	if unused := a.unusedOperands(); len(unused) == 1 {
+	if len(unused) == 1 {
 		c.fix("Change to the unused "+operandName(unused[0]), replace(r.source, operandName(unused[0])))
 	}
 }
@@ -87,25 +88,39 @@ func (a *analysis) checkUnusedOperands() {
 		if a.constraint(number).writeOnly {
 			c.Message += ", so its value is undefined afterwards"
 		}
-		if r, ok := a.misnumbered(number); ok && len(unused) == 1 {
+		if len(unused) > 1 {
+			continue
+		}
+		if r, ok := a.misnumbered(number); ok {
 			c.Message += fmt.Sprintf("; is one %s meant to be %s?", operandName(r.operand), operandName(number))
 			c.note(r.source, "used again here").fix("Change to "+operandName(number), replace(r.source, operandName(number)))
 		}
 	}
 }
 
-// misnumbered finds where an unused operand would continue the count, but another of its kind
-// stands that is used elsewhere too, as in {%0, %1, %1, %3}.
-func (a *analysis) misnumbered(unused int) (reference, bool) {
-	for i, r := range a.references {
-		follows := i > 0 && a.references[i-1].operand == unused-1
-		precedes := i+1 < len(a.references) && a.references[i+1].operand == unused+1
-		if r.operand == noOperand || !follows && !precedes || a.constraint(r.operand) != a.constraint(unused) {
-			continue
-		}
-		if slices.ContainsFunc(a.references, func(other reference) bool { return other.operand == r.operand && other != r }) {
-			return r, true
+// misnumbered finds the one place where an unused operand would continue the count of an
+// instruction, and another of its kind stands for the second time, as in {%0, %1, %1, %3}.
+func (a *analysis) misnumbered(unused int) (found reference, ok bool) {
+	uses := make([]int, len(a.statement.Operands))
+	for _, r := range a.references {
+		if r.operand != noOperand {
+			uses[r.operand]++
 		}
 	}
-	return reference{}, false
+	for s := range a.bare.Statements() {
+		references := a.referencesIn(s.Span())
+		for i, r := range references {
+			follows := i > 0 && references[i-1].operand == unused-1
+			precedes := i+1 < len(references) && references[i+1].operand == unused+1
+			if r.operand == noOperand || !follows && !precedes || uses[r.operand] != 2 || a.constraint(r.operand) != a.constraint(unused) ||
+				!slices.ContainsFunc(references, func(other reference) bool { return other.operand == r.operand && other != r }) {
+				continue
+			}
+			if ok {
+				return reference{}, false
+			}
+			found, ok = r, true
+		}
+	}
+	return found, ok
 }

@@ -92,7 +92,5 @@ func (f *fragment) rewordAsConstraint(c *candidate, r reference, letter byte, gr
 		fix.Edits = append(fix.Edits, replace(f.statement.Operands[number].Constraint.Span, f.constraint(number).with(letter).String()))
 	}
 	c.Fixes = append([]diag.Fix{fix}, c.Fixes...)
-	for i := range c.Fixes {
-		c.Fixes[i].Certain = false
-	}
+	c.uncertain()
 }

@@ -59,3 +59,11 @@ func (f *fragment) describe(number int) string {
 }
 
 func clip(text string, most int) string { return phrase.Clip(text, most, "…") }
+
+// uncertain leaves all fixes to the user.
+func (c *candidate) uncertain() *candidate {
+	for i := range c.Fixes {
+		c.Fixes[i].Certain = false
+	}
+	return c
+}

@@ -22,11 +22,12 @@ type result struct {
 	resultKey
 	text         string // the template, or its last #if alternative
 	isBroken     bool
-	dialect      dialect
+	verdict      verdict
 	isOneWord    bool // like the name in: int f() asm("name");
 	hasCode      bool
 	isPartial    bool
 	setsCarry    bool
+	mayMove      bool   // it is not volatile
 	sharedOffset string // the C++ output that cvta.to.shared writes, if any
 	scopeEffect
 	candidates []*candidate
@@ -36,12 +37,12 @@ func (r *result) fill(options Options) {
 	var analyses []*analysis
 	for _, v := range r.variants() {
 		f := r.fragmentOf(v, options)
-		r.dialect = max(r.dialect, dialectOf(f.bare))
+		r.verdict = max(r.verdict, recognise(f.bare, f.hasForeignOperand()))
 		r.text, r.isBroken = f.text, hasSyntaxErrors(f.bare)
 		r.isOneWord = v.Colons == 0 && !strings.ContainsAny(f.text, "; \t\n")
 		analyses = append(analyses, &analysis{fragment: f, result: r, branches: v.Branches})
 	}
-	if r.dialect < ptxOnDevice {
+	if r.verdict < ptxOnDevice {
 		return
 	}
 	for _, a := range analyses {
@@ -128,7 +129,7 @@ func agreed(analyses []*analysis) []*candidate {
 			}
 			everywhere := !slices.ContainsFunc(analyses, func(other *analysis) bool { return !slices.ContainsFunc(other.candidates, c.sameAs) })
 			if (everywhere || !c.needsAllAlternatives && slices.ContainsFunc(a.branches, holdsIn)) && !slices.ContainsFunc(kept, c.sameAs) {
-				kept = append(kept, c)
+				kept = append(kept, c.uncertain()) // A fix for one alternative may break another.
 			}
 		}
 	}

@@ -74,10 +74,12 @@ func (a *analysis) reportExposed(exposed []index.Symbol) {
 		}
 	}
 	if edits, ok := a.enclosingBraces(); ok {
-		c.certainFix("Enclose the template in braces", edits...)
+		// Not certain: a statement in another file may use the name.
+		c.fix("Enclose the template in braces", edits...)
 	}
+	isForOthers := !slices.ContainsFunc(slices.Collect(a.statements()), func(s syntax.Node) bool { return s.Kind() == syntax.Instruction })
 	c.confirm = func(around *surroundings, f *diag.Finding) bool {
-		isShared := slices.ContainsFunc(names, func(name string) bool { return around.scopes.borrowed[name] })
+		isShared := around.scopes.isOpaque || isForOthers || slices.ContainsFunc(names, func(name string) bool { return around.scopes.borrowed[name] })
 		if isShared {
 			f.Fixes = nil // Braces would hide it from its other users.
 		}
@@ -103,17 +105,16 @@ func (a *analysis) deferUndeclared(c *candidate, found diag.Finding) {
 	file := a.index.File()
 	name := strings.Clone(file.Slice(found.Span))
 	a.result.borrows, a.result.isPartial = append(a.result.borrows, name), true
+	c.uncertain()
 	isMisspelt := slices.ContainsFunc(found.Fixes, func(fix diag.Fix) bool { return fix.Edits[0].Span == found.Span })
+	isSibling := slices.ContainsFunc(found.Fixes, func(fix diag.Fix) bool { return areSiblings(name, fix.Edits[0].Text) })
 	const shortestTellingName = 5 // Shorter names resemble each other by chance.
 	switch isGlobal := !strings.HasPrefix(name, "%") && mayBeGlobal(file.Path(found.Span.Start)); {
 	case isGlobal && (!isMisspelt || len(name) < shortestTellingName):
 		c.confirm = func(*surroundings, *diag.Finding) bool { return false }
 		return
-	case isGlobal, isMisspelt && compilerRegister.MatchString(name):
+	case isGlobal, isSibling, isMisspelt && compilerRegister.MatchString(name):
 		c.Severity = diag.Warning
-		for i := range c.Fixes {
-			c.Fixes[i].Certain = false
-		}
 	case !isMisspelt && len(found.Notes) == 0:
 		c.Severity, c.Message = diag.Warning, clip(name, 40)+" is declared neither here nor by another asm statement of this file"
 	}
@@ -121,6 +122,12 @@ func (a *analysis) deferUndeclared(c *candidate, found diag.Finding) {
 		scopes := around.scopes
 		return !scopes.declares(name) && !scopes.isOpaque && !around.InMacro
 	}
+}
+
+// areSiblings reports whether two names are of one series, as acc_a and acc_b are.
+func areSiblings(a, b string) bool {
+	stemA, stemB := a[:strings.LastIndexByte(a, '_')+1], b[:strings.LastIndexByte(b, '_')+1]
+	return stemA != "" && stemA == stemB && len(a) == len(b) && len(a) == len(stemA)+1
 }
 
 // mayBeGlobal reports whether the name at the end of path stands where one of a C++ variable

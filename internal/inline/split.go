@@ -68,7 +68,7 @@ func endsInGuard(text string) bool {
 func startsInstruction(text string) bool {
 	for token := range syntax.Tokens(text) {
 		stem, _, _ := strings.Cut(token.Text, ".")
-		return opcodeStems()[stem]
+		return vocabularies()[stem] != nil
 	}
 	return false
 }

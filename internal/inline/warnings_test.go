@@ -12,7 +12,6 @@ const wgmmaOn = `"wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {«%0», %1}
 var warningCases = []testCase{
 	{`asm("mov.u32 %0, «%laneid»;" : "=r"(r));`, singlePercent, "clang", `%%laneid`},
 	{`asm("mov.u32 %0, «%tid».x;" : "=r"(r));`, singlePercent, "", `%%tid.x`},
-	{`asm("{ .reg .b32 «%t»; mov.b32 %t, 1; mov.b32 %0, %t; }" : "=r"(r));`, singlePercent, "", `%%t, 1; mov.b32 %0, %%t;`},
 	{`asm("mov.u32 %0, 1«% »;" : "=r"(r));`, singlePercent, "drops", ""},
 	{`asm("add.u32 %0, %1, %2;" : "=r"(r) : "r"(x) «"r"»(y));`, missingComma, "", `"r"(x), "r"(y)`},
 	{`asm("mov.b64 {%0, %1}, %2;" : "=r"(r) «"=r"»(s) : "l"(w));`, missingComma, "", `"=r"(r), "=r"(s)`},
@@ -49,7 +48,7 @@ var warningCases = []testCase{
 	{body: `asm("not.b32 %0, %1; add.u32 %0, %0, %2;" : "=r"(r) : "r"(r), "r"(y));`},
 	{body: `asm("mov.u32 %0, 0; ld.u32 %0, [%1];" : "=r"(r) : "l"(p) : "memory");`},
 
-	{`asm volatile("add.cc.u32 %0, %0, 1;" : "+r"(r)); asm volatile("«addc.cc.u32» %0, %0, 0;" : "+r"(s));`, carryAcross, "", ""},
+	{`asm("add.cc.u32 %0, %0, 1;" : "+r"(r)); asm volatile("«addc.cc.u32» %0, %0, 0;" : "+r"(s));`, carryAcross, "", ""},
 	{`asm("«madc.hi.u32» %0, %1, %1, 0;" : "=r"(r) : "r"(x));`, carryAcross, "", ""},
 	{body: `asm("add.cc.u32 %0, %0, 1; addc.u32 %1, %1, 0;" : "+r"(r), "+r"(s));`},
 
@@ -70,6 +69,8 @@ var warningCases = []testCase{
 	{`asm("«ld.acquire.gpu.u32» %0, [%1];" : "=r"(r) : "l"(p));`, notVolatile, "", ""},
 	{body: `asm("mov.u32 %0, %%clock;" : "=r"(r) :: "memory"); asm("mov.u32 %0, %%laneid;" : "=r"(s));`},
 
+	{`asm volatile("{ .reg .pred q; «mbarrier.try_wait.parity.shared.b64» q, [%0], 0; }" :: "r"(x));`, noMemoryClobber, "ahead of it", `"r"(x) : "memory")`},
+	{body: `asm volatile("{ .reg .pred q; mbarrier.try_wait.parity.relaxed.cta.shared.b64 q, [%0], 0; }" :: "r"(x));`},
 	{`asm volatile("«st.u32» [%0], 2;" :: "l"(p)); r = *p;`, noMemoryClobber, "at p", `"l"(p) : "memory")`},
 	{`p[1] = 1; asm volatile("«ld.global.u32» %0, [%1+4];" : "=r"(r) : "l"(&p[0]) :);`, noMemoryClobber, "", `: "memory")`},
 	{`unsigned at = __cvta_generic_to_shared(p); *p = 1; asm volatile("«ld.shared.u32» %0, [%1];" : "=r"(r) : "r"(at));`, noMemoryClobber, "", `: "memory")`},
@@ -101,6 +102,8 @@ func TestNamedOperands(t *testing.T) {
 
 func TestHints(t *testing.T) {
 	runCases(t, diag.Hint, []testCase{
+		{`asm("{ .reg .b32 «%t»; mov.b32 %t, 1; mov.b32 %0, %t; }" : "=r"(r));`, singlePercent, "", `%%t, 1; mov.b32 %0, %%t;`},
+		{`asm volatile("add.cc.u32 %0, %0, 1;" : "+r"(r)); asm volatile("«addc.cc.u32» %0, %0, 0;" : "+r"(s));`, carryAcross, "", ""},
 		{`asm volatile("«st.u32» [%0], 2;" :: "l"(p));`, noMemoryClobber, "", `"l"(p) : "memory")`},
 		{`asm volatile("«st.local.u32» [0], 2;");`, noMemoryClobber, "", `2;" : : : "memory")`},
 		{body: `asm("ld.global.nc.u32 %0, [%1];" : "=r"(r) : "l"(p));`},

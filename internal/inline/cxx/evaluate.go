@@ -7,7 +7,7 @@ func evaluate(tokens []string, macros Macros) Truth {
 	if len(tokens) > longest {
 		return Unknown
 	}
-	e := evaluator{tokens: tokens, macros: macros}
+	e := evaluator{tokenReader{tokens: tokens}, macros}
 	result := e.or()
 	if e.failed || len(e.tokens) > 0 {
 		return Unknown
@@ -16,8 +16,13 @@ func evaluate(tokens []string, macros Macros) Truth {
 }
 
 type evaluator struct {
-	tokens []string
+	tokenReader
 	macros Macros
+}
+
+// A tokenReader goes through the tokens of an expression.
+type tokenReader struct {
+	tokens []string
 	failed bool
 }
 
@@ -39,7 +44,7 @@ func (v value) truth() Truth {
 func (t Truth) value() value { return value{int64(t / True), t != Unknown} }
 
 // accept consumes the given characters, each of which is a token.
-func (e *evaluator) accept(operator string) bool {
+func (e *tokenReader) accept(operator string) bool {
 	for i := range len(operator) {
 		if i == len(e.tokens) || e.tokens[i] != operator[i:i+1] {
 			return false
@@ -49,7 +54,9 @@ func (e *evaluator) accept(operator string) bool {
 	return true
 }
 
-func (e *evaluator) take() string {
+func (e *tokenReader) expect(operator string) { e.failed = !e.accept(operator) || e.failed }
+
+func (e *tokenReader) take() string {
 	if len(e.tokens) == 0 {
 		e.failed = true
 		return ""
@@ -113,7 +120,7 @@ func (e *evaluator) unary() value {
 		return (True - e.unary().truth()).value()
 	case token == "(":
 		inner := e.or()
-		e.failed = !e.accept(")") || e.failed
+		e.expect(")")
 		return inner
 	case token == "defined":
 		parenthesised := e.accept("(")
@@ -127,8 +134,8 @@ func (e *evaluator) unary() value {
 		number, defined := e.macros(token)
 		return value{number, defined != Unknown}
 	default:
-		number, ok := integerLiteral(token)
+		literal, ok := integerLiteral(token)
 		e.failed = !ok || e.failed
-		return value{number, ok}
+		return value{literal.value, ok}
 	}
 }

@@ -99,39 +99,6 @@ func leadingNumber(text string, base, maxDigits int) (value uint32, digits int) 
 	return value, digits
 }
 
-// Integer returns the value of an expression that is one integer literal, perhaps negated
-// or in parentheses. As nvcc does for an "n" operand, it reads the bits as signed:
-// 0xffffffff is -1.
-func Integer(expression string) (int64, bool) {
-	tokens := unparenthesised(words(expression))
-	negative := len(tokens) == 2 && tokens[0] == "-"
-	if len(tokens) != 1 && !negative {
-		return 0, false
-	}
-	text := tokens[len(tokens)-1]
-	value, ok := integerLiteral(text)
-	isUnsigned32 := !strings.ContainsAny(text, "lL") && value>>32 == 0 &&
-		(text[0] == '0' || strings.ContainsAny(text, "uU"))
-	if negative {
-		value = -value
-	}
-	if isUnsigned32 {
-		value = int64(int32(value))
-	}
-	return value, ok
-}
-
-func integerLiteral(text string) (int64, bool) {
-	switch text {
-	case "true":
-		return 1, true
-	case "false":
-		return 0, true
-	}
-	value, err := strconv.ParseUint(strings.TrimRight(strings.ReplaceAll(text, "'", ""), "uUlL"), 0, 64)
-	return int64(value), err == nil
-}
-
 // OneLine returns source without its comments and line breaks, for a message.
 func OneLine(source string) string {
 	var line strings.Builder

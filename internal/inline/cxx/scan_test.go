@@ -141,12 +141,16 @@ func TestFunctions(t *testing.T) {
 func TestInteger(t *testing.T) {
 	for expression, want := range map[string]int64{
 		"16": 16, "(0x10)": 16, "010": 8, "-4": -4, "1'000u": 1000, "true": 1, "0xffffffff": -1, "0xffffffffll": 1<<32 - 1,
+		"sizeof(float2)": 8, "4 * sizeof(std::uint16_t) + 1": 9, "sizeof(__nv_bfloat162)": 4, "sizeof(ulonglong2) / sizeof(char)": 16,
+		"-sizeof(int)": -4, "1u << 31": -1 << 31, "~0u >> 1": 1<<31 - 1, "-1 >> 1": -1, "0xffffffffu + 1ll": 1 << 32, "3000000000": 3000000000,
+		"(unsigned)-1 / 2": 1<<31 - 1, "-1 / 2u": 1<<31 - 1, "-7 / 2": -3, "(unsigned char)200": -56, "(uint8_t)200 + 0": 200,
+		"int(3)": 3, "static_cast<int>(sizeof(int4)) % 5": 1, "(0xf0 & 0xcc) | 0xaa ^ 1": 0xeb,
 	} {
 		if got, ok := Integer(expression); !ok || got != want {
 			t.Errorf("%s: got %d, %t, want %d", expression, got, ok, want)
 		}
 	}
-	for _, expression := range []string{"", "N", "1 + 2", "1.0", "sizeof(T)"} {
+	for _, expression := range []string{"", "N", "1 +", "1.0", "sizeof(T)", "sizeof(long)", "sizeof(float3)", "1 / 0", "1 << 32", "1 || 2", "1 < 2", "N * 0", "(T)1", "f(1)"} {
 		if got, ok := Integer(expression); ok {
 			t.Errorf("%s: got %d, want no value", expression, got)
 		}

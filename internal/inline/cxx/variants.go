@@ -51,7 +51,7 @@ type routeGroup struct {
 
 // follow takes every undecided test as true, and returns the routes that take one as false.
 func (r *route) follow() (others []route) {
-	for t := r.next(); t.kind != endOfText; t = r.next() {
+	for t := r.next(); t.kind != endOfText && len(others) <= maxVariants; t = r.next() {
 		switch {
 		case t.kind == directive:
 			others = append(others, r.directive(t)...)
