@@ -52,9 +52,11 @@ func newRootCommand() *cobra.Command {
 	root.AddCommand(
 		newCfgCommand(),
 		newCheckCommand(),
+		newDecodeCommand(),
 		newDocCommand(),
 		newExplainCommand(),
 		newFmtCommand(),
+		newLayoutCommand(),
 		newParseCommand(),
 		newStatsCommand(),
 	)
