@@ -146,3 +146,7 @@ func (f *Format) Flush(bits uint64) uint64 {
 	}
 	return bits
 }
+
+// OutOfBounds is the NaN that a tensor copy puts in each 16 bits of an element outside its tensor, and that fma.oob
+// turns into zero. The manual does not give its bits.
+const OutOfBounds = 0x7FF7
