@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"sync"
 
 	"go.lsp.dev/protocol"
 	"go.uber.org/zap"
@@ -11,49 +10,51 @@ import (
 )
 
 func (s *server) prepareCallHierarchy(_ context.Context, doc *snapshot, params *protocol.CallHierarchyPrepareParams) (any, error) {
-	function, ok := doc.ide().FunctionAt(doc.offset(params.Position))
+	at := doc.place(params.Position)
+	function, ok := at.FunctionAt(at.offset)
 	if !ok {
 		return nil, nil
 	}
-	return []protocol.CallHierarchyItem{doc.module().callItem(function)}, nil
+	return []protocol.CallHierarchyItem{doc.callItem(function)}, nil
 }
 
 // callItem carries the function's own name, by which it is found again after edits.
-func (m module) callItem(function ide.Entry) protocol.CallHierarchyItem {
+func (doc *snapshot) callItem(function ide.Entry) protocol.CallHierarchyItem {
 	return protocol.CallHierarchyItem{
 		Name: function.Display, Kind: protocol.SymbolKindFunction, Detail: detailOf(function), Data: rawJSON(function.Name),
-		URI: m.uri, Range: m.rangeOf(function.Whole), SelectionRange: m.rangeOf(function.NameSpan),
+		URI: doc.uri, Range: doc.rangeOf(function.Whole), SelectionRange: doc.rangeOf(function.NameSpan),
 	}
 }
 
 // functionOf returns where the name of an item's function stands now, or false if it is gone.
-func (s *server) functionOf(item protocol.CallHierarchyItem) (m module, offset int, ok bool) {
-	m, err := s.moduleAt(item.URI)
+func (s *server) functionOf(item protocol.CallHierarchyItem) (place, bool) {
+	doc, err := s.read(item.URI)
 	if err != nil {
 		s.log.Info("no call hierarchy", zap.Error(err))
-		return m, 0, false
+		return place{}, false
 	}
+	at := doc.place(item.SelectionRange.Start)
 	var name string
 	if protocol.Unmarshal(item.Data, &name) != nil || name == "" {
-		return m, m.offset(item.SelectionRange.Start), true
+		return at, true
 	}
-	symbol, ok := m.Index.Module().Declared(name)
-	if !ok {
-		return m, 0, false
+	symbol, ok := at.Index.Module().Declared(name)
+	if ok {
+		at.offset = symbol.Span().Start
 	}
-	return m, symbol.Span().Start, true
+	return at, ok
 }
 
 func (s *server) incomingCalls(ctx context.Context, params *protocol.CallHierarchyIncomingCallsParams) ([]protocol.CallHierarchyIncomingCall, error) {
-	here, offset, ok := s.functionOf(params.Item)
+	here, ok := s.functionOf(params.Item)
 	if !ok {
 		return nil, nil
 	}
 	var incoming []protocol.CallHierarchyIncomingCall
-	err := s.visitLinked(ctx, here, offset, func(m module, offset int) error {
-		calls, err := m.Callers(ctx, offset)
+	err := s.visitLinked(here, s.knownModules(ctx), func(at place) error {
+		calls, err := at.Callers(ctx, at.offset)
 		for _, call := range calls {
-			incoming = append(incoming, protocol.CallHierarchyIncomingCall{From: m.callItem(call.Function), FromRanges: m.sitesOf(call)})
+			incoming = append(incoming, protocol.CallHierarchyIncomingCall{From: at.doc.callItem(call.Function), FromRanges: at.doc.sitesOf(call)})
 		}
 		return err
 	})
@@ -61,38 +62,29 @@ func (s *server) incomingCalls(ctx context.Context, params *protocol.CallHierarc
 }
 
 func (s *server) outgoingCalls(ctx context.Context, params *protocol.CallHierarchyOutgoingCallsParams) ([]protocol.CallHierarchyOutgoingCall, error) {
-	here, offset, ok := s.functionOf(params.Item)
+	here, ok := s.functionOf(params.Item)
 	if !ok {
 		return nil, nil
 	}
-	calls, err := here.Callees(ctx, offset)
-	all := sync.OnceValue(func() modules {
-		all, _ := s.modules(ctx)
-		return all
-	})
+	calls, err := here.Callees(ctx, here.offset)
+	known := s.knownModules(ctx)
 	var outgoing []protocol.CallHierarchyOutgoingCall
 	for _, call := range calls {
-		outgoing = append(outgoing, protocol.CallHierarchyOutgoingCall{To: here.calleeItem(call.Function, all), FromRanges: here.sitesOf(call)})
+		// An .extern is followed to its body, so that the tree goes on in the other module.
+		item := here.doc.callItem(call.Function)
+		if bodies := definitionsElsewhere(place{here.Document, here.doc, call.Function.NameSpan.Start}, known); bodies != nil {
+			at := bodies[0]
+			item.URI, item.Range, item.SelectionRange, item.Detail = at.URI, at.Range, at.Range, new(nameOf(string(at.URI)))
+		}
+		outgoing = append(outgoing, protocol.CallHierarchyOutgoingCall{To: item, FromRanges: here.doc.sitesOf(call)})
 	}
 	return outgoing, err
 }
 
-// calleeItem follows an .extern to its body, so that the tree goes on in the other module.
-func (m module) calleeItem(callee ide.Entry, all func() modules) protocol.CallHierarchyItem {
-	item := m.callItem(callee)
-	if linkage, linked := m.LinkageAt(callee.NameSpan.Start); linked && !linkage.Defined {
-		if definers, _ := all().sharing(linkage.Name, m.key); definers != nil {
-			at := all().locationOf(definers[0])
-			item.URI, item.Range, item.SelectionRange, item.Detail = at.URI, at.Range, at.Range, new(nameOf(string(at.URI)))
-		}
-	}
-	return item
-}
-
-func (m module) sitesOf(call ide.Call) []protocol.Range {
+func (doc *snapshot) sitesOf(call ide.Call) []protocol.Range {
 	ranges := make([]protocol.Range, len(call.Sites))
 	for i, site := range call.Sites {
-		ranges[i] = m.rangeOf(site)
+		ranges[i] = doc.rangeOf(site)
 	}
 	return ranges
 }

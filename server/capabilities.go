@@ -8,7 +8,7 @@ func (s *server) capabilities() protocol.ServerCapabilities {
 	if s.client.utf8Positions {
 		encoding = protocol.PositionEncodingKindUTF8
 	}
-	return protocol.ServerCapabilities{
+	capabilities := protocol.ServerCapabilities{
 		PositionEncoding: encoding,
 		TextDocumentSync: &protocol.TextDocumentSyncOptions{
 			OpenClose: new(true),
@@ -40,4 +40,10 @@ func (s *server) capabilities() protocol.ServerCapabilities {
 		DocumentFormattingProvider:      protocol.Boolean(!s.client.registersFormatting),
 		DocumentRangeFormattingProvider: protocol.Boolean(!s.client.registersFormatting),
 	}
+	if !s.client.codeActionLiterals {
+		// LSP allows options only for a client that takes literals.
+		capabilities.CodeActionProvider = protocol.Boolean(s.client.appliesEdits)
+		capabilities.ExecuteCommandProvider.Commands = []string{applyFixCommand}
+	}
+	return capabilities
 }

@@ -25,6 +25,10 @@ type clientFeatures struct {
 	labelTokens         bool
 	foldLimit           int // zero if there is none
 
+	codeActionLiterals bool
+	appliesEdits       bool
+	showsGraph         bool
+
 	progress        bool
 	watchesFiles    bool
 	refreshesLenses bool
@@ -56,6 +60,10 @@ func featuresOf(capabilities *protocol.ClientCapabilities) clientFeatures {
 		labelTokens:         slices.Contains(document.SemanticTokens.TokenTypes, "label"),
 		foldLimit:           int(orZero(orZero(document.FoldingRange).RangeLimit)),
 
+		codeActionLiterals: orZero(document.CodeAction).CodeActionLiteralSupport.CodeActionKind.ValueSet != nil,
+		appliesEdits:       orZero(workspace.ApplyEdit),
+		showsGraph:         slices.Contains(commandsOf(capabilities), showGraphCommand),
+
 		progress:        orZero(orZero(capabilities.Window).WorkDoneProgress),
 		watchesFiles:    orZero(orZero(workspace.DidChangeWatchedFiles).DynamicRegistration),
 		refreshesLenses: orZero(orZero(workspace.CodeLens).RefreshSupport),
@@ -63,6 +71,16 @@ func featuresOf(capabilities *protocol.ClientCapabilities) clientFeatures {
 
 		registersFormatting: orZero(orZero(document.Formatting).DynamicRegistration) && orZero(orZero(document.RangeFormatting).DynamicRegistration),
 	}
+}
+
+// commandsOf returns the client's own commands. LSP has no capability for those, so this follows rust-analyzer.
+func commandsOf(capabilities *protocol.ClientCapabilities) []string {
+	experimental, _ := decode[struct {
+		Commands struct {
+			Commands []string `json:"commands"`
+		} `json:"commands"`
+	}](capabilities.Experimental) // What is experimental may have any shape.
+	return orZero(experimental).Commands.Commands
 }
 
 // prefersMarkdown reads a list of formats, which is in order of preference.

@@ -13,9 +13,9 @@ import (
 
 // codeActions offers the fixes of the findings that the range touches, and after
 // them the comments that silence those which are not errors.
-func (s *server) codeActions(_ context.Context, doc *snapshot, params *protocol.CodeActionParams) ([]protocol.CodeAction, error) {
+func (s *server) codeActions(_ context.Context, doc *snapshot, params *protocol.CodeActionParams) (any, error) {
 	if !wantsQuickFixes(params.Context.Only) {
-		return nil, nil
+		return []protocol.CodeAction{}, nil
 	}
 	asked := doc.span(params.Range)
 	// Some editors send the cursor alone, with the diagnostics of its whole line.
@@ -34,7 +34,11 @@ func (s *server) codeActions(_ context.Context, doc *snapshot, params *protocol.
 			silencers = append(silencers, quickFix(doc, diagnostic, doc.IgnoreFix(findings[i])))
 		}
 	}
-	return append(repairs, silencers...), nil
+	actions := append(repairs, silencers...)
+	if !s.client.codeActionLiterals {
+		return s.asCommands(doc, actions), nil
+	}
+	return actions, nil
 }
 
 func wantsQuickFixes(only []protocol.CodeActionKind) bool {

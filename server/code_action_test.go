@@ -27,6 +27,9 @@ func applyQuickFix(d *lsptest.Document, action protocol.CodeAction) {
 
 func TestQuickFixMendsTheError(t *testing.T) {
 	c := lsptest.Start(t, lsptest.Options{})
+	if commands := c.Server.Capabilities.ExecuteCommandProvider.Commands; commands != nil {
+		t.Errorf("a client that takes edits is offered %q", commands)
+	}
 	d := c.Open(kernelWith("\t/*😀*/ mov.u32 %r1, 77\n\tmov.u32 %r4, 1;"))
 	diagnostics := expectDiagnostics(t, d, "missing-semicolon 77", "register-out-of-range %r4")
 

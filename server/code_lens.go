@@ -13,7 +13,8 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/lint"
 )
 
-// showGraphCommand is the client's; it takes a URI and a position.
+// showGraphCommand is the client's, if it lists that in the capability
+// experimental.commands.commands. It takes a URI and a position.
 const showGraphCommand = "ptx.showControlFlowGraph"
 
 // maxEagerLensBytes is the largest file whose lenses come with their figures.
@@ -31,23 +32,20 @@ func (s *server) codeLenses(ctx context.Context, doc *snapshot, _ *protocol.Code
 	if !s.settings().CodeLens {
 		return lenses, nil
 	}
-	var kernels []index.Scope
-	for body := range doc.Index().Functions() {
-		kernel, ok := body.Function()
-		if !ok || kernel.Kind() != index.Kernel || !body.Brace().Exists() {
-			continue
+	for _, module := range doc.Modules() {
+		var kernels []index.Scope
+		first := len(lenses)
+		for kernel, body := range kernelsOf(module) {
+			data := rawJSON(lensData{doc.uri, kernel.Name()})
+			kernels, lenses = append(kernels, body), append(lenses, protocol.CodeLens{Range: doc.rangeOf(kernel.Span()), Data: data})
 		}
-		data := rawJSON(lensData{doc.uri, kernel.Name()})
-		kernels, lenses = append(kernels, body), append(lenses, protocol.CodeLens{Range: doc.rangeOf(kernel.Span()), Data: data})
+		if doc.File().Len() <= maxEagerLensBytes {
+			if err := s.fillLenses(ctx, doc, module, kernels, lenses[first:]); err != nil {
+				return nil, err
+			}
+		}
 	}
-	if doc.File().Len() > maxEagerLensBytes {
-		return lenses, nil
-	}
-	stats, err := flow.Describe(ctx, doc.Index(), kernels...)
-	for i, kernel := range stats {
-		lenses[i].Command = lensCommand(doc, kernel)
-	}
-	return lenses, err
+	return lenses, nil
 }
 
 // resolveCodeLens returns the lens as it came if its kernel is gone, and null if its document is.
@@ -60,33 +58,56 @@ func (s *server) resolveCodeLens(ctx context.Context, lens *protocol.CodeLens) (
 	if doc == nil || doc.Language() != lint.PTX {
 		return nil, nil
 	}
-	kernel, ok := doc.Index().Module().Declared(data.Kernel)
+	module := doc.ModuleAt(doc.offset(lens.Range.Start))
+	kernel, ok := module.Module().Declared(data.Kernel)
 	if !ok || kernel.Kind() != index.Kernel {
 		return lens, nil
 	}
 	kernel, _ = kernel.Definition()
-	stats, err := flow.Describe(ctx, doc.Index(), kernel.Body())
-	if len(stats) > 0 {
-		lens.Command = lensCommand(doc, stats[0])
-	}
-	return lens, err
+	resolved := []protocol.CodeLens{*lens}
+	return &resolved[0], s.fillLenses(ctx, doc, module, []index.Scope{kernel.Body()}, resolved)
 }
 
-func lensCommand(doc *snapshot, stats *flow.Stats) protocol.Command {
-	arguments := []protocol.LSPAny{rawJSON(doc.uri), rawJSON(doc.position(stats.Function.Span().Start))}
-	return protocol.Command{Title: lensTitle(doc, stats), Command: showGraphCommand, Arguments: arguments}
+// fillLenses gives each kernel's lens its title, and a command if the client has that.
+func (s *server) fillLenses(ctx context.Context, doc *snapshot, module *index.Index, kernels []index.Scope, lenses []protocol.CodeLens) error {
+	described, err := flow.Describe(ctx, module, kernels...)
+	assembled, keyOf := orZero(doc.assembled.Load()).kernels, kernelKeys(module)
+	for i, stats := range described {
+		var registers string
+		if stats.Live != nil {
+			registers = fmt.Sprintf("~%d live registers (estimate before allocation)", stats.Live.Registers)
+		}
+		if len(assembled) > 0 {
+			if kernel, ok := assembled[keyOf(stats.Function.Body())]; ok {
+				registers = kernel.String()
+			}
+		}
+		command := protocol.Command{Title: lensTitle(registers, stats)}
+		if s.client.showsGraph {
+			command.Title, command.Command = "Show graph · "+command.Title, showGraphCommand
+			command.Arguments = []protocol.LSPAny{rawJSON(doc.uri), rawJSON(doc.position(stats.Function.Span().Start))}
+		}
+		lenses[i].Command = command
+	}
+	return err
+}
+
+func (k assembledKernel) String() string {
+	source := "ptxas for " + k.architecture
+	if k.unlinked {
+		source += ", before linking"
+	}
+	return fmt.Sprintf("%s: %d registers, %d B stack, %d B spill stores, %d B spill loads", source, k.Registers, k.StackBytes, k.SpillStoreBytes, k.SpillLoadBytes)
 }
 
 // maxLensMix is how many of the most frequent instructions a lens names.
 const maxLensMix = 3
 
-func lensTitle(doc *snapshot, stats *flow.Stats) string {
+func lensTitle(registers string, stats *flow.Stats) string {
 	var parts, mix []string
 	add := func(format string, args ...any) { parts = append(parts, fmt.Sprintf(format, args...)) }
-	if usage, ok := doc.assembledUsage(stats.Function.Body()); ok {
-		add("ptxas: %d registers, %d B stack, %d B spill stores, %d B spill loads", usage.Registers, usage.StackBytes, usage.SpillStoreBytes, usage.SpillLoadBytes)
-	} else if stats.Live != nil {
-		add("~%d live registers (estimate before allocation)", stats.Live.Registers)
+	if registers != "" {
+		add("%s", registers)
 	}
 	if stats.DynamicShared {
 		add("%d B + dynamic shared", stats.SharedBytes)

@@ -31,6 +31,7 @@ func lensesOf(c *lsptest.Client, d *lsptest.Document) (lenses []protocol.CodeLen
 
 type graph struct {
 	Name   string `json:"name"`
+	Title  string `json:"title"`
 	DOT    string `json:"dot"`
 	Blocks []struct {
 		ID    string         `json:"id"`
@@ -42,7 +43,7 @@ func TestLensLeadsToTheGraph(t *testing.T) {
 	c := lsptest.Start(t, lsptest.Options{})
 	d := c.Open(countdown)
 	lenses := lensesOf(c, d)
-	const title = "~1 live registers (estimate before allocation) · 0 B shared · 0 B local · 4 B parameters · 5 instructions (1 bra, 1 ld, 1 setp, …)"
+	const title = "Show graph · ~1 live registers (estimate before allocation) · 0 B shared · 0 B local · 4 B parameters · 5 instructions (1 bra, 1 ld, 1 setp, …)"
 	if len(lenses) != 1 || d.Slice(lenses[0].Range) != "countdown" || lenses[0].Command.Title != title || lenses[0].Command.Command != "ptx.showControlFlowGraph" {
 		t.Fatalf("got %+v", lenses)
 	}
@@ -57,6 +58,10 @@ func TestLensLeadsToTheGraph(t *testing.T) {
 	}
 	if got := d.Slice(drawn.Blocks[2].Range); got != "st.global.u32 [sink], left;" {
 		t.Errorf("the last block is %q", got)
+	}
+	d.Replace("countdown", "_Z4downj")
+	if c.Call("ptx/controlFlowGraph", d.Params(object{"name": "_Z4downj", "position": protocol.Position{}}), &drawn); drawn.Title != "down(unsigned int)" {
+		t.Errorf("by name: %+v", drawn)
 	}
 	var outside *graph
 	if c.Call("ptx/controlFlowGraph", d.At(".global .u32 s‸ink"), &outside); outside != nil {
@@ -73,7 +78,7 @@ func TestLensesOfALargeFileAreResolvedLater(t *testing.T) {
 	}
 	d.Replace(".func helper() { ret; }", "")
 	var resolved protocol.CodeLens
-	if c.Call("codeLens/resolve", lenses[0], &resolved); !strings.HasPrefix(resolved.Command.Title, "~1 live") {
+	if c.Call("codeLens/resolve", lenses[0], &resolved); !strings.HasPrefix(resolved.Command.Title, "Show graph · ~1 live") {
 		t.Errorf("got %+v", resolved)
 	}
 	d.Replace("countdown", "renamed")
@@ -92,11 +97,20 @@ func TestLensesCanBeSwitchedOff(t *testing.T) {
 
 func TestLensShowsTheFiguresOfTheRealPtxas(t *testing.T) {
 	c := startWithPtxas(t, testenv.Program(t, "ptxas"), 60)
-	d := c.Open(countdown)
-	d.Save()
-	c.Receive("workspace/codeLens/refresh", nil)
-	if title := lensesOf(c, d)[0].Command.Title; !strings.HasPrefix(title, "ptxas: ") || !strings.Contains(title, "0 B spill stores") {
-		t.Errorf("got %q", title)
+	for _, edit := range []struct {
+		old, text string
+		lasts     bool
+	}{{"sm_90a", "sm_80", false}, {"{ ret; }", "{ exit; }", false}, {"left, 1", "left, 2", false}, {"[sink], left;\n}\n", "[sink], left;\n}\n\n.entry other() {}", true}} {
+		d := c.Open(countdown)
+		d.Save()
+		c.Receive("workspace/codeLens/refresh", nil)
+		if title := lensesOf(c, d)[0].Command.Title; !strings.Contains(title, "ptxas for sm_90a: ") || !strings.Contains(title, "0 B spill stores") {
+			t.Errorf("got %q", title)
+		}
+		d.Replace(edit.old, edit.text)
+		if title := lensesOf(c, d)[0].Command.Title; strings.Contains(title, "ptxas") != edit.lasts {
+			t.Errorf("after %q: %q", edit.text, title)
+		}
 	}
 }
 

@@ -10,10 +10,11 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/ide"
 )
 
-var completionOptions = &protocol.CompletionOptions{TriggerCharacters: []string{".", "%", "$", "@", ":", "["}, ResolveProvider: new(true)}
+var completionOptions = &protocol.CompletionOptions{TriggerCharacters: []string{".", "%", "$", "@", "!", ":", "["}, ResolveProvider: new(true)}
 
 func (s *server) completion(_ context.Context, doc *snapshot, params *protocol.CompletionParams) (*protocol.CompletionList, error) {
-	return s.toCompletionList(doc, doc.ide().Complete(doc.offset(params.Position))), nil
+	at := doc.place(params.Position)
+	return s.toCompletionList(doc, at.Complete(at.offset)), nil
 }
 
 var completionKinds = [...]protocol.CompletionItemKind{
@@ -37,6 +38,9 @@ var firstCompletionKinds = map[protocol.CompletionItemKind]protocol.CompletionIt
 	protocol.CompletionItemKindConstant:      protocol.CompletionItemKindValue,
 }
 
+// resolvable is data that says nothing. Eglot resolves no item without any.
+var resolvable = protocol.LSPAny("1")
+
 // toCompletionList gives every item an edit, because editors disagree on whether %, $, . and :: belong to a word.
 func (s *server) toCompletionList(doc *snapshot, completions ide.Completions) *protocol.CompletionList {
 	s.offered.Store(&completions.Items)
@@ -49,6 +53,9 @@ func (s *server) toCompletionList(doc *snapshot, completions ide.Completions) *p
 		}
 		if first, isLater := firstCompletionKinds[converted.Kind]; isLater && !s.client.allCompletionKinds {
 			converted.Kind = first
+		}
+		if item.Doc != nil {
+			converted.Data = resolvable
 		}
 		if item.Detail != "" {
 			converted.Detail = protocol.NewOptional(item.Detail)

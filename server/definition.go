@@ -8,32 +8,47 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/ide"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 // maxDefinitions bounds the list for a weak name, which every module of a project may define.
 const maxDefinitions = 20
 
 func (s *server) definition(ctx context.Context, doc *snapshot, params *protocol.DefinitionParams) (any, error) {
-	features, offset := doc.ide(), doc.offset(params.Position)
-	link, ok := features.Definition(offset)
+	at := doc.place(params.Position)
+	link, ok := at.Definition(at.offset)
 	if !ok {
-		return s.toDefinitions(s.sourceLinks(doc, offset)...), nil
+		return s.toDefinitions(s.sourceLinks(at)...), nil
 	}
-	if linkage, linked := features.LinkageAt(offset); linked && !linkage.Defined {
-		modules, _ := s.modules(ctx)
-		definers, _ := modules.sharing(linkage.Name, doc.key())
-		var links []protocol.LocationLink
-		for _, found := range definers[:min(len(definers), maxDefinitions)] {
-			at := modules.locationOf(found)
-			links = append(links, protocol.LocationLink{
-				OriginSelectionRange: new(doc.rangeOf(link.Origin)), TargetURI: at.URI, TargetRange: at.Range, TargetSelectionRange: at.Range,
-			})
-		}
-		if links != nil {
-			return s.toDefinitions(links...), nil
-		}
+	var links []protocol.LocationLink
+	for _, target := range definitionsElsewhere(at, s.knownModules(ctx)) {
+		links = append(links, protocol.LocationLink{
+			OriginSelectionRange: new(doc.rangeOf(link.Origin)), TargetURI: target.URI, TargetRange: target.Range, TargetSelectionRange: target.Range,
+		})
+	}
+	if links != nil {
+		return s.toDefinitions(links...), nil
 	}
 	return s.toDefinitions(toLocationLink(doc, link)), ctx.Err()
+}
+
+// definitionsElsewhere returns where other modules define an .extern name. Those of the same file hide the rest.
+func definitionsElsewhere(at place, known func() modules) (locations []protocol.Location) {
+	linkage, linked := at.LinkageAt(at.offset)
+	if !linked || linkage.Defined {
+		return nil
+	}
+	for _, sibling := range at.doc.defining(linkage.Name) {
+		name := syntax.Span{Start: sibling.offset, End: sibling.offset + len(linkage.Name)}
+		locations = append(locations, protocol.Location{URI: at.doc.uri, Range: at.doc.rangeOf(name)})
+	}
+	if locations == nil {
+		definers, _ := known().sharing(linkage.Name, at.doc.key())
+		for _, found := range definers {
+			locations = append(locations, known().locationOf(found))
+		}
+	}
+	return locations[:min(len(locations), maxDefinitions)]
 }
 
 func toLocationLink(doc *snapshot, link ide.Link) protocol.LocationLink {
@@ -46,8 +61,9 @@ func toLocationLink(doc *snapshot, link ide.Link) protocol.LocationLink {
 }
 
 // sourceLinks leads from a .loc or .file to the source.
-func (s *server) sourceLinks(doc *snapshot, offset int) []protocol.LocationLink {
-	source, origin, ok := doc.ide().SourceAt(offset)
+func (s *server) sourceLinks(from place) []protocol.LocationLink {
+	doc := from.doc
+	source, origin, ok := from.SourceAt(from.offset)
 	if !ok {
 		return nil
 	}

@@ -6,7 +6,10 @@ import (
 )
 
 // RequestMethods lets the tests that try every request find the new ones.
-func RequestMethods() []string { return slices.Sorted(maps.Keys(requests)) }
+// A command is left out, since it answers no question.
+func RequestMethods() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(requests)), func(method string) bool { return method == "workspace/executeCommand" })
+}
 
 // ParamsForAnyRequest has the members of all requests about a position.
 func ParamsForAnyRequest(uri string, position any) map[string]any {

@@ -10,7 +10,7 @@ import (
 )
 
 func (s *server) foldingRanges(ctx context.Context, doc *snapshot, _ *protocol.FoldingRangeParams) ([]protocol.FoldingRange, error) {
-	folds, err := doc.ide().Folds(ctx)
+	folds, err := fromModules(doc, func(module ide.Document) ([]ide.Fold, error) { return module.Folds(ctx) })
 	var byKind [ide.BlockFold + 1][]protocol.FoldingRange
 	for _, fold := range folds {
 		lines := doc.rangeOf(fold.Span)

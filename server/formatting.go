@@ -6,19 +6,31 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/format"
-	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-// The client's tab options are ignored, so that a file formatted in any editor passes fmt --check.
-
-func (s *server) formatDocument(ctx context.Context, doc *snapshot, _ *protocol.DocumentFormattingParams) ([]protocol.TextEdit, error) {
-	edits, err := format.Edits(ctx, doc.File(), syntax.Span{End: doc.File().Len()})
+func (s *server) formatDocument(ctx context.Context, doc *snapshot, params *protocol.DocumentFormattingParams) ([]protocol.TextEdit, error) {
+	span, options := doc.File().Span(), params.Options
+	ending, ends := format.Ending(doc.File(), orZero(options.InsertFinalNewline), orZero(options.TrimFinalNewlines))
+	if ends {
+		span.End = ending.Span.Start
+	}
+	edits, err := format.Edits(ctx, doc.File(), span, indentSpaces(options))
+	if ends {
+		edits = append(edits, ending)
+	}
 	return doc.textEdits(edits), err
 }
 
 func (s *server) formatRange(ctx context.Context, doc *snapshot, params *protocol.DocumentRangeFormattingParams) ([]protocol.TextEdit, error) {
-	edits, err := format.Edits(ctx, doc.File(), doc.span(params.Range))
+	edits, err := format.Edits(ctx, doc.File(), doc.span(params.Range), indentSpaces(params.Options))
 	return doc.textEdits(edits), err
+}
+
+func indentSpaces(options protocol.FormattingOptions) int {
+	if !options.InsertSpaces {
+		return 0
+	}
+	return int(options.TabSize)
 }
 
 // registerFormatting offers formatting for PTX alone. A capability would cover C++ files too, and

@@ -33,6 +33,7 @@ func FuzzEveryRequestAtEveryPosition(f *testing.F) {
 		".version 8.\n.target sm_\n.entry k(.param .u64 , {\n.reg .b32 %r<;\n@%p bra\nld.global. %r1, [%r2+\n}}",
 		".version 8.6\r\n.target sm_90a\r\n.file 1 \"é😀\r\n.func (.reg .b32 r) f(.reg .b32 a){.loc 1 2\r\ncall (r), f, (a;L: /*",
 		".version 8.6\n.target sm_90\n.global .b8 s[]={104,0};\n.entry _Z1kv(){.reg .b32 %r<2>;.reg .pred p;\nL:lop3.b32 %r0,%r1,%r2,0f00,0x96;@!p bra L;mma.sync. {%r0,},%tid.}",
+		"member a:b:\nFatbin ptx code:\n==\na = 1\n\n.version 8.\n.visible .func f(){L:bra L\nFatbin ptx code:\n=\n.extern .func f();.entry k(){call f;}\nFatbin elf code:\n=\nx",
 		".section .debug_info { L: .b8 1, L-\n.alias a, \n.entry",
 	} {
 		addEveryPosition(ptx, false)

@@ -6,12 +6,20 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/flow"
+	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
 )
 
 const methodControlFlowGraph = "ptx/controlFlowGraph"
 
+type graphParams struct {
+	Position protocol.Position `json:"position"`
+	// Name, if its function is still there, counts before the position, which edits may have blurred.
+	Name string `json:"name"`
+}
+
 type graphResult struct {
 	Name   string       `json:"name"`
+	Title  string       `json:"title"` // demangled
 	DOT    string       `json:"dot"`
 	Blocks []graphBlock `json:"blocks"`
 }
@@ -22,12 +30,18 @@ type graphBlock struct {
 }
 
 // controlFlowGraph draws the function at a position. The result is null outside one.
-func (s *server) controlFlowGraph(ctx context.Context, doc *snapshot, params *protocol.TextDocumentPositionParams) (*graphResult, error) {
-	drawing, err := flow.Draw(ctx, doc.Index(), doc.Index().ScopeAt(doc.offset(params.Position)).Outermost())
+func (s *server) controlFlowGraph(ctx context.Context, doc *snapshot, params *graphParams) (*graphResult, error) {
+	at := doc.place(params.Position)
+	body := at.Index.ScopeAt(at.offset).Outermost()
+	if function, ok := at.Index.Module().Declared(params.Name); ok {
+		function, _ = function.Definition()
+		body = function.Body()
+	}
+	drawing, err := flow.Draw(ctx, at.Index, body)
 	if drawing == nil {
 		return nil, err
 	}
-	result := &graphResult{Name: drawing.Name, DOT: drawing.DOT, Blocks: make([]graphBlock, len(drawing.Blocks))}
+	result := &graphResult{Name: drawing.Name, Title: mangled.Display(drawing.Name), DOT: drawing.DOT, Blocks: make([]graphBlock, len(drawing.Blocks))}
 	for i, block := range drawing.Blocks {
 		result.Blocks[i] = graphBlock{block.ID, doc.rangeOf(block.Span)}
 	}

@@ -10,9 +10,6 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/workspace"
 )
 
-// ide returns the editor features of a PTX document.
-func (doc *snapshot) ide() ide.Document { return ide.NewDocument(doc.Index()) }
-
 func (s *server) sourcesOf(doc *snapshot) workspace.Sources {
 	sources := workspace.Sources{Map: s.settings().SourceMap}
 	if doc.path != "" {
@@ -22,9 +19,9 @@ func (s *server) sourcesOf(doc *snapshot) workspace.Sources {
 }
 
 func (s *server) hover(_ context.Context, doc *snapshot, params *protocol.HoverParams) (*protocol.Hover, error) {
-	features := doc.ide()
-	features.SourceLine = s.sourcesOf(doc).Line
-	hover, ok := features.Hover(doc.offset(params.Position))
+	at := doc.place(params.Position)
+	at.SourceLine = s.sourcesOf(doc).Line
+	hover, ok := at.Hover(at.offset)
 	if !ok {
 		return nil, nil
 	}

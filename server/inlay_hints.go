@@ -9,7 +9,8 @@ import (
 )
 
 func (s *server) inlayHints(ctx context.Context, doc *snapshot, params *protocol.InlayHintParams) ([]protocol.InlayHint, error) {
-	hints, err := doc.ide().Hints(ctx, doc.span(params.Range), s.hintKinds())
+	span := doc.span(params.Range)
+	hints, err := fromModules(doc, func(module ide.Document) ([]ide.Hint, error) { return module.Hints(ctx, span, s.hintKinds()) })
 	return toInlayHints(doc, hints), err
 }
 

@@ -1,6 +1,8 @@
 package server
 
 import (
+	"path/filepath"
+
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.uber.org/zap"
@@ -39,6 +41,9 @@ func (s *server) initialize(raw []byte) (*protocol.InitializeResult, error) {
 	s.initialOptions = params.InitializationOptions
 	s.phase.Store(serving)
 	s.applySettings(nil)
+	if pid := orZero(params.ProcessID); pid > 0 {
+		s.followParent(int(pid))
+	}
 	s.log.Info("initialized", zap.String("version", s.version), zap.String("client", params.ClientInfo.Name), zap.Strings("folders", s.folders))
 	return &protocol.InitializeResult{
 		Capabilities: s.capabilities(),
@@ -64,6 +69,9 @@ func workspaceFolders(params *protocol.InitializeParams) []string {
 		if folder.URI.IsFile() {
 			paths = append(paths, folder.URI.FsPath())
 		}
+	}
+	if root, _ := params.RootPath.Get(); len(folders) == 0 && filepath.IsAbs(root) { //nolint:staticcheck // Nor do the oldest.
+		return []string{root}
 	}
 	return paths
 }

@@ -7,7 +7,8 @@ import "go.lsp.dev/protocol"
 // document of PTX or C++, byLanguage the same with a handler for each, onServer no
 // document. See also capabilities.go.
 var requests = map[string]requestHandler{
-	protocol.MethodTextDocumentCodeAction: onDocument((*server).codeActions),
+	protocol.MethodTextDocumentCodeAction:  onDocument((*server).codeActions),
+	protocol.MethodWorkspaceExecuteCommand: onServer((*server).executeCommand),
 
 	protocol.MethodTextDocumentHover:                byLanguage((*server).hover, (*server).asmHover),
 	protocol.MethodTextDocumentCompletion:           byLanguage((*server).completion, (*server).asmCompletion),

@@ -79,7 +79,7 @@ func TestLocLeadsToItsSource(t *testing.T) {
 
 	expectList(t, definitionsOf(c, d, ".loc 1 ‸2"), placeOf, "near.cu:1:6")
 	expectList(t, definitionsOf(c, d, "/bu‸ild"), placeOf, "far.h:0:0")
-	if contents, _ := hoverOver(c, d, ".loc 2 ‸1"); contents.Value != "`far.h:1:1`\n```cpp\nfar *text*\n```\n\ninlined at `near.cu:2:8`\n```cpp\n/*é*/ two();\n```" {
+	if contents, _ := hoverOver(c, d, ".loc 2 ‸1"); contents.Value != "`far.h:1:1`\n```cpp\nfar *text*\n```\n\n---\n\ninlined at `near.cu:2:8`\n```cpp\n/*é*/ two();\n```" {
 		t.Errorf("got %q", contents.Value)
 	}
 	expectNoMessage(t, c)

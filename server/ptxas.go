@@ -3,35 +3,63 @@ package server
 import (
 	"context"
 	"hash/maphash"
+	"iter"
+	"strings"
+	"sync"
 	"time"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/lint"
 	"github.com/ptx-lsp/ptx-lsp/internal/toolchain"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 // An assembly is what the real ptxas said of a saved document.
 type assembly struct {
 	findings *lint.Deferred
-	// functions are keyed by a hash of their text, so an edit makes one unknown.
-	functions map[uint64]toolchain.Usage
+	// kernels are keyed by a hash of all that they were compiled from, so an edit makes them unknown.
+	kernels map[kernelKey]assembledKernel
 }
 
-var functionSeed = maphash.MakeSeed()
-
-func hashOfFunction(ix *index.Index, function index.Scope) uint64 {
-	return maphash.String(functionSeed, ix.File().Slice(function.Span()))
+type assembledKernel struct {
+	toolchain.Usage
+	architecture string
+	unlinked     bool
 }
 
-// assembledUsage returns what a function takes on the GPU, if ptxas has
-// compiled it as it now stands.
-func (doc *snapshot) assembledUsage(function index.Scope) (toolchain.Usage, bool) {
-	last := doc.assembled.Load()
-	if last == nil || len(last.functions) == 0 {
-		return toolchain.Usage{}, false
+type kernelKey struct{ kernel, surroundings uint64 }
+
+var textSeed = maphash.MakeSeed()
+
+// kernelKeys returns a function that gives the key of a kernel. Its surroundings
+// are the module without any kernel: the target, variables, and what it may call.
+func kernelKeys(module *index.Index) func(body index.Scope) kernelKey {
+	file := module.File()
+	surroundings := sync.OnceValue(func() uint64 {
+		var hash maphash.Hash
+		hash.SetSeed(textSeed)
+		rest := file.Span()
+		for _, body := range kernelsOf(module) {
+			hash.WriteString(strings.TrimSpace(file.Slice(syntax.Span{Start: rest.Start, End: body.Span().Start})))
+			rest.Start = body.Span().End
+		}
+		hash.WriteString(strings.TrimSpace(file.Slice(rest)))
+		return hash.Sum64()
+	})
+	return func(body index.Scope) kernelKey {
+		return kernelKey{maphash.String(textSeed, file.Slice(body.Span())), surroundings()}
 	}
-	usage, ok := last.functions[hashOfFunction(doc.Index(), function)]
-	return usage, ok
+}
+
+// kernelsOf yields the kernels that have a body.
+func kernelsOf(module *index.Index) iter.Seq2[index.Symbol, index.Scope] {
+	return func(yield func(index.Symbol, index.Scope) bool) {
+		for body := range module.Functions() {
+			if kernel, ok := body.Function(); ok && kernel.Kind() == index.Kernel && body.Brace().Exists() && !yield(kernel, body) {
+				return
+			}
+		}
+	}
 }
 
 // assemble runs ptxas on a document in the background if the user has switched
@@ -67,18 +95,20 @@ func (s *server) assemble(d *document) {
 // runPtxas returns nil if ptxas gave no verdict. The user is told why, but not
 // again at each save.
 func (s *server) runPtxas(ctx context.Context, source *lint.Source, options toolchain.Options) *assembly {
-	findings, usages, err := source.Assemble(ctx, options)
+	findings, results, err := source.Assemble(ctx, options)
 	if err != nil {
 		if ctx.Err() == nil {
 			s.warnUserOnce(err.Error())
 		}
 		return nil
 	}
-	done := &assembly{findings, map[uint64]toolchain.Usage{}}
-	for function := range source.Index().Functions() {
-		symbol, _ := function.Function()
-		if usage, ok := usages[symbol.Name()]; ok {
-			done.functions[hashOfFunction(source.Index(), function)] = usage
+	done := &assembly{findings, map[kernelKey]assembledKernel{}}
+	for i, module := range source.Modules() {
+		keyOf, result := kernelKeys(module), results[i]
+		for kernel, body := range kernelsOf(module) {
+			if usage, ok := result.Functions[kernel.Name()]; ok {
+				done.kernels[keyOf(body)] = assembledKernel{usage, result.Architecture, result.Unlinked}
+			}
 		}
 	}
 	return done

@@ -102,6 +102,6 @@ func (p *publisher) publish() {
 func (d *document) carryFindingsTo(source *lint.Source) {
 	d.deferred.Store(d.deferred.Load().CarriedTo(source))
 	if last := d.assembled.Load(); last != nil {
-		d.assembled.Store(&assembly{last.findings.CarriedTo(source), last.functions})
+		d.assembled.Store(&assembly{last.findings.CarriedTo(source), last.kernels})
 	}
 }

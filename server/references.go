@@ -11,11 +11,11 @@ import (
 
 func (s *server) references(ctx context.Context, doc *snapshot, params *protocol.ReferenceParams) ([]protocol.Location, error) {
 	var locations []protocol.Location
-	err := s.visitLinked(ctx, doc.module(), doc.offset(params.Position), func(m module, offset int) error {
-		references, err := m.References(ctx, offset)
+	err := s.visitLinked(doc.place(params.Position), s.knownModules(ctx), func(at place) error {
+		references, err := at.References(ctx, at.offset)
 		for _, reference := range references {
 			if !reference.Declares || params.Context.IncludeDeclaration {
-				locations = append(locations, protocol.Location{URI: m.uri, Range: m.rangeOf(reference.Span)})
+				locations = append(locations, protocol.Location{URI: at.doc.uri, Range: at.doc.rangeOf(reference.Span)})
 			}
 		}
 		return err
@@ -24,7 +24,8 @@ func (s *server) references(ctx context.Context, doc *snapshot, params *protocol
 }
 
 func (s *server) documentHighlights(ctx context.Context, doc *snapshot, params *protocol.DocumentHighlightParams) ([]protocol.DocumentHighlight, error) {
-	highlights, err := doc.ide().Highlights(ctx, doc.offset(params.Position))
+	at := doc.place(params.Position)
+	highlights, err := at.Highlights(ctx, at.offset)
 	return toHighlights(doc, highlights), err
 }
 

@@ -1,9 +1,7 @@
 package server
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"go.lsp.dev/protocol"
@@ -19,10 +17,13 @@ func (s *server) renameProvider() protocol.RenameProvider {
 }
 
 func (s *server) prepareRename(ctx context.Context, doc *snapshot, params *protocol.PrepareRenameParams) (*protocol.PrepareRenamePlaceholder, error) {
-	offset := doc.offset(params.Position)
-	span, err := doc.ide().PrepareRename(offset)
-	if err == nil {
-		err = s.requireOneDefinition(ctx, doc, offset)
+	at := doc.place(params.Position)
+	span, err := at.PrepareRename(at.offset)
+	if linkage, linked := at.LinkageAt(at.offset); linked && err == nil && s.client.watchesFiles {
+		// An early refusal saves typing a name, but only rename itself needs to be sure.
+		if all, settled := s.modulesWithin(ctx, indexPatience); settled {
+			err = requireOneDefinition(doc, linkage.Name, all)
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -31,17 +32,24 @@ func (s *server) prepareRename(ctx context.Context, doc *snapshot, params *proto
 }
 
 func (s *server) rename(ctx context.Context, doc *snapshot, params *protocol.RenameParams) (*protocol.WorkspaceEdit, error) {
-	offset := doc.offset(params.Position)
-	if err := s.requireOneDefinition(ctx, doc, offset); err != nil {
-		return nil, err
+	here := doc.place(params.Position)
+	var all modules
+	if linkage, linked := here.LinkageAt(here.offset); linked {
+		var err error
+		if all, err = s.everyModule(ctx); err != nil {
+			return nil, fmt.Errorf("other modules may use %s, but %w", linkage.Name, err)
+		}
+		if err := requireOneDefinition(doc, linkage.Name, all); err != nil {
+			return nil, err
+		}
 	}
 	changes := map[uri.URI][]protocol.TextEdit{}
-	err := s.visitLinked(ctx, doc.module(), offset, func(m module, offset int) error {
-		edits, err := m.Rename(ctx, offset, params.NewName)
-		if err != nil && m.key != doc.key() {
-			return fmt.Errorf("in %s, %w", nameOf(string(m.uri)), err)
+	err := s.visitLinked(here, func() modules { return all }, func(at place) error {
+		edits, err := at.Rename(ctx, at.offset, params.NewName)
+		if err != nil && at.doc != doc {
+			return fmt.Errorf("in %s, %w", nameOf(string(at.doc.uri)), err)
 		}
-		changes[m.uri] = m.textEdits(edits)
+		changes[at.doc.uri] = append(changes[at.doc.uri], at.doc.textEdits(edits)...)
 		return err
 	})
 	if err != nil {
@@ -51,22 +59,15 @@ func (s *server) rename(ctx context.Context, doc *snapshot, params *protocol.Ren
 }
 
 // requireOneDefinition refuses to rename a linked name unless every .extern of it is sure to follow its definition.
-func (s *server) requireOneDefinition(ctx context.Context, doc *snapshot, offset int) error {
-	linkage, linked := doc.ide().LinkageAt(offset)
-	if !linked {
-		return nil
-	}
-	all, complete := s.modules(ctx)
-	definers, users := all.sharing(linkage.Name, doc.key())
-	switch {
-	case !complete:
-		return cmp.Or(ctx.Err(), errors.New("other modules may use this name, and the workspace is still being indexed; try again shortly"))
-	case !linkage.Defined && len(definers) == 0:
-		return fmt.Errorf("%s is defined outside the workspace, so a new name would no longer link", linkage.Name)
-	case !linkage.Defined && len(definers) > 1:
-		return fmt.Errorf("%s is defined in both %s and %s, so it is not clear which one is meant", linkage.Name, definers[0].Path, definers[1].Path)
-	case linkage.Defined && len(definers) > 0 && len(users) > 0:
-		return fmt.Errorf("%s is also defined in %s, so it is not clear which one %s uses", linkage.Name, definers[0].Path, users[0].Path)
+func requireOneDefinition(doc *snapshot, name string, all modules) error {
+	definers, users := all.sharing(name, doc.key())
+	switch defined := len(doc.defining(name)) > 0; {
+	case !defined && len(definers) == 0:
+		return fmt.Errorf("%s is defined outside the workspace, so a new name would no longer link", name)
+	case !defined && len(definers) > 1:
+		return fmt.Errorf("%s is defined in both %s and %s, so it is not clear which one is meant", name, definers[0].Path, definers[1].Path)
+	case defined && len(definers) > 0 && len(users) > 0:
+		return fmt.Errorf("%s is also defined in %s, so it is not clear which one %s uses", name, definers[0].Path, users[0].Path)
 	}
 	return nil
 }

@@ -8,12 +8,13 @@ import (
 )
 
 func (s *server) selectionRanges(ctx context.Context, doc *snapshot, params *protocol.SelectionRangeParams) ([]*protocol.SelectionRange, error) {
-	features, selections := doc.ide(), make([]*protocol.SelectionRange, len(params.Positions))
-	for i, at := range params.Positions {
+	selections := make([]*protocol.SelectionRange, len(params.Positions))
+	for i, position := range params.Positions {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		for _, span := range slices.Backward(features.Selections(doc.offset(at))) {
+		at := doc.place(position)
+		for _, span := range slices.Backward(at.Selections(at.offset)) {
 			selections[i] = &protocol.SelectionRange{Range: doc.rangeOf(span), Parent: selections[i]}
 		}
 	}

@@ -35,7 +35,7 @@ func (s *server) semanticTokensRange(ctx context.Context, doc *snapshot, params 
 }
 
 func semanticTokensIn(ctx context.Context, doc *snapshot, span syntax.Span) (*protocol.SemanticTokens, error) {
-	tokens, err := doc.ide().Tokens(ctx, span)
+	tokens, err := fromModules(doc, func(module ide.Document) ([]ide.Token, error) { return module.Tokens(ctx, span) })
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,8 @@ import (
 var signatureHelpOptions = &protocol.SignatureHelpOptions{TriggerCharacters: []string{" ", ",", "("}, RetriggerCharacters: []string{";", ")"}}
 
 func (s *server) signatureHelp(_ context.Context, doc *snapshot, params *protocol.SignatureHelpParams) (*protocol.SignatureHelp, error) {
-	help, ok := doc.ide().Signatures(doc.offset(params.Position))
+	at := doc.place(params.Position)
+	help, ok := at.Signatures(at.offset)
 	if !ok {
 		return nil, nil
 	}

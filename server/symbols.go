@@ -14,11 +14,18 @@ var symbolKinds = [...]protocol.SymbolKind{
 	ide.VariableEntry: protocol.SymbolKindVariable,
 	ide.ConstantEntry: protocol.SymbolKindConstant,
 	ide.LabelEntry:    protocol.SymbolKindProperty,
+	ide.ModuleEntry:   protocol.SymbolKindModule,
 	ide.SectionEntry:  protocol.SymbolKindNamespace,
 }
 
 func (s *server) documentSymbols(ctx context.Context, doc *snapshot, _ *protocol.DocumentSymbolParams) (any, error) {
-	outline, err := doc.ide().Outline(ctx)
+	outline, err := fromModules(doc, func(module ide.Document) ([]ide.Entry, error) {
+		entries, err := module.Outline(ctx)
+		if module.Index.File() != doc.File() {
+			entries = []ide.Entry{module.ModuleEntry(entries)}
+		}
+		return entries, err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +71,7 @@ func appendFlatSymbols(symbols []protocol.SymbolInformation, doc *snapshot, entr
 const maxWorkspaceSymbols = 200
 
 func (s *server) workspaceSymbols(ctx context.Context, params *protocol.WorkspaceSymbolParams) ([]protocol.SymbolInformation, error) {
-	all, _ := s.modules(ctx)
+	all := s.knownModules(ctx)()
 	found, err := all.files.Search(ctx, params.Query, maxWorkspaceSymbols)
 	var symbols []protocol.SymbolInformation
 	for _, symbol := range all.present(found) {

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
+	"sync"
 	"time"
 	"weak"
 
@@ -59,23 +61,48 @@ type modules struct {
 // key names a document among the files of the workspace.
 func (d *document) key() string { return cmp.Or(d.path, string(d.uri)) }
 
-// indexPatience is how long a request waits for the index before it makes do with a part.
-const indexPatience = 2 * time.Second
+// How long a request waits for the index. Then it makes do with a part, and a rename is refused.
+const (
+	indexPatience  = 2 * time.Second
+	renamePatience = 30 * time.Second
+)
 
-func (s *server) modules(ctx context.Context) (_ modules, complete bool) {
-	if !s.client.watchesFiles {
-		s.workspace.Rescan()
+// knownModules returns a function that waits for the index when it is first called.
+func (s *server) knownModules(ctx context.Context) func() modules {
+	return sync.OnceValue(func() modules {
+		if !s.client.watchesFiles && s.workspace.Rested() {
+			s.workspace.Rescan()
+		}
+		all, _ := s.modulesWithin(ctx, indexPatience)
+		return all
+	})
+}
+
+// everyModule looks at the disk whatever that costs. Even an editor that watches
+// files is silent about a folder that was moved in, or that its settings exclude.
+func (s *server) everyModule(ctx context.Context) (modules, error) {
+	s.workspace.Rescan()
+	all, settled := s.modulesWithin(ctx, renamePatience)
+	if !settled {
+		return all, cmp.Or(ctx.Err(), errors.New("the workspace is still being indexed; try again shortly"))
 	}
-	ctx, cancel := context.WithTimeout(ctx, indexPatience)
+	if path := s.workspace.LeftOut(); path != "" {
+		return all, fmt.Errorf("%s was left out of the index", path)
+	}
+	return all, nil
+}
+
+func (s *server) modulesWithin(ctx context.Context, patience time.Duration) (_ modules, settled bool) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	complete = s.workspace.Settle(ctx)
+	settled = s.workspace.Settle(ctx)
 	all := modules{s.workspace.Files(), map[string]*snapshot{}}
 	for _, d := range s.documents.all() {
 		if doc := s.snapshotOf(d, d.latest.Load()); doc.Language() == lint.PTX {
 			all.files[d.key()], all.open[d.key()] = s.symbolsOf(doc), doc
 		}
 	}
-	return all, complete
+	return all, settled
 }
 
 // knownSymbols saves demangling a large document at each letter of a search.
@@ -87,7 +114,7 @@ type knownSymbols struct {
 func (s *server) symbolsOf(doc *snapshot) []workspace.Symbol {
 	known := doc.symbols.Load()
 	if known == nil || known.source.Value() != doc.Source {
-		known = &knownSymbols{weak.Make(doc.Source), workspace.Symbols(doc.Index(), s.positionUnit())}
+		known = &knownSymbols{weak.Make(doc.Source), workspace.Symbols(doc.File(), doc.Modules(), s.positionUnit())}
 		doc.symbols.Store(known)
 	}
 	return known.symbols

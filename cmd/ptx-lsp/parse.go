@@ -30,7 +30,12 @@ Exits with 1 if a statement has a syntax error; what could be read is still prin
 				case asJSON:
 					writeJSONTree(out, file)
 				default:
-					writeSummary(out, index.Build(file))
+					for i, module := range file.Modules() {
+						if i > 0 {
+							fmt.Fprintln(out)
+						}
+						writeSummary(out, index.Build(module))
+					}
 				}
 				return nil
 			})

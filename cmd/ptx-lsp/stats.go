@@ -30,15 +30,24 @@ Exits with 1 if a statement has a syntax error; what could be read is still prin
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return describeSource(command, args[0], func(out *bufio.Writer, file *syntax.File) error {
-				ix := index.Build(file)
-				stats, err := flow.Describe(command.Context(), ix, slices.Collect(ix.Functions())...)
-				if err != nil {
-					return err
+				var stats []*flow.Stats
+				for _, module := range file.Modules() {
+					ix := index.Build(module)
+					described, err := flow.Describe(command.Context(), ix, slices.Collect(ix.Functions())...)
+					if err != nil {
+						return err
+					}
+					stats = append(stats, described...)
+					if !asJSON {
+						if module != file {
+							line, _ := file.Position(module.Chunk(0).First().Span().Start)
+							fmt.Fprintf(out, "\n== module on line %d: %s\n", line+1, oneLine(ix.Directive(".target")))
+						}
+						writeStats(out, described)
+					}
 				}
 				if asJSON {
-					writeJSONStats(out, ix, stats)
-				} else {
-					writeStats(out, stats)
+					writeJSONStats(out, file, stats)
 				}
 				return nil
 			})
@@ -100,10 +109,10 @@ type jsonStats struct {
 	InstructionMix     map[string]int `json:"instructionMix"`
 }
 
-func writeJSONStats(out io.Writer, ix *index.Index, stats []*flow.Stats) {
+func writeJSONStats(out io.Writer, file *syntax.File, stats []*flow.Stats) {
 	entries := make([]jsonStats, len(stats))
 	for i, s := range stats {
-		line, _ := ix.File().Position(s.Function.Span().Start)
+		line, _ := file.Position(s.Function.Span().Start)
 		entries[i] = jsonStats{
 			Name: s.Function.Name(), Kind: s.Function.Kind().String(), Line: line + 1, Incomplete: s.Incomplete,
 			SharedBytes: s.SharedBytes, DynamicShared: s.DynamicShared, LocalBytes: s.LocalBytes, ParameterBytes: s.ParameterBytes,

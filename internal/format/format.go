@@ -20,17 +20,27 @@ const fineEditsLimit = 256 << 10
 // Text returns the formatted text of a file. The only error is that of ctx.
 func Text(ctx context.Context, file *syntax.File) (string, error) {
 	whole := syntax.Span{End: file.Len()}
-	edits, err := Edits(ctx, file, whole)
+	edits, err := Edits(ctx, file, whole, 0)
 	if err != nil {
 		return "", err
 	}
 	return apply(file, whole, edits), nil
 }
 
-// Edits returns, in order, the edits that format the lines which span overlaps.
-// The only error is that of ctx.
-func Edits(ctx context.Context, file *syntax.File, span syntax.Span) ([]syntax.Edit, error) {
-	span = wholeLines(file, span)
+// Edits returns, in order, the edits that format the lines which span overlaps. One level of
+// indentation is so many spaces, or a tab if that is 0. The only error is that of ctx.
+func Edits(ctx context.Context, file *syntax.File, span syntax.Span, spaces int) (edits []syntax.Edit, _ error) {
+	span, indent := wholeLines(file, span), newIndent(spaces)
+	for _, module := range file.Modules() {
+		edits = append(edits, moduleEdits(ctx, module, span, indent)...)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return edits, nil
+}
+
+func moduleEdits(ctx context.Context, file *syntax.File, span syntax.Span, indent indent) []syntax.Edit {
 	first, last := file.ChunkAt(span.Start), file.ChunkAt(span.End)
 	depths := depthsOfChunks(file, last)
 	perChunk := make([][]syntax.Edit, last-first+1)
@@ -38,7 +48,7 @@ func Edits(ctx context.Context, file *syntax.File, span syntax.Span) ([]syntax.E
 		if ctx.Err() != nil {
 			return
 		}
-		edits := slices.DeleteFunc(layOut(file.Chunk(first+i), depths[first+i]), func(e syntax.Edit) bool {
+		edits := slices.DeleteFunc(layOut(file.Chunk(first+i), depths[first+i], indent), func(e syntax.Edit) bool {
 			return e.Span.Start < span.Start || e.Span.Start >= span.End
 		})
 		if span.End-span.Start > fineEditsLimit && len(edits) > 1 {
@@ -47,10 +57,7 @@ func Edits(ctx context.Context, file *syntax.File, span syntax.Span) ([]syntax.E
 		}
 		perChunk[i] = edits
 	})
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	return slices.Concat(perChunk...), nil
+	return slices.Concat(perChunk...)
 }
 
 // wholeLines leaves out a last line of which span has nothing, as when lines are selected.

@@ -45,7 +45,7 @@ func TestRangeGetsSmallEditsOfItsLines(t *testing.T) {
 	const text = "{\n ret;\n ret ;\n ret;\n}"
 	want := []syntax.Edit{{Span: syntax.Span{Start: 8, End: 9}, Text: "\t"}, {Span: syntax.Span{Start: 12, End: 13}}}
 	for _, span := range []syntax.Span{{Start: 10, End: 10}, {Start: 8, End: 15}} {
-		if got, _ := Edits(t.Context(), syntax.Parse(text), span); !slices.Equal(got, want) {
+		if got, _ := Edits(t.Context(), syntax.Parse(text), span, 0); !slices.Equal(got, want) {
 			t.Errorf("%v: got %+v, want %+v", span, got, want)
 		}
 	}
@@ -56,7 +56,7 @@ const untidyBlock = "{\n  add.s32 %r1,%r2,%r3; // sum\nL:\n  ld.global.u32 %r1, 
 func TestLargeFileGetsFewEditsToTheSameEffect(t *testing.T) {
 	const copies = 10_000
 	file := syntax.Parse("{\n" + strings.Repeat(untidyBlock, copies))
-	edits, _ := Edits(t.Context(), file, syntax.Span{End: file.Len()})
+	edits, _ := Edits(t.Context(), file, syntax.Span{End: file.Len()}, 0)
 	if len(edits) > file.NumChunks() {
 		t.Errorf("%d edits for %d chunks", len(edits), file.NumChunks())
 	}

@@ -8,14 +8,15 @@ import (
 
 // A layout walks the tokens of one chunk and records an edit for each gap that the style changes.
 type layout struct {
-	text  string
-	base  int // of the chunk in the file
-	edits []syntax.Edit
-	depth int // open blocks
+	text   string
+	base   int // of the chunk in the file
+	edits  []syntax.Edit
+	indent indent
+	depth  int // open blocks
 
 	previous       syntax.Token // of kind None at the start of the chunk
 	previousFrozen bool
-	column         int  // where the previous token ends, counted from the line's last tab
+	column         int  // where the previous token ends, counted from the line's indentation
 	marginAligned  bool // whether a comment at the end of this line goes in the margin
 
 	statement statement // the one that the token is in, or the last before it
@@ -33,8 +34,8 @@ type statement struct {
 	startsLine bool
 }
 
-func layOut(chunk syntax.Chunk, depth int) []syntax.Edit {
-	l := layout{text: chunk.Text(), base: chunk.Span().Start, depth: depth}
+func layOut(chunk syntax.Chunk, depth int, indent indent) []syntax.Edit {
+	l := layout{text: chunk.Text(), base: chunk.Span().Start, depth: depth, indent: indent}
 	next := chunk.First()
 	for token := range syntax.Tokens(l.text) {
 		if next.Exists() && l.base+token.Span.Start >= next.Span().Start {
@@ -89,17 +90,17 @@ func (l *layout) place(token syntax.Token) {
 			l.trimLines(gap, false)
 		}
 		gap.Start += lastBreak + 1
-		var tabs int
-		tabs, l.column = l.indentation(token, old[lastBreak+1:], inStatement, continues)
+		var levels int
+		levels, l.column = l.indentation(token, old[lastBreak+1:], inStatement, continues)
 		l.marginAligned = !inStatement || s.kind != syntax.Label && s.kind != syntax.BlockOpen && s.kind != syntax.BlockClose
 		if !frozen {
-			l.replace(gap, blank(tabs, l.column))
+			l.replace(gap, l.indent.blank(levels, l.column))
 		}
 	} else {
 		spaces := l.spacing(token, old != "", continues)
 		l.column += spaces
 		if !frozen && !l.previousFrozen {
-			l.replace(gap, blank(0, spaces))
+			l.replace(gap, l.indent.blank(0, spaces))
 		}
 	}
 

@@ -6,7 +6,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-// Tabs indent and spaces align, so any tab width works. The columns are fixed, and not fitted to
+// Levels indent and spaces align, so any tab width works. The columns are fixed, and not fitted to
 // the neighbouring lines, so that editing one line never moves another.
 const (
 	operandColumn = 20
@@ -14,18 +14,34 @@ const (
 	maxIndent     = 16 // keeps the output linear in the input, however deep the blocks are
 )
 
-var blanks = strings.Repeat("\t", maxIndent) + strings.Repeat(" ", marginColumn)
+// tabWidth is what a tab counts for where a width must be guessed.
+const tabWidth = 8
 
-func blank(tabs, spaces int) string {
-	return blanks[maxIndent-min(tabs, maxIndent) : maxIndent+min(spaces, marginColumn)]
+// An indent says how one level is written.
+type indent struct {
+	bytes, columns int
+	blanks         string // all levels, and then spaces up to the margin
+}
+
+func newIndent(spaces int) indent {
+	level, columns := "\t", tabWidth
+	if spaces > 0 {
+		columns = min(spaces, 2*tabWidth)
+		level = strings.Repeat(" ", columns)
+	}
+	return indent{len(level), columns, strings.Repeat(level, maxIndent) + strings.Repeat(" ", marginColumn)}
+}
+
+func (in indent) blank(levels, spaces int) string {
+	return in.blanks[in.bytes*(maxIndent-min(levels, maxIndent)) : in.bytes*maxIndent+min(spaces, marginColumn)]
 }
 
 // indentation gives what goes before a token that starts a line, in place of old.
-func (l *layout) indentation(token syntax.Token, old string, inStatement, continues bool) (tabs, spaces int) {
+func (l *layout) indentation(token syntax.Token, old string, inStatement, continues bool) (levels, spaces int) {
 	s := &l.statement
 	switch {
 	case !inStatement:
-		return commentIndentation(old, l.depth)
+		return l.commentIndentation(old)
 	case !continues:
 		return s.indent, 0
 	case s.operands > 0:
@@ -39,13 +55,12 @@ func (l *layout) indentation(token syntax.Token, old string, inStatement, contin
 
 // commentIndentation places a comment that has a line to itself. One in the first column stays
 // there, and one far to the right continues a comment in the margin.
-func commentIndentation(old string, depth int) (tabs, spaces int) {
-	const tabWidth = 8
-	width := len(old) + (tabWidth-1)*strings.Count(old, "\t")
+func (l *layout) commentIndentation(old string) (levels, spaces int) {
+	depth, width := l.depth, len(old)+(tabWidth-1)*strings.Count(old, "\t")
 	switch {
 	case old == "":
 		return 0, 0
-	case width-tabWidth*min(depth, maxIndent) >= marginColumn/2:
+	case width-l.indent.columns*min(depth, maxIndent) >= marginColumn/2:
 		return depth, marginColumn
 	default:
 		return depth, 0

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -66,7 +67,9 @@ func (d Document) Complete(offset int) Completions {
 	default:
 		c.inDeclaration()
 	}
-	return Completions{c.replaced(), c.items, c.incomplete}
+	replaced := c.replaced()
+	c.preferWritten(c.file().Slice(replaced))
+	return Completions{replaced, c.items, c.incomplete}
 }
 
 type completer struct {
@@ -82,12 +85,47 @@ func (c *completer) add(items ...Item) { c.items = append(c.items, items...) }
 // replaced includes the rest of the word only if the word is whole. Otherwise
 // that is a neighbour which the user is typing up against, as in `@%p|add`.
 func (c *completer) replaced() syntax.Span {
-	word := c.file().Slice(c.word)
-	_, declared := c.scope.Lookup(word, c.word.Start)
-	if c.typed != "" && (declared || slices.ContainsFunc(c.items, func(item Item) bool { return item.Label == word })) {
-		return c.word
+	if c.typed == "" || c.offset < c.word.End && !c.isWhole(c.file().Slice(c.word)) {
+		return syntax.Span{Start: c.word.Start, End: c.offset}
 	}
-	return syntax.Span{Start: c.word.Start, End: c.offset}
+	// Special registers are offered with their components, as in `%t|id.x`.
+	if special := isa.LookupSpecial(c.file().Slice(c.word)); special != nil && special.Vector {
+		return syntax.Span{Start: c.word.Start, End: c.word.End + len(c.modifiersAfterWord())}
+	}
+	return c.word
+}
+
+func (c *completer) isWhole(word string) bool {
+	if _, declared := c.scope.Lookup(word, c.word.Start); declared || c.itemNamed(word) >= 0 {
+		return true
+	}
+	if len(c.before) > 0 && c.statement.Kind() == syntax.Instruction {
+		if op := isa.Lookup(c.instruction().opcode).Op; op != nil && c.isDotted() && slices.Contains(op.Modifiers(), word[1:]) {
+			return true
+		}
+	}
+	return isa.LookupSpecial(word) != nil || c.describeWord(word).Plain != "" || c.statement.Keyword() == ".version"
+}
+
+func (c *completer) itemNamed(label string) int {
+	return slices.IndexFunc(c.items, func(item Item) bool { return item.Label == label })
+}
+
+// preferWritten puts a word that is already written out first, so that accepting changes nothing.
+// Where that word may end the line and nothing goes on from it, there is no list to swallow Enter.
+func (c *completer) preferWritten(word string) {
+	i := c.itemNamed(word)
+	if i < 0 {
+		return
+	}
+	whole := c.items[i]
+	c.items = slices.Delete(c.items, i, i+1)
+	endsLine := whole.Kind == ValueItem && c.offset == c.word.End
+	if endsLine && !slices.ContainsFunc(c.items, func(item Item) bool { return strings.HasPrefix(item.Label, c.typed) }) {
+		c.items = nil
+	} else {
+		c.items = slices.Insert(c.items, 0, whole)
+	}
 }
 
 func (c *completer) statementStart() {
@@ -105,6 +143,9 @@ func (c *completer) statementStart() {
 		c.opcodes()
 		if c.typed == "" {
 			c.bodyDirectives(previous.Kind() == syntax.Label)
+		}
+		if !c.Fragment {
+			c.snippets(bodySnippets...)
 		}
 	default:
 		c.moduleDirectives()

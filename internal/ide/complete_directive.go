@@ -2,7 +2,6 @@ package ide
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -57,35 +56,23 @@ func (c *completer) bodyDirectives(afterLabel bool) {
 	c.namedDirectives(".reg", ".shared", ".local", ".param", ".const", ".global", ".pragma", ".loc")
 }
 
-// The module header names a target that the last few CUDA releases all know.
-var (
-	headerSnippet = snippet("module", "A module header", ".version ${1:8.0}\n.target ${2:sm_80}\n.address_size 64\n$0")
-	kernelSnippet = snippet("kernel", "A kernel", ".visible .entry ${1:name}(\n\t.param .u64 ${2:data}\n)\n{\n\t$0\n\tret;\n}")
-	funcSnippet   = snippet("function", "A device function",
-		".func (.param .b32 ${1:result}) ${2:name}(\n\t.param .b32 ${3:argument}\n)\n{\n\t$0\n\tret;\n}")
-)
-
-func snippet(label, detail, body string) Item {
-	placeholder := regexp.MustCompile(`\$\{\d:([^}]*)\}|\$0`)
-	return Item{Label: label, Kind: SnippetItem, Detail: detail, Insert: placeholder.ReplaceAllString(body, "$1"), Snippet: body}
-}
-
 func (c *completer) moduleDirectives() {
 	if !c.isDotted() {
 		if !c.Index.Directive(".version").Exists() {
-			c.add(headerSnippet)
+			c.snippets(headerSnippet)
 		}
-		c.add(kernelSnippet, funcSnippet)
+		c.snippets(kernelSnippet, funcSnippet)
 	}
 	c.directives(isa.InModule)
 }
 
 // versions completes a number, which spans a dot.
 func (c *completer) versions() {
-	start, _ := wordAround(c.file().Slice(syntax.Span{Start: c.statement.Span().Start, End: c.word.Start}), c.word.Start-c.statement.Span().Start)
-	if c.isDotted() {
-		c.word.Start = c.statement.Span().Start + start
-	}
+	line, column := c.file().Position(c.offset)
+	text, isNumber := c.file().Line(line), func(r rune) bool { return r == '.' || '0' <= r && r <= '9' }
+	column = min(column, len(text))
+	c.typed = text[len(strings.TrimRightFunc(text[:column], isNumber)):column]
+	c.word = syntax.Span{Start: c.offset - len(c.typed), End: c.offset + len(text[column:]) - len(strings.TrimLeftFunc(text[column:], isNumber))}
 	if c.word.Start <= c.before[0].Span.End || len(c.before) > 1 && c.before[1].Span.Start < c.word.Start {
 		return
 	}

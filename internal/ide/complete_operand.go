@@ -85,7 +85,7 @@ func (c *completer) operand(expected []*isa.Operand) {
 	c.symbols(func(symbol index.Symbol) bool {
 		return slices.ContainsFunc(expected, func(o *isa.Operand) bool { return admits(o, symbol) })
 	})
-	needsBrackets := len(expected) > 0 && c.last().Text != "[" &&
+	needsBrackets := len(expected) > 0 && c.last().Text != "[" && c.file().Slice(syntax.Span{Start: c.word.End, End: c.word.End + 1}) != "[" &&
 		!slices.ContainsFunc(expected, func(o *isa.Operand) bool { return o.Kind != isa.Address })
 	if needsBrackets {
 		for i := range c.items {

@@ -23,9 +23,12 @@ type cursor struct {
 // maxLookBack bounds the text that is lexed, since an initial value can fill megabytes.
 const maxLookBack = 32 << 10
 
-// cursorAt reports false in a comment or a string.
+// cursorAt reports false in a comment, a string or a banner.
 func (d Document) cursorAt(offset int) (cursor, bool) {
 	file := d.file()
+	if !file.Span().Contains(offset) {
+		return cursor{}, false
+	}
 	chunk := file.Chunk(file.ChunkAt(offset))
 	base := chunk.Span().Start
 	start, end := wordAround(chunk.Text(), offset-base)

@@ -36,7 +36,7 @@ func NewDocument(ix *index.Index) Document {
 
 func (d Document) file() *syntax.File { return d.Index.File() }
 
-func (d Document) whole() syntax.Span { return syntax.Span{End: d.file().Len()} }
+func (d Document) whole() syntax.Span { return d.file().Span() }
 
 func (d Document) matcher() *check.Matcher {
 	return check.NewMatcher(d.Index, check.Options{Version: d.Platform.Version, Target: d.Platform.Target, Fragment: d.Fragment})

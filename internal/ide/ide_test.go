@@ -63,8 +63,24 @@ func TestSnippetsMakeACorrectModule(t *testing.T) {
 		item := items[slices.IndexFunc(items, func(item ide.Item) bool { return item.Label == label })]
 		text += strings.Replace(item.Insert, "name", label, 1) + "\n"
 	}
+	for _, label := range []string{"threadindex", "pointerparam", "loop", "mbarrierwait"} {
+		doc, cursor := at(inKernel("‸"))
+		items := doc.Complete(cursor).Items
+		item := items[slices.IndexFunc(items, func(item ide.Item) bool { return item.Label == label })]
+		text += ".entry " + label + "(.param .u64 data)\n{\n.shared .b64 barrier;\n" + item.Insert + "\n}\n"
+	}
+	text = strings.Replace(text, "sm_80", "sm_90", 1)
 	if findings, _ := check.Run(open(text).Index, check.Options{}).Findings(check.Query{}); len(findings) > 0 {
 		t.Errorf("%s\nhas %+v", text, findings)
+	}
+}
+
+func TestAWordThatIsWrittenOutComesFirst(t *testing.T) {
+	for marked, want := range map[string]string{".version 8.0\n.target sm_90‸": "sm_90", inKernel("add.f32‸"): ".f32", inKernel(".reg .b32 r; mov.u32 r, %tid‸.y;"): "%tid.y"} {
+		doc, cursor := at(marked)
+		if got := doc.Complete(cursor).Items[0].Label; got != want {
+			t.Errorf("%q starts with %s", marked, got)
+		}
 	}
 }
 

@@ -33,6 +33,7 @@ const (
 	ConstantEntry
 	LabelEntry
 	SectionEntry
+	ModuleEntry
 )
 
 // maxOutline is about as many entries as editors can show without a pause.
@@ -78,6 +79,15 @@ func (d Document) Outline(ctx context.Context) ([]Entry, error) {
 	}
 	slices.SortStableFunc(entries, func(a, b Entry) int { return a.NameSpan.Start - b.NameSpan.Start })
 	return entries, ctx.Err()
+}
+
+// ModuleEntry puts an outline under one entry, for a text that has other modules too.
+func (d Document) ModuleEntry(outline []Entry) Entry {
+	entry := Entry{Display: "module", Kind: ModuleEntry, Whole: d.whole(), NameSpan: d.file().Chunk(0).First().Span(), Children: outline}
+	if d.Platform.Target != 0 {
+		entry.Display += " for " + d.Platform.Target.String()
+	}
+	return entry
 }
 
 // moduleSymbols has one declaration for each name of the module: the definition, if there is one.

@@ -158,10 +158,21 @@ func isLinked(symbol index.Symbol) bool {
 }
 
 // extent returns all the text of a symbol: a function with its body, a variable with its type.
+// Names that share a declaration do not share its text, because editors sort and nest by these spans.
 func extent(symbol index.Symbol) syntax.Span {
-	span := symbol.Declaration().Span()
+	declaration := symbol.Declaration()
+	span := declaration.Span()
 	if isFunction(symbol) {
 		span.End = max(span.End, symbol.Body().Span().End)
+	} else if declarator := symbol.Declarator(); declarator.Exists() {
+		if declarator.Span() != declaration.Child(syntax.Declarator).Span() {
+			span.Start = declarator.Span().Start
+		}
+		if declarator.Next().Exists() {
+			span.End = declarator.Span().End
+		}
+	} else if symbol.Kind() == index.Variable {
+		return symbol.Span() // It stands after a syntax error.
 	}
 	return span
 }

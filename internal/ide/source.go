@@ -109,6 +109,7 @@ func (d Document) describeLoc(loc, hovered syntax.Node) Text {
 		at = readPlace(inlinedAt.Next())
 		loc = d.earlierLoc(at, loc)
 	}
+	frames = []Text{divided(frames)}
 	// One message is enough where a whole toolkit is missing.
 	if troubles = slices.DeleteFunc(troubles, func(t Text) bool { return t.Plain == "" }); len(troubles) > 0 {
 		frames = append(frames, troubles[0])

@@ -106,6 +106,11 @@ func manualLink(url string) Text {
 	return Text{"[PTX manual](" + url + ")", url}
 }
 
+// divided puts rules between texts, since editors leave no space after a block of code.
+func divided(parts []Text) Text {
+	return Text{join("\n\n---\n\n", parts...).Markdown, Paragraphs(parts...).Plain}
+}
+
 func bullets(items []Text) Text {
 	marked := make([]Text, len(items))
 	for i, item := range items {

@@ -28,9 +28,13 @@ func (s *Source) Analyze(ctx context.Context, query Query) (*Deferred, error) {
 	if s.language != PTX || !s.wantsHazards(query) || s.requireText() != nil {
 		return nil, ctx.Err()
 	}
-	findings, err := flow.Findings(ctx, s.index())
-	if err != nil {
-		return nil, err
+	var findings []diag.Finding
+	for _, module := range s.Modules() {
+		found, err := flow.Findings(ctx, module)
+		if err != nil {
+			return nil, err
+		}
+		findings = append(findings, found...)
 	}
 	return s.deferred(append(findings, s.unusedIgnores(findings)...), query), nil
 }
@@ -62,7 +66,7 @@ func (d *Deferred) CarriedTo(s *Source) *Deferred {
 		return d
 	}
 	change := changeBetween(d.file, s.file)
-	edited := editedRegion(s.index(), change.after)
+	edited := s.editedRegion(change.after)
 	carried := &Deferred{s.file, make([]diag.Finding, 0, len(d.findings)), d.omitted}
 	for _, finding := range d.findings {
 		if moved, ok := change.move(finding); ok && !touches(moved.Span, edited) {
@@ -73,12 +77,12 @@ func (d *Deferred) CarriedTo(s *Source) *Deferred {
 }
 
 // editedRegion widens a change to whole functions, or outside them to whole lines.
-func editedRegion(ix *index.Index, changed syntax.Span) syntax.Span {
+func (s *Source) editedRegion(changed syntax.Span) syntax.Span {
 	around := func(offset int) syntax.Span {
-		if scope := ix.ScopeAt(offset).Outermost(); scope.Kind() == index.FunctionScope {
+		if scope := s.ModuleAt(offset).ScopeAt(offset).Outermost(); scope.Kind() == index.FunctionScope {
 			return scope.Span()
 		}
-		return lineAround(ix.File(), offset)
+		return lineAround(s.file, offset)
 	}
 	return syntax.Span{Start: around(changed.Start).Start, End: around(changed.End).End}
 }

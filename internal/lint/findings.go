@@ -76,7 +76,7 @@ func (s *Source) checkFindings(query Query, level leveler) (findings []diag.Find
 	if query.Touching != nil {
 		starts = s.statementsAround(*query.Touching)
 	}
-	return s.checked().Findings(check.Query{Limit: query.Limit, Near: query.Near,
+	return s.checked(check.Query{Limit: query.Limit, Near: query.Near,
 		Level: func(code diag.Code, severity diag.Severity, offset int) diag.Severity {
 			if !starts.Contains(offset) {
 				return 0

@@ -30,7 +30,9 @@ func (s *Source) AllFindings(ctx context.Context, query Query) (findings []diag.
 
 func (s *Source) checkAhead() {
 	if s.language == PTX && s.requireText() == nil {
-		s.checked()
+		for _, m := range s.modules {
+			m.checked()
+		}
 	}
 }
 

@@ -48,7 +48,7 @@ func (s *Source) unusedIgnores(found []diag.Finding) []diag.Finding {
 	}
 	leveled(slices.Concat(found, all.badIgnores()), note)
 	if s.language == PTX {
-		s.checked().Findings(check.Query{Level: note})
+		s.checked(check.Query{Level: note})
 	}
 	var hints []diag.Finding
 	for _, i := range slices.Concat(all.whole, all.lines) {

@@ -7,8 +7,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/ptx-lsp/ptx-lsp/index"
-	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/config"
 	"github.com/ptx-lsp/ptx-lsp/internal/files"
 	"github.com/ptx-lsp/ptx-lsp/internal/inline"
@@ -41,8 +39,7 @@ type Source struct {
 	config   config.Config
 	recent   *recent
 
-	index   func() *index.Index
-	checked func() *check.Result
+	modules []module
 	asm     func() *inline.Document
 	ignores func() *ignores
 }
@@ -50,8 +47,7 @@ type Source struct {
 // recent is shared by all versions of a text. It takes the place of a link from
 // each version to the one before, which would keep them all alive.
 type recent struct {
-	index   atomic.Pointer[index.Index]
-	checked atomic.Pointer[check.Result]
+	modules atomic.Pointer[[]recentModule]
 	asm     atomic.Pointer[inline.Document]
 	ignores atomic.Pointer[ignores]
 }
@@ -69,12 +65,7 @@ func (s *Source) Edited(file *syntax.File) *Source {
 
 func newSource(file *syntax.File, language Language, settings config.Config, recent *recent) *Source {
 	s := &Source{file: file, language: language, config: settings, recent: recent}
-	s.index = incremental(&recent.index,
-		func() *index.Index { return index.Build(file) },
-		func(last *index.Index) *index.Index { return last.Update(file) })
-	s.checked = incremental(&recent.checked,
-		func() *check.Result { return check.Run(s.index(), check.Options{}) },
-		func(last *check.Result) *check.Result { return last.Update(s.index()) })
+	s.modules = modulesOf(file, recent)
 	s.asm = incremental(&recent.asm,
 		func() *inline.Document { return inline.Check(file.Text(), inline.Options(settings.InlineAsm)) },
 		func(last *inline.Document) *inline.Document { return last.Update(file.Text()) })
@@ -104,9 +95,6 @@ func (s *Source) Language() Language { return s.language }
 
 // Config returns the project's settings for the text.
 func (s *Source) Config() config.Config { return s.config }
-
-// Index returns the scopes and symbols of a text in PTX.
-func (s *Source) Index() *index.Index { return s.index() }
 
 // Asm returns the asm statements of a text in C++.
 func (s *Source) Asm() *inline.Document { return s.asm() }

@@ -37,6 +37,7 @@ type Options struct {
 
 // FullCapabilities are those of a modern editor that counts in UTF-16.
 const FullCapabilities = `{
+	"experimental": {"commands": {"commands": ["ptx.showControlFlowGraph"]}},
 	"window": {"workDoneProgress": true},
 	"workspace": {
 		"didChangeWatchedFiles": {"dynamicRegistration": true},

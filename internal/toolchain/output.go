@@ -9,6 +9,7 @@ import (
 // A Result is what one run of ptxas reported.
 type Result struct {
 	Architecture string // the GPU compiled for: newer than the target if ptxas has dropped that one
+	Unlinked     bool   // the module needs others, so the figures leave out what is called
 	Findings     []Finding
 	Functions    map[string]Usage // by name as written in the file; may be empty after an error
 }
@@ -23,7 +24,7 @@ type Finding struct {
 // Usage is what a function takes on the GPU, for each thread.
 type Usage struct {
 	Registers       int // ptxas gives this for kernels only
-	StackBytes      int
+	StackBytes      int // of a kernel, with all that it calls
 	SpillStoreBytes int
 	SpillLoadBytes  int
 }
@@ -32,7 +33,7 @@ var (
 	messageLine   = regexp.MustCompile(`^ptxas (?:.*?, line (\d+); )?(info|warning|error|fatal) *: *(.*)`)
 	frameLine     = regexp.MustCompile(`^(\d+) bytes stack frame, (\d+) bytes spill stores, (\d+) bytes spill loads`)
 	functionInfo  = regexp.MustCompile(`^Function properties for (\S+)`)
-	registersInfo = regexp.MustCompile(`^Used (\d+) registers`)
+	registersInfo = regexp.MustCompile(`^Used (\d+) registers(?:.*, (\d+) bytes cumulative stack size)?`)
 )
 
 func parseOutput(output string) *Result {
@@ -56,7 +57,7 @@ func parseOutput(output string) *Result {
 			function = name[1]
 		} else if registers := registersInfo.FindStringSubmatch(message); registers != nil {
 			usage := result.Functions[function]
-			usage.Registers = number(registers[1])
+			usage.Registers, usage.StackBytes = number(registers[1]), max(usage.StackBytes, number(registers[2]))
 			result.Functions[function] = usage
 		} else if isFinding(level, message) {
 			isError := level == "error" || level == "fatal"

@@ -95,7 +95,8 @@ func (a assembler) assemble(ctx context.Context, target string) (*Result, error)
 
 	arguments := []string{"--verbose", "--gpu-name", architecture, "--output-file", "output.cubin", sourceName}
 	output, succeeded, err := a.run(ctx, arguments...)
-	if err == nil && strings.Contains(output, "Unresolved extern") {
+	unlinked := err == nil && strings.Contains(output, "Unresolved extern")
+	if unlinked {
 		// The module is meant for linking. Not the first choice, since it changes register counts.
 		output, succeeded, err = a.run(ctx, append(arguments, "--compile-only")...)
 	}
@@ -104,7 +105,7 @@ func (a assembler) assemble(ctx context.Context, target string) (*Result, error)
 	}
 
 	result := parseOutput(output)
-	result.Architecture = architecture
+	result.Architecture, result.Unlinked = architecture, unlinked
 	if !succeeded && !slices.ContainsFunc(result.Findings, func(f Finding) bool { return f.IsError }) {
 		return nil, fmt.Errorf("%s failed without naming an error%s", a.program, lastWords(output))
 	}
@@ -121,10 +122,12 @@ func (a assembler) run(ctx context.Context, arguments ...string) (output string,
 	command := exec.CommandContext(ctx, a.program, arguments...)
 	command.Dir = a.folder
 	command.WaitDelay = time.Second // a wrapper script's children may outlive it and hold the pipe
-	printed, err := command.CombinedOutput()
+	var printed boundedOutput
+	command.Stdout, command.Stderr = &printed, &printed
+	err = runAsGroup(command)
 	var exit *exec.ExitError
 	switch {
-	case err == nil:
+	case err == nil, errors.Is(err, exec.ErrWaitDelay):
 		return string(printed), true, nil
 	case !errors.As(err, &exit):
 		return "", false, fmt.Errorf("cannot run ptxas: %w", err)
@@ -132,6 +135,17 @@ func (a assembler) run(ctx context.Context, arguments ...string) (output string,
 		return "", false, fmt.Errorf("%s crashed (%w)%s", a.program, exit, lastWords(string(printed)))
 	}
 	return string(printed), false, nil
+}
+
+// maxOutput holds the figures of tens of thousands of functions.
+const maxOutput = 16 << 20
+
+// A boundedOutput drops what does not fit. To refuse it would kill the program.
+type boundedOutput []byte
+
+func (b *boundedOutput) Write(p []byte) (int, error) {
+	*b = append(*b, p[:min(len(p), maxOutput-len(*b))]...)
+	return len(p), nil
 }
 
 // ownLimitation says why a finding is no fault of the text, or is empty if it may be.

@@ -3,7 +3,10 @@ package toolchain
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -90,11 +93,11 @@ func TestLimitsOfPtxasAreNotFindings(t *testing.T) {
 func TestParseOutput(t *testing.T) {
 	result := parseOutput("ptxas info    : Function properties for k\r\n" +
 		"    80 bytes stack frame, 12 bytes spill stores, 8 bytes spill loads\r\n" +
-		"ptxas info    : Used 24 registers, used 0 barriers\r\n" +
+		"ptxas info    : Used 24 registers, used 0 barriers, 336 bytes cumulative stack size, 360 bytes cmem[0]\r\n" +
 		"ptxas info    : (C7510) Potential Performance Loss: serialized\r\n" +
 		"ptxas error   : Entry function 'k' uses too much shared data\r\n" +
 		"ptxas fatal   : Ptx assembly aborted due to errors\r\n")
-	if got, want := result.Functions["k"], (Usage{24, 80, 12, 8}); got != want {
+	if got, want := result.Functions["k"], (Usage{24, 336, 12, 8}); got != want {
 		t.Errorf("usage is %+v, want %+v", got, want)
 	}
 	want := []Finding{
@@ -159,6 +162,37 @@ func TestStopping(t *testing.T) {
 	}
 	if left, _ := os.ReadDir(scratch); len(left) > 0 {
 		t.Errorf("left behind %v", left)
+	}
+}
+
+func TestChildrenEndWithTheProgram(t *testing.T) {
+	// The pipe stays open for as long as the child lives.
+	pipe := filepath.Join(t.TempDir(), "pipe")
+	if err := exec.Command(testenv.Program(t, "mkfifo"), pipe).Run(); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	wrapper, ended := mockPtxas(t, "sleep 900 >'"+pipe+"' & wait"), make(chan error)
+	go func() {
+		_, err := Assemble(ctx, kernel, "sm_80", Options{Path: wrapper})
+		ended <- err
+	}()
+	child, err := os.Open(pipe)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer child.Close()
+	cancel()
+	if _, err := io.ReadAll(child); err != nil || !errors.Is(<-ended, context.Canceled) {
+		t.Errorf("not cancelled: %v", err)
+	}
+}
+
+func TestOutputIsBounded(t *testing.T) {
+	flood := mockPtxas(t, fmt.Sprintf("echo 'ptxas error : first'; head -c %d /dev/zero; echo; echo 'ptxas error : last'; exit 1", maxOutput))
+	result, err := Assemble(t.Context(), kernel, "sm_80", Options{Path: flood})
+	if err != nil || !slices.Equal(result.Findings, []Finding{{0, true, "first"}}) {
+		t.Errorf("got %+v, %v", result, err)
 	}
 }
 

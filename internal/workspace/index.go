@@ -13,8 +13,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/position"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 // An Index holds the symbols of the PTX files in some folders. Its methods only
@@ -23,7 +23,7 @@ import (
 type Index struct {
 	unit   position.Unit
 	budget int
-	load   func(path string) (*index.Index, error)
+	load   func(path string) (*syntax.File, error)
 	wake   chan struct{}
 
 	mu        sync.Mutex
@@ -33,12 +33,13 @@ type Index struct {
 	pending   map[string]bool // files and folders to look at again
 	settled   chan struct{}   // closed while nothing is pending or being read
 	quietFrom time.Time       // when the user will have stopped typing
-	restUntil time.Time       // before this, Rescan does nothing
+	restUntil time.Time       // see Rested
 }
 
 type file struct {
 	stamp   stamp
 	symbols []Symbol
+	leftOut bool
 }
 
 // A stamp changes when a file does.
@@ -82,16 +83,33 @@ func (x *Index) Changed(path string) {
 	}
 }
 
-// Rescan looks for changes in all folders, for editors that report none. In a
-// large workspace it does so rarely enough to cost a tenth of the time at most.
+// Rescan looks for changes in all folders.
 func (x *Index) Rescan() {
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if !time.Now().Before(x.restUntil) {
-		for _, folder := range x.folders {
-			x.enqueue(folder)
+	for _, folder := range x.folders {
+		x.enqueue(folder)
+	}
+}
+
+// Rested reports whether a Rescan now keeps scanning within a tenth of the time.
+func (x *Index) Rested() bool {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return !time.Now().Before(x.restUntil)
+}
+
+// LeftOut returns a file whose symbols are missing because the index is full or
+// the user cancelled, or "" if there is none.
+func (x *Index) LeftOut() string {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for path, f := range x.files {
+		if f.leftOut {
+			return path
 		}
 	}
+	return ""
 }
 
 // Yield notes that the user is typing. Large files wait for a pause, since

@@ -14,9 +14,9 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/lsptest"
 	"github.com/ptx-lsp/ptx-lsp/internal/position"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 // A running is an Index at work, with what its observer has heard. Read that only after settling.
@@ -126,14 +126,14 @@ func TestIndexKeepsToItsBudget(t *testing.T) {
 	x := NewIndex(position.UTF16)
 	x.budget = 100
 	r := start(t, x, map[string]string{"a.ptx": ".entry a() {}", "b.ptx": ".global .u32 b, c, d;"})
-	if r.expect("", "a"); len(r.troubles) != 1 || !errors.Is(r.troubles[0], ErrFull) {
+	if r.expect("", "a"); len(r.troubles) != 1 || !errors.Is(r.troubles[0], ErrFull) || filepath.Base(r.LeftOut()) != "b.ptx" {
 		t.Errorf("troubles: %v", r.troubles)
 	}
 }
 
 func TestAPanicCostsOneFile(t *testing.T) {
 	x := NewIndex(position.UTF16)
-	x.load = func(path string) (*index.Index, error) {
+	x.load = func(path string) (*syntax.File, error) {
 		if filepath.Base(path) == "a.ptx" {
 			panic("some bug")
 		}

@@ -65,6 +65,7 @@ func (x *Index) update(ctx context.Context, paths []string, observer Observer) {
 	task := func(ctx context.Context, report func(done, total int)) {
 		for i, path := range stale {
 			if x.awaitTurn(ctx, present[path].size); ctx.Err() != nil {
+				x.skip(stale[i:])
 				return
 			}
 			if err := x.read(path, present[path]); err != nil {
@@ -77,6 +78,17 @@ func (x *Index) update(ctx context.Context, paths []string, observer Observer) {
 		observer.Progress(ctx, task)
 	} else {
 		task(ctx, func(int, int) {})
+	}
+}
+
+// skip notes files as left out. They have no stamp, so the next survey takes them up again.
+func (x *Index) skip(paths []string) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	for _, path := range paths {
+		if x.covers(path) {
+			x.files[path] = file{symbols: x.files[path].symbols, leftOut: true}
+		}
 	}
 }
 
@@ -157,7 +169,7 @@ func (x *Index) read(path string, at stamp) error {
 	if x.size+sizeOf(symbols) > x.budget {
 		symbols, err = nil, ErrFull
 	}
-	x.files[path], x.size = file{at, symbols}, x.size+sizeOf(symbols)
+	x.files[path], x.size = file{at, symbols, errors.Is(err, ErrFull)}, x.size+sizeOf(symbols)
 	return err
 }
 
@@ -168,20 +180,24 @@ func (x *Index) symbolsIn(path string) (_ []Symbol, err error) {
 			err = fmt.Errorf("%s: indexing failed, which is a bug in ptx-lsp: %v\n%s", path, cause, debug.Stack())
 		}
 	}()
-	ix, err := x.load(path)
+	file, err := x.load(path)
 	if err != nil {
 		return nil, err
 	}
-	return Symbols(ix, x.unit), nil
+	var modules []*index.Index
+	for _, module := range file.Modules() {
+		modules = append(modules, index.Build(module))
+	}
+	return Symbols(file, modules, x.unit), nil
 }
 
-// Load parses and indexes a PTX file.
-func Load(path string) (*index.Index, error) {
+// Load parses a PTX file.
+func Load(path string) (*syntax.File, error) {
 	text, err := readText(path)
 	if err != nil {
 		return nil, err
 	}
-	return index.Build(syntax.Parse(text)), nil
+	return syntax.Parse(text), nil
 }
 
 // readText refuses pipes and devices, on which a read can block for ever.

@@ -23,9 +23,14 @@ type Found struct {
 func (files Files) Sharing(name, path string) []Found {
 	var found []Found
 	for other, symbols := range files {
-		i := slices.IndexFunc(symbols, func(symbol Symbol) bool { return symbol.Linked && symbol.Name == name })
-		if i >= 0 && other != path {
-			found = append(found, Found{Path: other, Symbol: &symbols[i]})
+		var best *Symbol // Of several modules in a file, one that defines the name.
+		for i := range symbols {
+			if symbol := &symbols[i]; symbol.Linked && symbol.Name == name && (best == nil || symbol.Defined && !best.Defined) {
+				best = symbol
+			}
+		}
+		if best != nil && other != path {
+			found = append(found, Found{Path: other, Symbol: best})
 		}
 	}
 	slices.SortFunc(found, func(a, b Found) int {

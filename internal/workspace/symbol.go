@@ -7,6 +7,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/ide"
 	"github.com/ptx-lsp/ptx-lsp/internal/position"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 // A Symbol is a function or variable of a module.
@@ -19,10 +20,13 @@ type Symbol struct {
 	Linked       bool // other modules can mean the same by its name
 }
 
-// Symbols returns those of one module. They do not keep its text alive.
-func Symbols(ix *index.Index, unit position.Unit) []Symbol {
-	globals := ide.NewDocument(ix).Globals()
-	symbols, converter := make([]Symbol, len(globals)), position.NewConverter(ix.File(), unit)
+// Symbols returns those of the modules of one file. They do not keep its text alive.
+func Symbols(file *syntax.File, modules []*index.Index, unit position.Unit) []Symbol {
+	var globals []ide.Global
+	for _, module := range modules {
+		globals = append(globals, ide.NewDocument(module).Globals()...)
+	}
+	symbols, converter := make([]Symbol, len(globals)), position.NewConverter(file, unit)
 	for i, global := range globals {
 		line, column := converter.Position(global.NameSpan.Start)
 		name := strings.Clone(global.Name)

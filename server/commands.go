@@ -1,0 +1,46 @@
+package server
+
+import (
+	"context"
+	"errors"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+)
+
+// applyFixCommand serves clients that take commands as code actions, but no edits.
+const applyFixCommand = "ptx.applyFix"
+
+type fixArgument struct {
+	URI     uri.URI                 `json:"uri"`
+	Version int32                   `json:"version"`
+	Edit    *protocol.WorkspaceEdit `json:"edit"`
+}
+
+// asCommands gives nothing to a client that would not apply the edits.
+func (s *server) asCommands(doc *snapshot, actions []protocol.CodeAction) (commands []protocol.Command) {
+	if !s.client.appliesEdits {
+		return nil
+	}
+	for _, action := range actions {
+		argument := rawJSON(fixArgument{doc.uri, doc.version, action.Edit})
+		commands = append(commands, protocol.Command{Title: action.Title, Command: applyFixCommand, Arguments: []protocol.LSPAny{argument}})
+	}
+	return commands
+}
+
+func (s *server) executeCommand(ctx context.Context, params *protocol.ExecuteCommandParams) (any, error) {
+	if params.Command != applyFixCommand || len(params.Arguments) != 1 {
+		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "the only command is %s, with one argument", applyFixCommand)
+	}
+	fix, err := decode[fixArgument](params.Arguments[0])
+	if err != nil {
+		return nil, err
+	}
+	if doc := s.openSnapshot(fix.URI); doc == nil || doc.version != fix.Version || fix.Edit == nil {
+		return nil, errors.New("the text has changed since this fix was offered")
+	}
+	_, err = s.conn.Call(ctx, protocol.MethodWorkspaceApplyEdit, &protocol.ApplyWorkspaceEditParams{Edit: *fix.Edit}, nil)
+	return nil, err
+}
