@@ -3,6 +3,7 @@ package format
 import (
 	"strings"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -59,7 +60,7 @@ func (l *layout) enter(node syntax.Node) {
 
 	var operand syntax.Node
 	if node.Kind() == syntax.Instruction {
-		operand = node.Child(syntax.Opcode).Next()
+		operand = sem.Instruction{Opcode: node.Child(syntax.Opcode)}.At(0).Node
 	} else if node.Kind() == syntax.Variable && l.depth > 0 {
 		operand = node.Child(syntax.Declarator)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -24,7 +25,7 @@ func (d Document) FunctionAt(offset int) (Entry, bool) {
 
 func (d Document) functionAt(offset int) (index.Symbol, bool) {
 	function, ok := d.Index.ScopeAt(offset).Function()
-	if _, r, named := d.referentAt(offset); named && isFunction(r.Symbol) {
+	if _, r, named := d.referentAt(offset); named && sem.IsFunction(r.Symbol) {
 		function, ok = r.Symbol, true
 	}
 	if !ok || function.Name() == "" {
@@ -60,7 +61,7 @@ type callEdge struct {
 }
 
 func (d Document) callEdges(ctx context.Context, within syntax.Span) ([]callEdge, error) {
-	return search[callEdge]{within, "call", func(edges []callEdge, statement syntax.Node) []callEdge {
+	return search[callEdge]{within, callOp().Name, func(edges []callEdge, statement syntax.Node) []callEdge {
 		caller, ok := d.Index.ScopeAt(statement.Span().Start).Function()
 		if !ok || caller.Name() == "" || !isCall(statement.Child(syntax.Opcode).Text()) {
 			return edges
@@ -84,7 +85,7 @@ func (d Document) callable(operand mention) []index.Symbol {
 	}
 	candidates, list := []index.Symbol{symbol}, symbol.Declarator().Child(syntax.Initializer)
 	if symbol.Kind() == index.CallTargets {
-		list = symbol.Declaration().Next()
+		list = sem.DirectiveOf(symbol).Node
 	}
 	for m := range mentions(list) {
 		if listed, ok := d.lookup(m); ok {
@@ -93,7 +94,7 @@ func (d Document) callable(operand mention) []index.Symbol {
 	}
 	var functions []index.Symbol
 	for _, candidate := range candidates {
-		if isFunction(candidate) {
+		if sem.IsFunction(candidate) {
 			definition, _ := candidate.Definition()
 			functions = append(functions, definition)
 		}

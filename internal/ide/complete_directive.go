@@ -7,6 +7,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -138,7 +139,7 @@ func (c *completer) inDeclaration() {
 	switch {
 	case c.follows("=") && !isHeader:
 		if last.Kind == syntax.Punctuation && !c.isDotted() {
-			c.symbols(func(s index.Symbol) bool { return isFunction(s) || s.Space() == ".global" || s.Space() == ".const" })
+			c.symbols(func(s index.Symbol) bool { return sem.IsFunction(s) || s.Space() == ".global" || s.Space() == ".const" })
 		}
 	case c.typed != "" && !c.isDotted(), last.Text == ".align":
 		// The user is making up a name or a number.

@@ -34,7 +34,12 @@ func (c *completer) inInstruction() {
 	}
 }
 
-func isCall(opcode string) bool { return opcode == "call" || strings.HasPrefix(opcode, "call.") }
+func callOp() *isa.Op { return isa.LookupOp("call") }
+
+func isCall(opcode string) bool {
+	op := isa.Lookup(opcode).Op
+	return op != nil && op.Action == isa.DoCall
+}
 
 // A stem is the first word of one or more ops. The rest of their names complete as modifiers.
 type stem struct {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
 
 const (
@@ -153,7 +154,7 @@ func (c *completer) itemFor(symbol index.Symbol) Item {
 		item.Kind = RegisterItem
 	case isLabel(symbol):
 		item.Kind = LabelItem
-	case isFunction(symbol):
+	case sem.IsFunction(symbol):
 		item.Kind = FunctionItem
 		if name := mangled.Display(symbol.Name()); name != symbol.Name() {
 			item.Detail = name

@@ -5,9 +5,9 @@ import (
 	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
-	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -34,8 +34,8 @@ func compact(n syntax.Node) string {
 // attributesOf returns what stands before the names of a Variable: ".shared .align 4 .b8".
 func attributesOf(variable syntax.Node) string {
 	var words []string
-	for part := variable.First(); part.Exists() && part.Kind() != syntax.Declarator; part = part.Next() {
-		words = append(words, compact(part))
+	for word := range (sem.Declaration{Node: variable}).Words() {
+		words = append(words, compact(word.Node))
 	}
 	return strings.Join(words, " ")
 }
@@ -44,12 +44,12 @@ func attributesOf(variable syntax.Node) string {
 func declarationOf(symbol index.Symbol) string {
 	declaration := symbol.Declaration()
 	switch {
-	case isFunction(symbol):
+	case sem.IsFunction(symbol):
 		return headerOf(declaration)
 	case symbol.Kind() == index.Label:
 		return symbol.Name() + ":"
 	case isLabel(symbol):
-		return symbol.Name() + ": " + compact(declaration.Next())
+		return symbol.Name() + ": " + compact(sem.DirectiveOf(symbol).Node)
 	default:
 		return attributesOf(declaration) + " " + compact(symbol.Declarator())
 	}
@@ -93,12 +93,12 @@ func typeOf(symbol index.Symbol) string {
 	if symbol.Space() == "" {
 		return symbol.Kind().String()
 	}
-	return symbol.Space() + " " + check.ShapeOf(symbol).String()
+	return symbol.Space() + " " + sem.ShapeOf(symbol).String()
 }
 
 // sizeOf words the size of a variable. It is empty if that is unknown.
 func sizeOf(symbol index.Symbol) string {
-	shape := check.ShapeOf(symbol)
+	shape := sem.ShapeOf(symbol)
 	switch bytes := shape.Bytes(); {
 	case bytes <= 0 || shape.Type.Class() == isa.Opaque || shape.Type == isa.Pred:
 		return ""

@@ -6,28 +6,28 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 // encodedOperand returns the operand that holds a little program, or the zero Node.
-func encodedOperand(instruction check.Instruction) syntax.Node {
+func encodedOperand(instruction sem.Instruction) syntax.Node {
 	if instruction.Match == nil {
 		return syntax.Node{}
 	}
-	switch instruction.Spelling.Op.Name {
-	case "lop3":
-		return instruction.Operand("table")
-	case "prmt":
-		return instruction.Operand("c")
+	switch instruction.Match.Action {
+	case isa.DoLop3:
+		return instruction.Operand("table").Node
+	case isa.DoPrmt:
+		return instruction.Operand("c").Node
 	default:
 		return syntax.Node{}
 	}
 }
 
 // decode says what a lop3 or prmt computes, in terms of its own operands.
-func decode(instruction check.Instruction) Text {
+func decode(instruction sem.Instruction) Text {
 	encoded := encodedOperand(instruction)
 	if !encoded.IsConstant() {
 		return Text{}
@@ -36,11 +36,11 @@ func decode(instruction check.Instruction) Text {
 	if err != nil || value.IsFloat {
 		return Text{}
 	}
-	a, b := compact(instruction.Operand("a")), compact(instruction.Operand("b"))
-	if instruction.Spelling.Op.Name == "prmt" {
+	a, b := compact(instruction.Operand("a").Node), compact(instruction.Operand("b").Node)
+	if instruction.Match.Action == isa.DoPrmt {
 		return sentence("From the highest byte to the lowest, the result is %v.", code(permutation(instruction.Match, uint16(value.Int), a, b)))
 	}
-	sources := strings.NewReplacer("a", a, "b", b, "c", compact(instruction.Operand("c")))
+	sources := strings.NewReplacer("a", a, "b", b, "c", compact(instruction.Operand("c").Node))
 	return sentence("Computes %v.", code(sources.Replace(truthTables()[uint8(value.Int)].text)))
 }
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
-	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -31,15 +31,15 @@ type Document struct {
 
 // NewDocument returns the Document for a whole module.
 func NewDocument(ix *index.Index) Document {
-	return Document{Index: ix, Platform: check.Platform(ix, check.Options{})}
+	return Document{Index: ix, Platform: sem.NewModule(ix, sem.Options{}).Platform}
 }
 
 func (d Document) file() *syntax.File { return d.Index.File() }
 
 func (d Document) whole() syntax.Span { return d.file().Span() }
 
-func (d Document) matcher() *check.Matcher {
-	return check.NewMatcher(d.Index, check.Options{Version: d.Platform.Version, Target: d.Platform.Target, Fragment: d.Fragment})
+func (d Document) reader() *sem.Reader {
+	return sem.NewReader(sem.NewModule(d.Index, sem.Options{Version: d.Platform.Version, Target: d.Platform.Target}))
 }
 
 // lineOf returns the line of an offset as people count it.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -45,7 +46,7 @@ func (d Document) hintAfter(n, statement syntax.Node, kinds HintKinds) string {
 			return name
 		}
 	case kind == syntax.Directive && kinds.SourcePositions && n.Keyword() == ".loc" && !n.Broken():
-		if position, ok := d.locate(readPlace(n.First().Next())); ok && position.Line > 0 {
+		if position, ok := d.locate(sem.Directive{Node: n}.Loc().Position); ok && position.Line > 0 {
 			return printable(position.String())
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -123,11 +124,11 @@ func contentsOf(symbol index.Symbol) string {
 func (d Document) describeKeyword(keyword, parent syntax.Node) Text {
 	word := keyword.Text()
 	if parent.Kind() == syntax.Selector {
-		return Paragraphs(describeSelector(word), d.describeName(mention{parent.First(), parent, syntax.Node{}}))
+		return Paragraphs(describeSelector(word), d.describeName(mention{parent.Child(syntax.Name), parent, syntax.Node{}}))
 	}
 	text := d.describeWord(word)
 	if word == ".version" {
-		return Paragraphs(describeVersion(keyword.Next().Text()), text)
+		return Paragraphs(describeVersion(sem.Directive{Node: parent}.Argument(0).Text()), text)
 	}
 	return text
 }

@@ -2,6 +2,7 @@ package ide
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -24,7 +26,7 @@ func (d Document) hoverConstant(path []syntax.Node) Hover {
 		}
 	}
 	if statement.Keyword() == ".b8" {
-		if text := quoteBytes(appendBytes(nil, statement.First().Next())); text.Plain != "" {
+		if text := quoteBytes(appendBytes(nil, sem.Directive{Node: statement}.Arguments(), 0)); text.Plain != "" {
 			return Hover{statement.Span(), text}
 		}
 	}
@@ -38,7 +40,7 @@ func (d Document) hoverConstant(path []syntax.Node) Hover {
 	}
 	text := describeConstant(path[i].Text(), value)
 	if statement.Kind() == syntax.Instruction {
-		instruction, _ := d.matcher().Match(statement)
+		instruction := d.reader().Instruction(statement)
 		if encodedOperand(instruction).Span() == path[i].Span() {
 			text = Paragraphs(decode(instruction), text)
 		}
@@ -102,12 +104,18 @@ func (d Document) describeString(symbol index.Symbol) Text {
 	if t := symbol.Type(); t != ".b8" && t != ".u8" && t != ".s8" {
 		return Text{}
 	}
-	return quoteBytes(appendBytes(nil, symbol.Declarator().Child(syntax.Initializer).Child(syntax.Vector).First()))
+	return quoteBytes(appendBytes(nil, symbol.Declarator().Child(syntax.Initializer).Child(syntax.Vector).Children(), 0))
 }
 
-// appendBytes evaluates a node and its later siblings. It returns nil if one is no byte.
-func appendBytes(bytes []byte, first syntax.Node) []byte {
-	for n := first; n.Exists() && len(bytes) < maxString; n = n.Next() {
+// appendBytes evaluates values, less the first skip. It returns nil if one is no byte.
+func appendBytes(bytes []byte, values iter.Seq[syntax.Node], skip int64) []byte {
+	for n := range values {
+		if skip--; skip >= 0 {
+			continue
+		}
+		if len(bytes) >= maxString {
+			break
+		}
 		value, err := n.Constant()
 		if err != nil || value.IsFloat || value.Int < math.MinInt8 || value.Int > math.MaxUint8 {
 			return nil

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 func (d Document) hoverOpcode(statement syntax.Node, offset int) Hover {
-	instruction, _ := d.matcher().Match(statement)
+	instruction := d.reader().Instruction(statement)
 	opcode, spelling := instruction.Opcode.Span(), instruction.Spelling
 	if spelling.Op == nil {
 		return Hover{opcode, describeOpFamily(instruction.Opcode.Text())}
@@ -115,7 +115,7 @@ func kindOf(operand *isa.Operand) string {
 	return text
 }
 
-func (d Document) describeModifier(instruction check.Instruction, word string) Text {
+func (d Document) describeModifier(instruction sem.Instruction, word string) Text {
 	op, m := instruction.Spelling.Op, instruction.Match
 	if !slices.Contains(op.Modifiers(), word) {
 		return Text{}

@@ -9,6 +9,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
 	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -71,7 +72,7 @@ func (d Document) Outline(ctx context.Context) ([]Entry, error) {
 		}
 	}
 	for section := range d.Index.Directives(".section") {
-		if name := section.First().Next(); name.Exists() {
+		if name := (sem.Directive{Node: section}).Argument(0); name.Exists() {
 			whole := section.Span()
 			whole.End = max(whole.End, d.Index.ScopeAt(whole.Start).Span().End)
 			entries = append(entries, Entry{Name: name.Text(), Display: name.Text(), Kind: SectionEntry, NameSpan: name.Span(), Whole: whole})
@@ -120,7 +121,7 @@ func entryFor(symbol index.Symbol) Entry {
 		entry.Display += fmt.Sprintf("<%d>", count)
 	}
 	switch {
-	case isFunction(symbol):
+	case sem.IsFunction(symbol):
 		entry.Kind = FunctionEntry
 		if !symbol.Declaration().HasBody() {
 			entry.Detail = "prototype"

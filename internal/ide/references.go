@@ -1,12 +1,13 @@
 package ide
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
-	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -45,37 +46,30 @@ func (d Document) Highlights(ctx context.Context, offset int) ([]Highlight, erro
 	}
 	near := syntax.Span{Start: max(0, offset-highlightReach), End: offset + highlightReach}
 	found, err := findMentions(ctx, d, r, near, func(m mention) mention { return m })
-	highlights, matcher := make([]Highlight, len(found)), d.matcher()
+	highlights, reader := make([]Highlight, len(found)), d.reader()
 	for i, m := range found {
 		highlights[i].Span = m.name.Span()
 		if m.statement.Kind() == syntax.Instruction && r.Space() != "" {
-			instruction, _ := matcher.Match(m.statement)
-			highlights[i].Access = accessTo(instruction, m.name.Span(), isRegister(r.Symbol))
+			highlights[i].Access = accessTo(reader.Instruction(m.statement), m.name.Span(), isRegister(r.Symbol))
 		}
 	}
 	return highlights, err
 }
 
-func accessTo(instruction check.Instruction, name syntax.Span, isRegister bool) isa.Access {
-	if instruction.Spelling.Op != nil && instruction.Spelling.Op.Name == "call" {
-		if results := instruction.Opcode.Next(); results.Kind() == syntax.List && overlap(results.Span(), name) {
+func accessTo(instruction sem.Instruction, name syntax.Span, isRegister bool) isa.Access {
+	if isCall(instruction.Opcode.Text()) {
+		if overlap(instruction.Call().Results.Span(), name) {
 			return isa.Write
 		}
 		return isa.Read
 	}
-	if !isRegister && instruction.Match != nil && instruction.Match.Effects.Has(isa.Store) {
-		// Of several addresses, the first is the destination.
-		for operand := range instruction.Operands() {
-			if kind := operand.Kind(); kind == syntax.Address || kind == syntax.Element {
-				if overlap(operand.Span(), name) {
-					return isa.Write
-				}
-				break
-			}
+	for _, operand := range instruction.Operands() {
+		if !isRegister && operand.Want != nil && operand.Want.Memory != nil && overlap(operand.Span(), name) {
+			return cmp.Or(operand.Want.Memory.Access, isa.Read)
 		}
 	}
 	for use := range instruction.Names() {
-		if use.Name.Span() == name && use.Access != 0 {
+		if use.Span() == name && use.Access != 0 {
 			return use.Access
 		}
 	}

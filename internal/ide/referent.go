@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -132,10 +133,6 @@ func isRange(symbol index.Symbol) bool {
 
 func isRegister(symbol index.Symbol) bool { return symbol.Space() == ".reg" }
 
-func isFunction(symbol index.Symbol) bool {
-	return symbol.Kind() == index.Function || symbol.Kind() == index.Kernel
-}
-
 func isLabel(symbol index.Symbol) bool {
 	return index.Label <= symbol.Kind() && symbol.Kind() <= index.CallPrototype
 }
@@ -145,16 +142,9 @@ func isLinked(symbol index.Symbol) bool {
 	if symbol.Scope().Kind() != index.ModuleScope {
 		return false
 	}
-	declaration := symbol.Declaration()
-	if symbol.Space() == ".shared" && declaration.Attribute(".extern").Exists() && len(symbol.Dimensions()) > 0 && symbol.Dimensions()[0] == 0 {
-		return false // Dynamic shared memory, which the launch provides under any name.
-	}
-	for _, linkage := range [...]string{".visible", ".extern", ".weak", ".common"} {
-		if declaration.Attribute(linkage).Exists() {
-			return true
-		}
-	}
-	return false
+	linkage := sem.Declaration{Node: symbol.Declaration()}.Linkage()
+	// The launch provides dynamic shared memory under any name.
+	return linkage != "" && (linkage != ".extern" || symbol.Space() != ".shared" || !sem.ShapeOf(symbol).IsOpenArray())
 }
 
 // extent returns all the text of a symbol: a function with its body, a variable with its type.
@@ -162,7 +152,7 @@ func isLinked(symbol index.Symbol) bool {
 func extent(symbol index.Symbol) syntax.Span {
 	declaration := symbol.Declaration()
 	span := declaration.Span()
-	if isFunction(symbol) {
+	if sem.IsFunction(symbol) {
 		span.End = max(span.End, symbol.Body().Span().End)
 	} else if declarator := symbol.Declarator(); declarator.Exists() {
 		if declarator.Span() != declaration.Child(syntax.Declarator).Span() {

@@ -13,6 +13,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -129,11 +130,11 @@ func (p renaming) checkShorthands() error {
 		if statement.Keyword() != ".branchtargets" {
 			continue
 		}
-		for m := range mentions(statement) {
-			count, err := m.name.Next().First().Constant()
+		for entry, size := range (sem.Directive{Node: statement}).Targets() {
+			count, err := size.Constant()
 			for _, name := range [...]string{p.old.Name(), p.name} {
-				if stem, number, ok := index.SplitMember(name); err == nil && ok && stem == m.name.Text() && int64(number) < count.Int {
-					return fmt.Errorf("%s is one of the labels %s<%d> on line %d", name, stem, count.Int, p.lineOf(m.name.Span().Start))
+				if stem, number, ok := index.SplitMember(name); err == nil && ok && stem == entry.Text() && int64(number) < count.Int {
+					return fmt.Errorf("%s is one of the labels %s<%d> on line %d", name, stem, count.Int, p.lineOf(entry.Span().Start))
 				}
 			}
 		}

@@ -39,6 +39,9 @@ func (d Document) Selections(offset int) []syntax.Span {
 		}
 		grow(scope.Span())
 	}
+	if spans == nil { // In a banner.
+		return []syntax.Span{{Start: offset, End: offset}}
+	}
 	if len(spans) > maxSelections {
 		spans = append(spans[:maxSelections-1], spans[len(spans)-1])
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -48,14 +49,14 @@ func (d Document) Signatures(offset int) (SignatureHelp, bool) {
 		return d.callSignature(at, in)
 	}
 	help := SignatureHelp{ActiveSignature: -1, ActiveParameter: nesting(in.operands)[0].item}
-	written, fits := d.matcher().Match(at.statement)
+	written := d.reader().Instruction(at.statement)
 	for _, m := range usableMatches(in.opcode, d.Platform) {
 		for _, layout := range m.Layouts {
 			signature := signatureOf(m, layout)
 			if len(layout) == 0 || slices.ContainsFunc(help.Signatures, signature.sameOperands) {
 				continue
 			}
-			isWritten := fits && m == written.Match && slices.Equal(layout, written.Layout)
+			isWritten := written.Fits && m == written.Match && slices.Equal(layout, written.Layout)
 			if len(layout) > help.ActiveParameter && (isWritten || help.ActiveSignature < 0) {
 				help.ActiveSignature = len(help.Signatures)
 			}
@@ -75,7 +76,7 @@ func signatureOf(m *isa.Match, layout []*isa.Operand) Signature {
 	signature, separator := Signature{Label: m.String()}, " "
 	for _, operand := range layout {
 		label := operand.String()
-		if m.Form.Op.Name == "call" && (label == "results" || label == "arguments") {
+		if m.Action == isa.DoCall && (label == "results" || label == "arguments") {
 			label = "(" + label + ")"
 		}
 		signature.addParameter(separator, label, join("; ", describeOperand(m, operand)...))
@@ -101,7 +102,7 @@ func (d Document) callSignature(at cursor, in partialInstruction) (SignatureHelp
 			return SignatureHelp{[]Signature{signature}, 0, levels[1].item}, true
 		}
 	}
-	call := isa.Lookup("call").Matches[0]
+	call := isa.Lookup(callOp().Name).Matches[0]
 	signature := signatureOf(call, call.Operands)
 	signature.Doc = Prose(call.Form.Op.Doc)
 	active := levels[0].item
@@ -113,12 +114,12 @@ func (d Document) callSignature(at cursor, in partialInstruction) (SignatureHelp
 
 // calledHeader returns the header of a function, or the .callprototype that a call through a register names.
 func (d Document) calledHeader(at cursor, name string) syntax.Node {
-	if function, ok := at.scope.Lookup(name, at.offset); ok && isFunction(function) {
+	if function, ok := at.scope.Lookup(name, at.offset); ok && sem.IsFunction(function) {
 		return function.Declaration()
 	}
 	for m := range mentions(at.statement) {
 		if prototype, ok := d.lookup(m); ok && prototype.Kind() == index.CallPrototype {
-			return prototype.Declaration().Next()
+			return sem.DirectiveOf(prototype).Node
 		}
 	}
 	return syntax.Node{}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
 	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -39,29 +40,18 @@ func (d Document) SourceAt(offset int) (position SourcePosition, origin syntax.S
 		position.File = fileNameOf(statement)
 		return position, origin, position.File != ""
 	case ".loc":
-		numbers := statement.First().Next()
-		if inlinedAt := statement.Attribute("inlined_at"); inlinedAt.Exists() && offset >= inlinedAt.Span().Start {
-			numbers, origin.Start = inlinedAt.Next(), inlinedAt.Span().Start
+		loc := sem.Directive{Node: statement}.Loc()
+		if loc.Call.Start > 0 && offset >= loc.Call.Start {
+			loc.Position, origin = loc.InlinedAt, loc.Call
 		}
-		position, ok = d.locate(readPlace(numbers))
+		position, ok = d.locate(loc.Position)
 	}
 	return position, origin, ok
 }
 
-// A place is the numbers of a file, a line and a column.
-type place [3]int64
-
-func readPlace(first syntax.Node) (p place) {
-	for i := range p {
-		value, _ := first.Constant() // A missing number reads as 0, which is unknown.
-		p[i], first = value.Int, first.Next()
-	}
-	return p
-}
-
-func (d Document) locate(p place) (SourcePosition, bool) {
-	name := fileNameOf(d.Index.SourceFile(p[0]))
-	return SourcePosition{name, int(p[1]), int(p[2])}, name != ""
+func (d Document) locate(p sem.Position) (SourcePosition, bool) {
+	name := fileNameOf(d.Index.SourceFile(p.File))
+	return SourcePosition{name, int(p.Line), int(p.Column)}, name != ""
 }
 
 func fileNameOf(file syntax.Node) string {
@@ -75,9 +65,9 @@ func (d Document) describeFile(file syntax.Node) Text {
 		return Text{}
 	}
 	facts := []Text{sentence("Source file %v.", code(clip(name, 2*maxQuoted)))}
-	if stamp := readPlace(file.Child(syntax.String).Next()); stamp[0] > 0 {
+	if directive := (sem.Directive{Node: file}); directive.Integer(2) > 0 {
 		facts = append(facts, sentence("It was last changed on %v UTC, and had %v.",
-			time.Unix(stamp[0], 0).UTC().Format(time.DateTime), phrase.Counted(stamp[1], "byte")))
+			time.Unix(directive.Integer(2), 0).UTC().Format(time.DateTime), phrase.Counted(directive.Integer(3), "byte")))
 	}
 	if d.SourceLine != nil {
 		if _, err := d.SourceLine(SourcePosition{File: name}); err != nil {
@@ -91,23 +81,24 @@ func (d Document) describeFile(file syntax.Node) Text {
 const maxFrames = 64
 
 // describeLoc shows the source line of a .loc, and then that of each call which it was inlined at.
-func (d Document) describeLoc(loc, hovered syntax.Node) Text {
+func (d Document) describeLoc(statement, hovered syntax.Node) Text {
 	var frames, troubles []Text
-	at := readPlace(loc.First().Next())
+	loc := sem.Directive{Node: statement}.Loc()
+	at := loc.Position
 	for len(frames) < maxFrames {
-		frame, trouble := d.describeFrame(at, d.inlinedFunction(loc))
+		frame, trouble := d.describeFrame(at, d.inlinedFunction(loc.Function))
 		if len(frames) > 0 {
 			frame = sentence("inlined at %v", frame)
 		}
 		if frames = append(frames, frame); !slices.Contains(troubles, trouble) {
 			troubles = append(troubles, trouble)
 		}
-		inlinedAt := loc.Attribute("inlined_at")
-		if !inlinedAt.Exists() {
+		if loc.Call.Start == 0 {
 			break
 		}
-		at = readPlace(inlinedAt.Next())
-		loc = d.earlierLoc(at, loc)
+		at = loc.InlinedAt
+		statement = d.earlierLoc(at, statement)
+		loc = sem.Directive{Node: statement}.Loc()
 	}
 	frames = []Text{divided(frames)}
 	// One message is enough where a whole toolkit is missing.
@@ -120,11 +111,11 @@ func (d Document) describeLoc(loc, hovered syntax.Node) Text {
 	return Paragraphs(frames...)
 }
 
-func (d Document) describeFrame(at place, function string) (frame, trouble Text) {
+func (d Document) describeFrame(at sem.Position, function string) (frame, trouble Text) {
 	position, declared := d.locate(at)
 	if !declared {
-		position.File = fmt.Sprint("file ", at[0])
-		trouble = sentence("No %v has the number %v.", code(".file"), at[0])
+		position.File = fmt.Sprint("file ", at.File)
+		trouble = sentence("No %v has the number %v.", code(".file"), at.File)
 	}
 	frame = code(position.String())
 	if function != "" {
@@ -158,13 +149,13 @@ func languageOf(file string) string {
 
 // earlierLoc returns the nearest .loc for a place before another in the same
 // function, or the zero Node. An inlined_at refers to that one.
-func (d Document) earlierLoc(at place, later syntax.Node) syntax.Node {
+func (d Document) earlierLoc(at sem.Position, later syntax.Node) syntax.Node {
 	file, end := d.file(), later.Span().Start
 	start := d.Index.ScopeAt(end).Outermost().Span().Start
 	for i := file.ChunkAt(end); i >= file.ChunkAt(start); i-- {
 		var nearest syntax.Node
 		for s := file.Chunk(i).First(); s.Exists() && s.Span().Start < end; s = s.Next() {
-			if s.Keyword() == ".loc" && s.Span().Start >= start && readPlace(s.First().Next()) == at {
+			if s.Keyword() == ".loc" && s.Span().Start >= start && (sem.Directive{Node: s}).Loc().Position == at {
 				nearest = s
 			}
 		}
@@ -176,19 +167,15 @@ func (d Document) earlierLoc(at place, later syntax.Node) syntax.Node {
 }
 
 // inlinedFunction returns the name that the function_name of a .loc points at, or "".
-func (d Document) inlinedFunction(loc syntax.Node) string {
-	symbol := loc.Attribute("function_name").Next()
-	var skip syntax.Constant
-	if symbol.Kind() == syntax.Binary {
-		symbol = symbol.First()
-		skip, _ = symbol.Next().Constant() // A broken offset reads as 0.
+func (d Document) inlinedFunction(function sem.Operand) string {
+	if label, ok := d.Index.DebugLabel(function.Base().Text()); ok {
+		return d.debugString(label.Declaration().Span().End, function.Offset())
 	}
-	if label, ok := d.Index.DebugLabel(symbol.Text()); ok && symbol.Exists() {
-		return d.debugString(label.Declaration().Span().End, skip.Int)
-	}
-	if symbol.Kind() == syntax.Keyword {
+	// The name of a section may stand for its start.
+	for word := range function.Node.Words() {
 		for section := range d.Index.Directives(".section") {
-			if section.First().Next().Text() == symbol.Text() {
+			if word.Kind == syntax.Keyword && (sem.Directive{Node: section}).Argument(0).Text() == word.Text {
+				skip, _ := function.Node.Child(syntax.Integer).Constant() // No offset reads as 0.
 				return d.debugString(section.Span().End, skip.Int)
 			}
 		}
@@ -206,11 +193,8 @@ func (d Document) debugString(offset int, skip int64) string {
 		if s.Keyword() != ".b8" || len(text) >= maxString {
 			break
 		}
-		first := s.First().Next()
-		for ; skip > 0 && first.Exists(); skip-- {
-			first = first.Next()
-		}
-		text = appendBytes(text, first)
+		text = appendBytes(text, sem.Directive{Node: s}.Arguments(), skip)
+		skip -= int64(s.NumChildren() - 1)
 		if end := bytes.IndexByte(text, 0); end >= 0 {
 			return string(text[:end])
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -117,7 +118,7 @@ func (t *tokenizer) name(m mention) {
 	}
 	kind, traits := VariableToken, Traits(0)
 	switch {
-	case isFunction(symbol):
+	case sem.IsFunction(symbol):
 		kind = FunctionToken
 	case isLabel(symbol):
 		kind = LabelToken

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
-	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/internal/toolchain"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -20,7 +20,7 @@ func (s *Source) Assemble(ctx context.Context, options toolchain.Options) (*Defe
 	var fresh []diag.Finding
 	results := make([]toolchain.Result, len(s.modules))
 	for i, module := range s.Modules() {
-		target := check.Platform(module, check.Options{}).Target
+		target := sem.NewModule(module, sem.Options{}).Platform.Target
 		if target == 0 || s.requireText() != nil {
 			continue // Findings tells the user why.
 		}
