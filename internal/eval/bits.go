@@ -139,21 +139,23 @@ func prmtSelector(m *isa.Match) func(c uint64) uint16 {
 	return func(c uint64) uint16 { return uint16(c) }
 }
 
-func permute(bytes uint64, selector uint16) (word uint64) {
-	for place := 0; place < 32; place, selector = place+8, selector>>4 {
-		// The top bit of a nibble turns the shift by 0 into one by 7, which spreads the sign.
-		word |= uint64(uint8(int8(bytes>>(selector&7*8))>>(selector>>3&1*7))) << place
-	}
-	return word
+func permute(bytes uint64, selector uint16) uint64 {
+	// The top bit of a nibble turns a shift by 0 into one by 7, which spreads the sign.
+	byteBy := func(nibble uint16) uint64 { return uint64(uint8(int8(bytes>>(nibble&7*8)) >> (nibble >> 3 & 1 * 7))) }
+	return byteBy(selector) | byteBy(selector>>4)<<8 | byteBy(selector>>8)<<16 | byteBy(selector>>12)<<24
 }
 
 func (s statement) lop3() Func {
 	combine := s.combiner()
 	return func(out, in []*Row) {
+		var entries [8]uint64
+		for n := range entries {
+			entries[n] = -(in[3][0] >> n & 1) // The table is a constant.
+		}
 		for i := range out[0] {
-			a, b, c, table := in[0][i], in[1][i], in[2][i], in[3][i]
-			byC := func(entries uint64) uint64 { return pick(c, -(entries >> 1 & 1), -(entries & 1)) }
-			d := pick(a, pick(b, byC(table>>6), byC(table>>4)), pick(b, byC(table>>2), byC(table)))
+			a, b, c := in[0][i], in[1][i], in[2][i]
+			byC := func(n int) uint64 { return pick(c, entries[n+1], entries[n]) }
+			d := pick(a, pick(b, byC(6), byC(4)), pick(b, byC(2), byC(0)))
 			if len(out) > 1 {
 				out[1][i] = combine.apply(uint32(d) != 0, in[4][i])
 			}

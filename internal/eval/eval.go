@@ -14,7 +14,7 @@ type Row [32]uint64
 //
 // out holds the written operands and in the read ones, in their order. Each element of a vector and each half of
 // a pair is a row, sinks included. A 128-bit value is two rows, the low one first. The carry flag is the last row
-// where the instruction has that effect. A row may be in both lists.
+// where the instruction has that effect. A row may be in both lists. The table of lop3 is read from lane 0.
 //
 // The bits of a source above its type are ignored, and those of a result may be anything. But a predicate is exactly
 // 0 or 1, and cvt extends its result to 64 bits: with its sign if it is a signed integer, and otherwise with zeros.

@@ -94,7 +94,7 @@ func (s statement) scalarFloating(to *result, x, y, z source) lane {
 	case isa.DoAdd:
 		return func(a, b, _, _ uint64) uint64 { return to.finish(to.Add(x.value(a), y.value(b), to.mode)) }
 	case isa.DoSub:
-		return func(a, b, _, _ uint64) uint64 { return to.finish(to.FMA(-1, y.value(b), x.value(a), to.mode)) }
+		return func(a, b, _, _ uint64) uint64 { return to.finish(to.Sub(x.value(a), y.value(b), to.mode)) }
 	case isa.DoMul:
 		if x.Format == to.Format && y.Format != to.Format && to.Sign() == 1<<15 { // One kind of half is converted to the other first.
 			return func(a, b, _, _ uint64) uint64 { return to.Mul(x.value(a), to.Decode(to.Encode(y.value(b))), to.mode) }
@@ -112,8 +112,8 @@ func (s statement) scalarFloating(to *result, x, y, z source) lane {
 		byReciprocal := s.Has("approx")
 		return func(a, b, _, _ uint64) uint64 {
 			divisor := y.value(b)
-			if byReciprocal && math.Abs(divisor) > 0x1p126 { // The reciprocal is subnormal, and is flushed.
-				divisor *= math.Inf(1)
+			if byReciprocal {
+				divisor = coarseDivisor(divisor)
 			}
 			return to.finish(to.Div(x.value(a), divisor, to.mode))
 		}
@@ -147,29 +147,8 @@ func (s statement) scalarFloating(to *result, x, y, z source) lane {
 	if x.flushes && x.Format == float.F64 {
 		return onHighWord(reciprocalRoot)
 	}
-	function := approximations[s.Action]
+	function := functions[s.Action]
 	return func(a, _, _, _ uint64) uint64 { return to.round(function(x.value(a))) }
-}
-
-// approximations holds the functions that a GPU only approximates. We give the rounded true value.
-var approximations = map[isa.Action]func(float64) float64{
-	isa.DoRsqrt: reciprocalRoot, isa.DoSin: math.Sin, isa.DoCos: math.Cos, isa.DoEx2: math.Exp2, isa.DoTanh: math.Tanh,
-	isa.DoLg2: func(x float64) float64 { return math.Log(x) / math.Ln2 }, // math.Log2 loses digits just above 1.
-}
-
-func reciprocalRoot(x float64) float64 {
-	return float.F64.Decode(float.F64.Div(1, float.F64.Decode(float.F64.Sqrt(x, float.Nearest)), float.Nearest))
-}
-
-// onHighWord makes the coarse approximations that read and write only the high half of a double.
-func onHighWord(function func(float64) float64) lane {
-	return func(a, _, _, _ uint64) uint64 {
-		x := function(math.Float64frombits(float.F64.Flush(a &^ ones(32))))
-		if math.IsNaN(x) {
-			return 0x7FFFFFFF << 32
-		}
-		return float.F64.Flush((math.Float64bits(x) + 1<<31) &^ ones(32))
-	}
 }
 
 func isOutOfBounds(half uint64) bool { return half&0x7FFF == float.OutOfBounds }

@@ -17,11 +17,8 @@ func Fold(m *isa.Match, layout []*isa.Operand, shapes []Shape, sources ...uint64
 	if len(sources) != len(read) {
 		return nil, false
 	}
-	rows := scratch.Get().(*[]*Row)
+	rows := borrow(len(written) + len(read))
 	defer scratch.Put(rows)
-	for len(*rows) < len(written)+len(read) {
-		*rows = append(*rows, new(Row))
-	}
 	out, in := (*rows)[:len(written)], (*rows)[len(written):][:len(read)]
 	for i, row := range in {
 		row[0] = sources[i]
@@ -34,6 +31,15 @@ func Fold(m *isa.Match, layout []*isa.Operand, shapes []Shape, sources ...uint64
 }
 
 var scratch = sync.Pool{New: func() any { return new([]*Row) }}
+
+// borrow returns at least n rows, which go back to scratch.
+func borrow(n int) *[]*Row {
+	rows := scratch.Get().(*[]*Row)
+	for len(*rows) < n {
+		*rows = append(*rows, new(Row))
+	}
+	return rows
+}
 
 // widths returns how many bits count in each row of a Func.
 func (s statement) widths() (written, read []uint) {

@@ -1,7 +1,9 @@
 package eval
 
 import (
+	"flag"
 	"iter"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -40,13 +42,32 @@ func TestEveryPureForm(t *testing.T) {
 			if !ok {
 				continue
 			}
-			rounds := 1
-			if s.quick() != nil {
-				rounds = 40
+			checkContract(t, random, s, f)
+		}
+	}
+}
+
+func TestQuickLoopsEqualTheDefinitions(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	best := hot
+	defer func() { hot = best }()
+	for m := range matches(isPure) {
+		for s := range statements(m) {
+			for _, hot = range []loops{portable, best} {
+				for f, n := s.quick(), 0; f != nil && n < *rounds; n++ {
+					checkContract(t, random, s, f)
+				}
 			}
-			for range rounds {
-				checkContract(t, random, s, f)
-			}
+		}
+	}
+}
+
+var rounds = flag.Int("rounds", 30, "how many random rows each quick loop gets")
+
+func TestExp2(t *testing.T) {
+	for x := -160.0; x < 140; x += 0.0137 {
+		if got, want := exp2(x), math.Exp2(x); math.Abs(got-want) > want*1e-15 {
+			t.Fatalf("2^%v is %v, want %v", x, got, want)
 		}
 	}
 }
@@ -68,10 +89,18 @@ func TestOnlyPureFormsCompile(t *testing.T) {
 func checkContract(t *testing.T, random *rand.Rand, s statement, f Func) {
 	written, read := s.widths()
 	want, got, clean, dirty := rows(len(written)), rows(len(written)), rows(len(read)), rows(len(read))
-	format := float.Of(s.layout[len(s.layout)-1].Type)
+	typ := s.layout[1].Type
+	format := float.Of(typ)
+	// One subnormal source would send a whole row of .ftz the long way.
+	flushes := format != nil && random.IntN(2) == 0
 	for i, width := range read {
 		for lane := range clean[i] {
 			bits := sample(random, width, format)
+			if count, _ := elements(typ); count == 2 {
+				bits = sample(random, (width+1)/2, format)<<(width/2) | sample(random, (width+1)/2, format)&ones(width/2)
+			} else if flushes {
+				bits = format.Flush(bits)
+			}
 			if i > 0 && random.IntN(8) == 0 {
 				bits = clean[0][lane]
 			}
@@ -223,7 +252,7 @@ var timed = []string{
 	"and.b32 0, 0, 0", "or.pred 0, 0, 0", "min.s32 0, 0, 0", "setp.lt.s32 0, 0, 0", "selp.b32 0, 0, 0, 0", "cvt.s64.s32 0, 0",
 	"div.u32 0, 0, 0", "bfe.u32 0, 0, 0, 0", "prmt.b32 0, 0, 0, 0", "lop3.b32 0, 0, 0, 0, 0",
 	"add.f32 0, 0, 0", "fma.rn.f32 0, 0, 0, 0", "fma.rn.ftz.f32 0, 0, 0, 0", "fma.rz.f32 0, 0, 0, 0", "max.f32 0, 0, 0", "setp.lt.f32 0, 0, 0",
-	"ex2.approx.ftz.f32 0, 0", "add.f64 0, 0, 0", "fma.rn.f64 0, 0, 0, 0", "fma.rz.f64 0, 0, 0, 0", "fma.rn.f16x2 0, 0, 0, 0",
+	"ex2.approx.ftz.f32 0, 0", "add.f64 0, 0, 0", "fma.rn.f64 0, 0, 0, 0", "fma.rz.f64 0, 0, 0, 0", "fma.rn.f16x2 0, 0, 0, 0", "mul.f32x2 0, 0, 0",
 	"cvt.rn.f16.f32 0, 0", "cvt.f32.f16 0, 0", "cvt.rn.bf16x2.f32 0, 0, 0", "cvt.rzi.s32.f32 0, 0", "cvt.rn.satfinite.e4m3x2.f32 0, 0, 0",
 }
 

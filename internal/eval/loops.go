@@ -1,56 +1,135 @@
 package eval
 
-import "math"
+import (
+	"math"
 
-// The hottest loops. They are variables so that a processor with vector instructions can replace them.
-var (
-	addRows      Func = func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return a + b }) }
-	subtractRows Func = func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return a - b }) }
-	andRows      Func = func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return a & b }) }
-	orRows       Func = func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return a | b }) }
-	xorRows      Func = func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return a ^ b }) }
-	shiftLeft    Func = func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return a << word(b) }) }
-	selectRows   Func = func(out, in []*Row) { each3(out, in, func(a, b, c uint64) uint64 { return pick(-(c & 1), a, b) }) }
-	keepLowBit   Func = func(out, in []*Row) { each1(out, in, func(a uint64) uint64 { return a & 1 }) }
+	"github.com/ptx-lsp/ptx-lsp/internal/float"
+)
 
-	// These read 32 bits of each factor, or of what they shift.
-	multiplySigned      Func = func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return signed(a) * signed(b) }) }
-	multiplyUnsigned    Func = func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return word(a) * word(b) }) }
-	multiplyAddSigned   Func = func(out, in []*Row) { each3(out, in, func(a, b, c uint64) uint64 { return signed(a)*signed(b) + c }) }
-	multiplyAddUnsigned Func = func(out, in []*Row) { each3(out, in, func(a, b, c uint64) uint64 { return word(a)*word(b) + c }) }
-	shiftRightSigned    Func = func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return uint64(int32(a) >> word(b)) }) }
-	shiftRightUnsigned  Func = func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return word(a) >> word(b) }) }
+// loops holds the hottest loops, which a processor with vector instructions replaces.
+type loops struct {
+	add, subtract, and, or, xor, shiftLeft, choose, lowBit Func
 
-	addSingles Func = func(out, in []*Row) {
+	// These read 32 bits of each factor, and of what they shift or extend.
+	multiplySigned, multiplyUnsigned, multiplyAddSigned, multiplyAddUnsigned Func
+	shiftRightSigned, shiftRightUnsigned, extendSigned, extendUnsigned       Func
+
+	addSingles, subtractSingles, multiplySingles, fmaSingles, toHalves, fromHalves Func
+	addDoubles, subtractDoubles, multiplyDoubles, fmaDoubles                       Func
+
+	// These compare the bits in mask, without a sign but after an XOR with flip. If opposite is 1, they negate the result.
+	equal, less func(d, a, b *Row, mask, flip, opposite uint64)
+
+	hasSubnormal func(singles *Row) bool
+}
+
+// hot holds the best loops for this processor.
+var hot = vectorLoops(portable)
+
+var portable = loops{
+	add:       func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return a + b }) },
+	subtract:  func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return a - b }) },
+	and:       func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return a & b }) },
+	or:        func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return a | b }) },
+	xor:       func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return a ^ b }) },
+	shiftLeft: func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return a << word(b) }) },
+	choose:    func(out, in []*Row) { each3(out, in, func(a, b, c uint64) uint64 { return pick(-(c & 1), a, b) }) },
+	lowBit:    func(out, in []*Row) { each1(out, in, func(a uint64) uint64 { return a & 1 }) },
+
+	multiplySigned:      func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return signed(a) * signed(b) }) },
+	multiplyUnsigned:    func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return word(a) * word(b) }) },
+	multiplyAddSigned:   func(out, in []*Row) { each3(out, in, func(a, b, c uint64) uint64 { return signed(a)*signed(b) + c }) },
+	multiplyAddUnsigned: func(out, in []*Row) { each3(out, in, func(a, b, c uint64) uint64 { return word(a)*word(b) + c }) },
+	shiftRightSigned:    func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return uint64(int32(a) >> word(b)) }) },
+	shiftRightUnsigned:  func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return word(a) >> word(b) }) },
+	extendSigned:        func(out, in []*Row) { each1(out, in, signed) },
+	extendUnsigned:      func(out, in []*Row) { each1(out, in, word) },
+
+	addSingles: func(out, in []*Row) {
 		each2(out, in, func(a, b uint64) uint64 { return singleBits(single(a) + single(b)) })
-	}
-	subtractSingles Func = func(out, in []*Row) {
+	},
+	subtractSingles: func(out, in []*Row) {
 		each2(out, in, func(a, b uint64) uint64 { return singleBits(single(a) - single(b)) })
-	}
-	multiplySingles Func = func(out, in []*Row) {
+	},
+	multiplySingles: func(out, in []*Row) {
 		each2(out, in, func(a, b uint64) uint64 { return singleBits(single(a) * single(b)) })
-	}
-	fmaSingles Func = fmaThroughDoubles
+	},
+	fmaSingles: func(out, in []*Row) {
+		d, a, b, c := out[0], in[0], in[1], in[2]
+		for i := range d {
+			// Rounding twice is wrong only if the first time ends on a tie of the second.
+			x, y, z := float64(single(a[i])), float64(single(b[i])), float64(single(c[i]))
+			sum := float64(x*y) + z
+			const dropped, smallestNormal = 1<<29 - 1, (1023 - 126) << 52
+			if bits := math.Float64bits(sum); bits&dropped == dropped/2+1 || bits<<1-1 < smallestNormal<<1 {
+				d[i] = float.F32.FMA(x, y, z, float.Nearest)
+			} else {
+				d[i] = singleBits(float32(sum))
+			}
+		}
+	},
+	toHalves: func(out, in []*Row) { each1(out, in, toHalf) },
+	fromHalves: func(out, in []*Row) {
+		table := halves(float.F16)
+		each1(out, in, func(a uint64) uint64 { return singleBits(table[uint16(a)]) })
+	},
 
-	// These compare the bits in mask, as unsigned numbers after an XOR with flip. opposite is 1 to negate the result.
-	equalRows = func(d, a, b *Row, mask, opposite uint64) {
+	addDoubles: func(out, in []*Row) {
+		each2(out, in, func(a, b uint64) uint64 { return doubleBits(double(a)+double(b), a, b, 0) })
+	},
+	subtractDoubles: func(out, in []*Row) {
+		each2(out, in, func(a, b uint64) uint64 { return doubleBits(double(a)-double(b), a, b, 0) })
+	},
+	multiplyDoubles: func(out, in []*Row) {
+		each2(out, in, func(a, b uint64) uint64 { return doubleBits(double(a)*double(b), a, b, 0) })
+	},
+	fmaDoubles: func(out, in []*Row) {
+		each3(out, in, func(a, b, c uint64) uint64 { return doubleBits(math.FMA(double(a), double(b), double(c)), a, b, c) })
+	},
+
+	equal: func(d, a, b *Row, mask, _, opposite uint64) {
 		for i := range d {
 			d[i] = bit((a[i]^b[i])&mask == 0) ^ opposite
 		}
-	}
-	lessRows = func(d, a, b *Row, mask, flip, opposite uint64) {
+	},
+	less: func(d, a, b *Row, mask, flip, opposite uint64) {
 		for i := range d {
 			d[i] = bit(a[i]&mask^flip < b[i]&mask^flip) ^ opposite
 		}
-	}
-)
+	},
 
-func single(bits uint64) float32 { return math.Float32frombits(uint32(bits)) }
-
-// singleBits makes every NaN the canonical one.
-func singleBits(x float32) uint64 {
-	if x != x {
-		return 0x7FFFFFFF
-	}
-	return uint64(math.Float32bits(x))
+	hasSubnormal: func(singles *Row) bool {
+		smallest := uint32(math.MaxUint32)
+		for _, bits := range singles {
+			smallest = min(smallest, uint32(bits)<<1-1) // This drops the sign, and makes zero the largest.
+		}
+		return smallest < 1<<24-1
+	},
 }
+
+// The compiler inlines these three together with their operation, which gives each caller a loop of its own.
+
+func each1(out, in []*Row, op func(a uint64) uint64) {
+	d, a := out[0], in[0]
+	for i := range d {
+		d[i] = op(a[i])
+	}
+}
+
+func each2(out, in []*Row, op func(a, b uint64) uint64) {
+	d, a, b := out[0], in[0], in[1]
+	for i := range d {
+		d[i] = op(a[i], b[i])
+	}
+}
+
+func each3(out, in []*Row, op func(a, b, c uint64) uint64) {
+	d, a, b, c := out[0], in[0], in[1], in[2]
+	for i := range d {
+		d[i] = op(a[i], b[i], c[i])
+	}
+}
+
+func word(x uint64) uint64 { return uint64(uint32(x)) }
+
+func signed(x uint64) uint64 { return uint64(int32(x)) }

@@ -12,38 +12,17 @@ func (s statement) quick() Func {
 	case s.Action == isa.DoMov:
 		return s.quickMove()
 	case s.Action == isa.DoSelp:
-		return selectRows
+		return hot.choose
 	case s.Action == isa.DoCvt:
 		return s.quickConvert(t, s.Types[1])
-	case count > 1 || len(s.Types) > 1:
+	case len(s.Types) > 1:
 		return nil
 	case isFloat(t):
 		return s.quickFloat(t)
+	case count > 1:
+		return nil
 	default:
 		return s.quickInteger(integerOf(t))
-	}
-}
-
-// The compiler inlines these three together with a function literal, which gives each caller a loop of its own.
-
-func each1(out, in []*Row, op func(a uint64) uint64) {
-	d, a := out[0], in[0]
-	for i := range d {
-		d[i] = op(a[i])
-	}
-}
-
-func each2(out, in []*Row, op func(a, b uint64) uint64) {
-	d, a, b := out[0], in[0], in[1]
-	for i := range d {
-		d[i] = op(a[i], b[i])
-	}
-}
-
-func each3(out, in []*Row, op func(a, b, c uint64) uint64) {
-	d, a, b, c := out[0], in[0], in[1], in[2]
-	for i := range d {
-		d[i] = op(a[i], b[i], c[i])
 	}
 }
 
@@ -55,7 +34,7 @@ func (s statement) quickMove() Func {
 	case s.Vector > 1 || width > 64:
 		return nil
 	case width == 1:
-		return keepLowBit
+		return hot.lowBit
 	case to == 0 && from == 0:
 		return func(out, in []*Row) { *out[0] = *in[0] }
 	case to == 0 && from == 2:
@@ -77,23 +56,23 @@ func (s statement) quickInteger(t integer) Func {
 	unused := 64 - t.width
 	switch s.Action {
 	case isa.DoAdd:
-		return addRows
+		return hot.add
 	case isa.DoSub:
-		return subtractRows
+		return hot.subtract
 	case isa.DoMulLo:
 		if t.width <= 32 {
-			return multiplyUnsigned
+			return hot.multiplyUnsigned
 		}
 		return func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return a * b }) }
 	case isa.DoMadLo:
 		if t.width <= 32 {
-			return multiplyAddUnsigned
+			return hot.multiplyAddUnsigned
 		}
 		return func(out, in []*Row) { each3(out, in, func(a, b, c uint64) uint64 { return a*b + c }) }
 	case isa.DoMulWide:
-		return forWords(t, multiplySigned, multiplyUnsigned)
+		return forWords(t, hot.multiplySigned, hot.multiplyUnsigned)
 	case isa.DoMadWide:
-		return forWords(t, multiplyAddSigned, multiplyAddUnsigned)
+		return forWords(t, hot.multiplyAddSigned, hot.multiplyAddUnsigned)
 	case isa.DoMulHi:
 		return forWords(t,
 			func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return signed(a) * signed(b) >> 32 }) },
@@ -111,21 +90,23 @@ func (s statement) quickInteger(t integer) Func {
 			})
 		}
 	case isa.DoAnd:
-		return quickLogic(andRows, t)
+		return quickLogic(hot.and, t)
 	case isa.DoOr:
-		return quickLogic(orRows, t)
+		return quickLogic(hot.or, t)
 	case isa.DoXor:
-		return quickLogic(xorRows, t)
+		return quickLogic(hot.xor, t)
 	case isa.DoNot:
 		all := ones(t.width)
 		return func(out, in []*Row) { each1(out, in, func(a uint64) uint64 { return ^a & all }) }
 	case isa.DoShl:
-		return shiftLeft
+		return hot.shiftLeft
 	case isa.DoShr:
-		if t.width == 64 && !t.signed {
-			return func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return a >> word(b) }) }
+		if t.width == 32 {
+			return forWords(t, hot.shiftRightSigned, hot.shiftRightUnsigned)
 		}
-		return forWords(t, shiftRightSigned, shiftRightUnsigned)
+		return func(out, in []*Row) {
+			each2(out, in, func(a, b uint64) uint64 { return t.shiftRight(a, uint(word(b))) })
+		}
 	case isa.DoSetp:
 		return s.quickSetp(t)
 	default:
@@ -145,17 +126,13 @@ func forWords(t integer, signed, unsigned Func) Func {
 	}
 }
 
-func word(x uint64) uint64 { return uint64(uint32(x)) }
-
-func signed(x uint64) uint64 { return uint64(int32(x)) }
-
 func quickLogic(wide Func, t integer) Func {
 	if t.width > 1 {
 		return wide
 	}
 	return func(out, in []*Row) {
 		wide(out, in)
-		keepLowBit(out, out)
+		hot.lowBit(out, out)
 	}
 }
 
@@ -178,10 +155,10 @@ func (s statement) quickSetp(t integer) Func {
 	all, flip := ones(t.width), bit(t.signed)<<(t.width-1)
 	switch r {
 	case equal:
-		return func(out, in []*Row) { equalRows(out[0], in[0], in[1], all, opposite) }
+		return func(out, in []*Row) { hot.equal(out[0], in[0], in[1], all, flip, opposite) }
 	case less:
-		return func(out, in []*Row) { lessRows(out[0], in[0], in[1], all, flip, opposite) }
+		return func(out, in []*Row) { hot.less(out[0], in[0], in[1], all, flip, opposite) }
 	default:
-		return func(out, in []*Row) { lessRows(out[0], in[1], in[0], all, flip, opposite) }
+		return func(out, in []*Row) { hot.less(out[0], in[1], in[0], all, flip, opposite) }
 	}
 }

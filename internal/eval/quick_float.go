@@ -14,6 +14,10 @@ func (s statement) quickFloat(t isa.Type) Func {
 		return nil
 	case t == isa.F64:
 		return s.quickDouble()
+	case t == isa.F32x2:
+		return s.quickPair()
+	case float.Of(t).Sign() == 1<<15:
+		return s.quickHalves(t)
 	case t != isa.F32:
 		return nil
 	}
@@ -25,44 +29,56 @@ func (s statement) quickFloat(t isa.Type) Func {
 	plain, flushesResult := s.plain(), s.Action != isa.DoSetp
 	return func(out, in []*Row) {
 		for _, row := range in {
-			if hasSubnormal(row) {
+			if hot.hasSubnormal(row) {
 				plain(out, in)
 				return
 			}
 		}
-		if f(out, in); flushesResult && hasSubnormal(out[0]) {
+		if f(out, in); flushesResult && hot.hasSubnormal(out[0]) {
 			each1(out, out, float.F32.Flush)
 		}
 	}
 }
 
-var hasSubnormal = func(row *Row) bool {
-	smallest := uint32(math.MaxUint32)
-	for _, bits := range row {
-		smallest = min(smallest, uint32(bits)<<1-1) // This drops the sign, and makes zero the largest.
+func single(bits uint64) float32 { return math.Float32frombits(uint32(bits)) }
+
+// singleBits makes every NaN the canonical one.
+func singleBits(x float32) uint64 {
+	if x != x {
+		return 0x7FFFFFFF
 	}
-	return smallest < 1<<24-1
+	return uint64(math.Float32bits(x))
 }
 
 func (s statement) quickSingle() Func {
 	switch s.Action {
 	case isa.DoAdd:
-		return addSingles
+		return hot.addSingles
 	case isa.DoSub:
-		return subtractSingles
+		return hot.subtractSingles
 	case isa.DoMul:
-		return multiplySingles
+		return hot.multiplySingles
 	case isa.DoFma:
-		return fmaSingles
+		return hot.fmaSingles
 	case isa.DoDiv, isa.DoDivFull:
 		if s.Has("approx") {
-			return nil
+			return func(out, in []*Row) {
+				each2(out, in, func(a, b uint64) uint64 { return singleBits(single(a) / float32(coarseDivisor(float64(single(b))))) })
+			}
 		}
 		return func(out, in []*Row) {
 			each2(out, in, func(a, b uint64) uint64 { return singleBits(single(a) / single(b)) })
 		}
 	case isa.DoRcp:
 		return func(out, in []*Row) { each1(out, in, func(a uint64) uint64 { return singleBits(1 / single(a)) }) }
+	case isa.DoSqrt, isa.DoRsqrt, isa.DoSin, isa.DoCos, isa.DoLg2, isa.DoEx2, isa.DoTanh:
+		function := functions[s.Action]
+		return func(out, in []*Row) {
+			// In one loop, each lane's conversion would wait for the register that holds the last lane's result.
+			each1(out, in, func(a uint64) uint64 { return math.Float64bits(float64(single(a))) })
+			each1(out, out, func(a uint64) uint64 { return math.Float64bits(function(double(a))) })
+			each1(out, out, func(a uint64) uint64 { return singleBits(float32(double(a))) })
+		}
 	case isa.DoNeg:
 		return func(out, in []*Row) { each1(out, in, func(a uint64) uint64 { return a ^ 1<<31 }) }
 	case isa.DoAbs:
@@ -96,113 +112,99 @@ func smaller(a, b, flip uint32) uint64 {
 	return singleBits(math.Float32frombits(math.Float32bits(x) ^ flip))
 }
 
-// fmaThroughDoubles rounds twice, which is wrong only if the first rounding ends on a tie of the second.
-func fmaThroughDoubles(out, in []*Row) {
-	each3(out, in, func(a, b, c uint64) uint64 {
-		x, y, z := float64(single(a)), float64(single(b)), float64(single(c))
-		sum := float64(x*y) + z
-		bits := math.Float64bits(sum)
-		const dropped, smallestNormal = 1<<29 - 1, (1023 - 126) << 52
-		if bits&dropped == dropped/2+1 || bits<<1-1 < smallestNormal<<1 {
-			return float.F32.FMA(x, y, z, float.Nearest)
+// quickPair runs the loop for singles on each half of an .f32x2.
+func (s statement) quickPair() Func {
+	f := s.quickSingle()
+	if f == nil || s.Has("ftz") {
+		return nil
+	}
+	return func(out, in []*Row) {
+		rows := borrow(len(in))
+		defer scratch.Put(rows)
+		high := (*rows)[:len(in)]
+		for i := range in {
+			each1(high[i:], in[i:], func(a uint64) uint64 { return a >> 32 })
 		}
-		return singleBits(float32(sum))
-	})
+		f(high[:1], high)
+		f(out, in)
+		for i, low := range out[0] {
+			out[0][i] = join(low, high[0][i])
+		}
+	}
 }
+
+// quickHalves computes a sum, product or fma of .f16 or .bf16 as a single.
+func (s statement) quickHalves(t isa.Type) Func {
+	if s.Has("ftz") || s.Has("relu") || s.Has("oob") {
+		return nil
+	}
+	// Each is a*b + c. The places 3 and up are those of the constants.
+	const one, minusOne, minusZero = 3, 4, 5
+	var places [3]int
+	switch s.Action {
+	case isa.DoAdd:
+		places = [3]int{1, one, 0}
+	case isa.DoSub:
+		places = [3]int{1, minusOne, 0}
+	case isa.DoMul:
+		places = [3]int{0, 1, minusZero}
+	case isa.DoFma:
+		places = [3]int{0, 1, 2}
+	default:
+		return nil
+	}
+	format, bits := float.Of(t), uint(t.Bits())
+	table := halves(format)
+	return func(out, in []*Row) {
+		d, a, b, c := out[0], in[0], in[1], in[len(in)-1]
+		terms := [...]float32{one: 1, minusOne: -1, minusZero: single(1 << 31)}
+		for i := range d {
+			var packed uint64
+			for at := uint(0); at < bits; at += 16 {
+				terms[0], terms[1], terms[2] = table[uint16(a[i]>>at)], table[uint16(b[i]>>at)], table[uint16(c[i]>>at)]
+				product, addend := float64(float64(terms[places[0]])*float64(terms[places[1]])), float64(terms[places[2]])
+				sum := float32(product + addend)
+				switch rounded := singleBits(sum); {
+				case rounded&0xFFF == 0 && (float64(sum)-product != addend || float64(sum)-addend != product):
+					packed |= format.Add(product, addend, float.Nearest) << at // An inexact single may have become a tie.
+				case format == float.F16:
+					packed |= toHalf(rounded) << at
+				default:
+					packed |= toBfloat(rounded) << at
+				}
+			}
+			d[i] = packed
+		}
+	}
+}
+
+func halves(format *float.Format) *[1 << 16]float32 { return (*[1 << 16]float32)(format.Table()) }
 
 func (s statement) quickDouble() Func {
-	double := math.Float64frombits
-	// Which NaN comes out depends on the host, so a NaN takes the long way.
-	settle := func(x float64, plain lane, a, b, c uint64) uint64 {
-		if x != x {
-			return plain(a, b, c, 0)
-		}
-		return math.Float64bits(x)
-	}
-	switch plain := s.floating(); s.Action {
+	switch s.Action {
 	case isa.DoAdd:
-		return func(out, in []*Row) {
-			each2(out, in, func(a, b uint64) uint64 { return settle(double(a)+double(b), plain, a, b, 0) })
-		}
+		return hot.addDoubles
 	case isa.DoSub:
-		return func(out, in []*Row) {
-			each2(out, in, func(a, b uint64) uint64 { return settle(double(a)-double(b), plain, a, b, 0) })
-		}
+		return hot.subtractDoubles
 	case isa.DoMul:
-		return func(out, in []*Row) {
-			each2(out, in, func(a, b uint64) uint64 { return settle(double(a)*double(b), plain, a, b, 0) })
-		}
+		return hot.multiplyDoubles
 	case isa.DoFma:
-		return func(out, in []*Row) {
-			each3(out, in, func(a, b, c uint64) uint64 { return settle(math.FMA(double(a), double(b), double(c)), plain, a, b, c) })
-		}
+		return hot.fmaDoubles
 	default:
 		return nil
 	}
 }
 
-func (s statement) quickConvert(to, from isa.Type) Func {
-	if to.IsInteger() && from.IsInteger() {
-		return quickResize(integerOf(to), integerOf(from))
+func double(bits uint64) float64 { return math.Float64frombits(bits) }
+
+// doubleBits makes a NaN that came from the given sources the same on every host.
+func doubleBits(x float64, a, b, c uint64) uint64 {
+	if x != x {
+		return nanFrom(a, b, c)
 	}
-	if mode, _ := choose(s.Match, modes); mode != float.Nearest || s.Has("rs") || s.Has("relu") || s.Has("satfinite") || s.Has("pzo") || s.Has("ftz") {
-		return nil
-	}
-	switch [2]isa.Type{to, from} {
-	case [2]isa.Type{isa.F32, isa.S32}:
-		return func(out, in []*Row) {
-			each1(out, in, func(a uint64) uint64 { return uint64(math.Float32bits(float32(int32(a)))) })
-		}
-	case [2]isa.Type{isa.F32, isa.U32}:
-		return func(out, in []*Row) {
-			each1(out, in, func(a uint64) uint64 { return uint64(math.Float32bits(float32(uint32(a)))) })
-		}
-	case [2]isa.Type{isa.F32, isa.F16}:
-		table := (*[1 << 16]float32)(float.F16.Table())
-		return func(out, in []*Row) { each1(out, in, func(a uint64) uint64 { return singleBits(table[uint16(a)]) }) }
-	case [2]isa.Type{isa.F32, isa.BF16}:
-		return func(out, in []*Row) { each1(out, in, func(a uint64) uint64 { return singleBits(single(a << 16)) }) }
-	case [2]isa.Type{isa.F16, isa.F32}:
-		return func(out, in []*Row) { each1(out, in, func(a uint64) uint64 { return toHalf(a) }) }
-	case [2]isa.Type{isa.BF16, isa.F32}:
-		return func(out, in []*Row) { each1(out, in, func(a uint64) uint64 { return toBfloat(a) }) }
-	case [2]isa.Type{isa.F16x2, isa.F32}:
-		return func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return toHalf(a)<<16 | toHalf(b) }) }
-	case [2]isa.Type{isa.BF16x2, isa.F32}:
-		return func(out, in []*Row) {
-			each2(out, in, func(a, b uint64) uint64 { return toBfloat(a)<<16 | toBfloat(b) })
-		}
-	default:
-		return nil
-	}
+	return math.Float64bits(x)
 }
 
-func quickResize(to, from integer) Func {
-	// Flipping the sign bit and subtracting it extends the sign, and does nothing if the bit is zero.
-	narrower := from
-	if to.width <= from.width {
-		narrower = to
-	}
-	kept, sign, all := ones(narrower.width), bit(narrower.signed)<<(narrower.width-1), to.extend(ones(64))
-	return func(out, in []*Row) { each1(out, in, func(a uint64) uint64 { return (a&kept ^ sign - sign) & all }) }
-}
-
-func toHalf(a uint64) uint64 {
-	size := a & (1<<31 - 1)
-	switch {
-	case size > 0x7F800000:
-		return 0x7FFF
-	case size < 0x38800000: // A subnormal half has the step of a single near 0.5.
-		size = uint64(math.Float32bits(single(size)+0.5)) - 0x3F000000
-	default:
-		size = min((size-0x38000000+0xFFF+size>>13&1)>>13, 0x7C00)
-	}
-	return a>>16&0x8000 | size
-}
-
-func toBfloat(a uint64) uint64 {
-	if a&(1<<31-1) > 0x7F800000 {
-		return 0x7FFF
-	}
-	return word(a+0x7FFF+a>>16&1) >> 16
+func nanFrom(a, b, c uint64) uint64 {
+	return float.PassNaN(math.NaN(), double(a), double(b), double(c))
 }

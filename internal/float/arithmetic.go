@@ -24,6 +24,14 @@ func (f *Format) Add(a, b float64, mode Mode) uint64 {
 	return f.Round(sum, mode)
 }
 
+// Sub returns the bits of a - b.
+func (f *Format) Sub(a, b float64, mode Mode) uint64 {
+	if !math.IsNaN(b) {
+		b = -b
+	}
+	return f.Add(a, b, mode)
+}
+
 // Mul returns the bits of a * b.
 func (f *Format) Mul(a, b float64, mode Mode) uint64 {
 	product := float64(a * b)
@@ -40,7 +48,7 @@ func (f *Format) FMA(a, b, c float64, mode Mode) uint64 {
 	}
 	nearest := math.FMA(a, b, c)
 	if mode == Nearest || !finite(a) || !finite(b) || !finite(c) {
-		return passNaN(nearest, a, b, c)
+		return PassNaN(nearest, a, b, c)
 	}
 	if nearest == 0 && mode == Down {
 		nearest = -math.FMA(-a, b, -c)
@@ -55,7 +63,7 @@ func (f *Format) Div(a, b float64, mode Mode) uint64 {
 	case f != F64:
 		return f.Round(nearest, mode)
 	case mode == Nearest || !finite(a) || !finite(b) || b == 0:
-		return passNaN(nearest, a, b)
+		return PassNaN(nearest, a, b)
 	case !finite(nearest):
 		return direct(nearest, -nearest, mode)
 	}
@@ -69,13 +77,13 @@ func (f *Format) Sqrt(a float64, mode Mode) uint64 {
 	case f != F64:
 		return f.Round(nearest, mode)
 	case mode == Nearest || !finite(nearest):
-		return passNaN(nearest, a)
+		return PassNaN(nearest, a)
 	}
 	return direct(nearest, excess(-nearest, nearest, a, 0), mode)
 }
 
-// passNaN returns the bits of a double-precision result. If it is NaN, it has the payload of the first source that is.
-func passNaN(result float64, sources ...float64) uint64 {
+// PassNaN returns the bits of a double-precision result. If it is NaN, it has the payload of the first source that is.
+func PassNaN(result float64, sources ...float64) uint64 {
 	if !math.IsNaN(result) {
 		return math.Float64bits(result)
 	}
