@@ -2,11 +2,12 @@ package check
 
 import (
 	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-func (c *checker) alias(s syntax.Node) {
-	aliasName, targetName := argument(s), argument(s).Next()
+func (c *checker) alias(s sem.Directive) {
+	aliasName, targetName := s.Argument(0), s.Argument(1)
 	alias, aliasOK := c.aliased(aliasName)
 	target, targetOK := c.aliased(targetName)
 	if !aliasOK || !targetOK {
@@ -21,12 +22,12 @@ func (c *checker) alias(s syntax.Node) {
 	case linkage == ".weak" || linkage == ".extern":
 		c.errorf(badDirective, targetName.Span(), "%s is %s, so it cannot have an alias", target.Name(), linkage).declaredAt(target)
 	default:
-		if difference := signatureDifference(target.Declaration(), alias.Declaration()); difference != "" {
+		if difference := signatureDifference(target, alias); difference != "" {
 			c.errorf(conflictingDeclaration, aliasName.Span(), "%s differs from %s: %s", alias.Name(), target.Name(), difference).declaredAt(alias).declaredAt(target)
 		}
 	}
-	if first := c.aliases()[aliasName.Text()]; first != s {
-		c.errorf(duplicateName, aliasName.Span(), "%s is already an alias", alias.Name()).note(first.Span(), "first made one here")
+	if first := c.Alias(aliasName.Text()); first != s {
+		c.errorf(duplicateName, aliasName.Span(), "%s is already an alias", alias.Name()).Note(first.Span(), "first made one here")
 	}
 }
 
@@ -37,15 +38,4 @@ func (c *checker) aliased(name syntax.Node) (index.Symbol, bool) {
 		return symbol, false
 	}
 	return symbol, ok && !symbol.Broken()
-}
-
-// firstAliases maps each alias to the first directive that makes it one.
-func firstAliases(ix *index.Index) map[string]syntax.Node {
-	first := map[string]syntax.Node{}
-	for directive := range ix.Directives(".alias") {
-		if name := argument(directive).Text(); !first[name].Exists() {
-			first[name] = directive
-		}
-	}
-	return first
 }

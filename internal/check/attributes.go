@@ -7,6 +7,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/internal/spell"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -37,17 +38,12 @@ var declarableTypes = map[string]isa.Gate{
 	".texref": isa.MustGate("1.5"), ".samplerref": isa.MustGate("1.5"), ".surfref": isa.MustGate("1.5"),
 }
 
-func isLinkage(word string) bool {
-	return word == ".visible" || word == ".extern" || word == ".weak" || word == ".common"
-}
-
 // attributes checks the words before the names of a declaration, and reports
 // whether they are sound enough to check the names against.
-func (c *checker) attributes(declaration syntax.Node, role role) bool {
+func (c *checker) attributes(declaration sem.Declaration, role role) bool {
 	reached, space := atStart, syntax.Node{}
-	part := declaration.First()
-	for ; part.Keyword() != ""; part = part.Next() {
-		word, keyword := part.Keyword(), keywordOf(part)
+	for part := range declaration.Words() {
+		word, keyword := part.Keyword(), part.Word()
 		next, gate := c.stageOf(keyword, reached)
 		switch {
 		case next == atStart:
@@ -63,7 +59,7 @@ func (c *checker) attributes(declaration syntax.Node, role role) bool {
 			return false
 		case !c.require(gate, keyword.Span(), word):
 		case word == ".align":
-			c.alignment(argument(part))
+			c.alignment(part.Argument(0))
 		case next == atStorage && word != ".attribute":
 			if space.Exists() {
 				c.errorf(badDeclaration, keyword.Span(), "a variable has one state space, and this one is already in %s", space.Text())
@@ -73,26 +69,19 @@ func (c *checker) attributes(declaration syntax.Node, role role) bool {
 		}
 		reached = next
 	}
-	switch {
-	case !part.Exists() && reached < atType:
-		c.errorf(badDeclaration, lastWord(declaration), "expected a type and a name")
-	case !part.Exists():
-		c.warnf(badDeclaration, lastWord(declaration), "this declares nothing: expected a name")
+	switch name := declaration.Parameter().Name(); {
+	case !name.Exists() && reached < atType:
+		c.errorf(badDeclaration, lastWord(declaration.Node), "expected a type and a name")
+	case !name.Exists():
+		c.warnf(badDeclaration, lastWord(declaration.Node), "this declares nothing: expected a name")
 	case reached < atType:
-		c.errorf(badDeclaration, part.First().Span(), "%s has no type, such as .b32", part.First().Text())
+		c.errorf(badDeclaration, name.Span(), "%s has no type, such as .b32", name.Text())
 	case !space.Exists():
-		c.errorf(badDeclaration, firstWord(declaration), "a declaration needs a state space, such as .reg or .global")
+		c.errorf(badDeclaration, firstWord(declaration.Node), "a declaration needs a state space, such as .reg or .global")
 	default:
 		return c.available(isa.LookupDirective(space.Text()), space)
 	}
 	return false
-}
-
-func keywordOf(part syntax.Node) syntax.Node {
-	if part.Kind() == syntax.Directive {
-		return part.First()
-	}
-	return part
 }
 
 // stageOf returns the stage that a word belongs to, or reports it and returns atStart.
@@ -103,7 +92,7 @@ func (c *checker) stageOf(keyword syntax.Node, reached stage) (stage, isa.Gate) 
 	}
 	directive := isa.LookupDirective(word)
 	switch {
-	case isLinkage(word):
+	case sem.IsLinkage(word):
 		return atLinkage, directive.Gate
 	case directive == nil || directive.Places&isa.InDeclaration == 0:
 		c.unknownAttribute(keyword)
@@ -126,18 +115,18 @@ func (c *checker) unknownAttribute(keyword syntax.Node) {
 	if known, ok := isa.ParseType(word); ok {
 		r := c.errorf(badDeclaration, at, "only instructions have the type %s", word)
 		if holder := "." + untypedOf(known.Bits()).String(); holder != "." {
-			r.add("; its values are held in %s", holder).certainFix("Change to "+holder, diag.Replace(at, holder))
+			r.Append("; its values are held in %s", holder).CertainFix("Change to "+holder, diag.Replace(at, holder))
 		}
 		return
 	}
 	if bits, ok := strings.CutPrefix(word, ".i"); ok && slices.Contains([]string{"8", "16", "32", "64"}, bits) {
-		c.errorf(badDeclaration, at, "PTX has no type %s", word).suggest(at, []string{".b" + bits, ".s" + bits, ".u" + bits})
+		c.errorf(badDeclaration, at, "PTX has no type %s", word).Suggest(at, ".b"+bits, ".s"+bits, ".u"+bits)
 		return
 	}
 	r := c.errorf(unknownDirective, at, "%s is no state space, type or attribute", word)
-	if r.finding != nil {
+	if r.Finding != nil {
 		words := slices.Collect(directiveNames(isa.InDeclaration | isa.InModule))
-		r.suggest(at, spell.Nearest(word, slices.Values(slices.Concat(words, slices.Sorted(maps.Keys(declarableTypes))))))
+		r.Suggest(at, spell.Nearest(word, slices.Values(slices.Concat(words, slices.Sorted(maps.Keys(declarableTypes)))))...)
 	}
 }
 
@@ -157,9 +146,10 @@ func (c *checker) alignment(n syntax.Node) {
 }
 
 // properties checks what .attribute(...) gives a variable in a space, or a function if that is "".
-func (c *checker) properties(attribute syntax.Node, space string) {
-	for property := argument(attribute); property.Exists(); property = property.Next() {
-		word, at := property.Keyword(), property.First().Span()
+func (c *checker) properties(attribute sem.Directive, space string) {
+	for n := range attribute.Arguments() {
+		property := sem.Directive{Node: n}
+		word, at := property.Keyword(), property.Word().Span()
 		switch numbers := property.NumChildren() - 1; {
 		case word != ".managed" && word != ".unified":
 			c.errorf(unknownDirective, at, "unknown attribute %s: there are .managed and .unified", word)

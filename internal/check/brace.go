@@ -12,18 +12,18 @@ const unbalancedBrace diag.Code = "unbalanced-brace"
 
 func (c *checker) brace(s syntax.Node) {
 	opens := s.Kind() == syntax.BlockOpen
-	switch fault := c.ix.Fault(s); {
+	switch fault := c.Index.Fault(s); {
 	case fault == index.TooDeep:
 		c.errorf("too-deep", s.Span(), "blocks are nested more than 1000 deep")
 	case opens && c.scope.Kind() == index.BlockScope && !c.inBody:
 		c.errorf(misplacedStatement, s.Span(), "a section holds no blocks")
 	case fault == index.Paired || c.options.Fragment:
 	case !opens:
-		c.errorf(unbalancedBrace, s.Span(), `this "}" closes nothing`).atMost(mostRepeats, "}").fix(`Remove "}"`, diag.Replace(s.Span(), ""))
+		c.errorf(unbalancedBrace, s.Span(), `this "}" closes nothing`).atMost(mostRepeats, "}").Fix(`Remove "}"`, diag.Replace(s.Span(), ""))
 	case c.inFunction && c.function.Broken():
 	case c.inFunction:
 		c.errorf(misplacedStatement, s.Span(), `the header before this body ends with ";", which makes it a prototype`).
-			certainFix(`Remove ";"`, diag.Replace(lastWord(c.function.Declaration()), ""))
+			CertainFix(`Remove ";"`, diag.Replace(lastWord(c.function.Declaration()), ""))
 	case !c.headerless && !c.previous().Broken():
 		c.errorf(misplacedStatement, s.Span(), "a block belongs in the body of a function")
 	}
@@ -39,25 +39,25 @@ func (c *checker) closed(scope index.Scope) {
 		return
 	}
 	r := c.errorf(unbalancedBrace, scope.Brace().Span(), `missing "}"`)
-	if r.finding == nil {
+	if r.Finding == nil {
 		return
 	}
-	file := c.ix.File()
+	file := c.Index.File()
 	if open := c.unclosedByIndentation(scope); open.Exists() {
-		r.finding.Span = open.Span()
-		r.add(": this block is never closed")
+		r.Span = open.Span()
+		r.Append(": this block is never closed")
 		return
 	}
 	last := file.StatementBefore(scope.Span().End)
-	r.finding.Span = lastWord(last)
-	r.add(" after this statement").note(scope.Brace().Span(), "opened here").
-		fix(`Add "}"`, diag.Insert(last.Span().End, diag.LineBreak(file)+"}"))
+	r.Span = lastWord(last)
+	r.Append(" after this statement").Note(scope.Brace().Span(), "opened here").
+		Fix(`Add "}"`, diag.Insert(last.Span().End, diag.LineBreak(file)+"}"))
 }
 
 // unclosedByIndentation finds the first "{" whose "}" is indented less, and so belongs to an outer block.
 func (c *checker) unclosedByIndentation(scope index.Scope) (open syntax.Node) {
 	indentation := func(n syntax.Node) int {
-		line := c.ix.File().Line(lineOf(c.ix.File(), n.Span().Start))
+		line := c.Index.File().Line(lineOf(c.Index.File(), n.Span().Start))
 		return len(line) - len(strings.TrimLeft(line, " \t"))
 	}
 	var stack []syntax.Node

@@ -7,6 +7,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -14,40 +15,27 @@ const badCall diag.Code = "bad-call"
 
 var indirectCallGate = isa.MustGate("2.1 sm_20")
 
-// callSite is the operands of a call: [ (results), ] callee [, (arguments) ] [, targets ].
-type callSite struct{ results, callee, arguments, targets syntax.Node }
-
-// call checks the operands that follow the opcode of a call.
-func (c *checker) call(opcode syntax.Node) {
-	rest := opcode.Next()
-	take := func(kind syntax.Kind) (taken syntax.Node) {
-		if rest.Kind() == kind {
-			taken, rest = rest, rest.Next()
-		}
-		return taken
-	}
-	site := callSite{results: take(syntax.List), callee: take(syntax.Name)}
-	if site.callee.Exists() {
-		site.arguments, site.targets = take(syntax.List), take(syntax.Name)
-	}
-	if rest.Exists() || !site.callee.Exists() {
-		at := opcode.Span()
-		if rest.Exists() {
-			at = rest.Span()
+func (c *checker) call(in sem.Instruction) {
+	site := in.Call()
+	if site.Stray.Exists() || !site.Callee.Exists() {
+		at := in.Opcode.Span()
+		if site.Stray.Exists() {
+			at = site.Stray.Span()
 		}
 		c.errorf(badCall, at, "a call is written: call (result), function, (arguments);")
 		return
 	}
 	reported := c.reported
-	for _, list := range [...]syntax.Node{site.results, site.arguments} {
-		for value := list.First(); value.Exists(); value = value.Next() {
-			c.passable(value, list == site.results)
-		}
+	for _, value := range site.Results.Elements() {
+		c.passable(value, true)
+	}
+	for _, value := range site.Arguments.Elements() {
+		c.passable(value, false)
 	}
 	if c.reported > reported {
 		return
 	}
-	if site.targets.Exists() {
+	if site.Targets.Exists() {
 		c.indirectCall(site)
 	} else {
 		c.directCall(site)
@@ -59,8 +47,8 @@ func isOptiXBuiltIn(name string) bool {
 	return strings.HasPrefix(name, "_optix_") || strings.HasPrefix(name, "_rt_")
 }
 
-func (c *checker) directCall(site callSite) {
-	name := site.callee
+func (c *checker) directCall(site sem.Call) {
+	name := site.Callee.Node
 	callee, ok := c.lookup(name)
 	switch {
 	case !ok && isOptiXBuiltIn(name.Text()):
@@ -75,59 +63,59 @@ func (c *checker) directCall(site callSite) {
 	}
 }
 
-func (c *checker) indirectCall(site callSite) {
-	c.require(indirectCallGate, site.callee.Span(), "an indirect call")
-	if pointer, ok := c.resolve(site.callee); ok {
+func (c *checker) indirectCall(site sem.Call) {
+	c.require(indirectCallGate, site.Callee.Span(), "an indirect call")
+	if pointer, ok := c.resolve(site.Callee.Node); ok {
 		element, _ := isa.ParseType(pointer.Type())
 		holdsAddress := element.IsInteger() || element.Class() == isa.Untyped
 		if pointer.Space() != ".reg" || pointer.Vector() > 1 || !holdsAddress || element.Bits() != 32 && element.Bits() != 64 {
-			c.errorf(badCall, site.callee.Span(), "a call with a last operand goes through an integer register of 32 or 64 bits, but %s is %s",
-				site.callee.Text(), describe(pointer)).declaredAt(pointer)
+			c.errorf(badCall, site.Callee.Span(), "a call with a last operand goes through an integer register of 32 or 64 bits, but %s is %s",
+				site.Callee.Text(), describe(pointer)).declaredAt(pointer)
 			return
 		}
 	}
-	targets, ok := c.resolve(site.targets)
+	targets, ok := c.resolve(site.Targets.Node)
 	switch {
 	case !ok:
-	case targets.Span().Start > site.targets.Span().Start:
-		c.errorf(badCall, site.targets.Span(), "%s must be declared before the call", targets.Name()).declaredAt(targets)
+	case targets.Span().Start > site.Targets.Span().Start:
+		c.errorf(badCall, site.Targets.Span(), "%s must be declared before the call", targets.Name()).declaredAt(targets)
 	case targets.Kind() == index.CallPrototype:
-		c.callAgainst(site, targets, targets.Declaration().Next())
+		c.callAgainst(site, targets, sem.DirectiveOf(targets).Node)
 	case targets.Kind() == index.CallTargets:
-		c.callAgainstEach(site, targets, targets.Declaration().Next())
-	case targets.Kind() == index.Variable && targets.Declarator().Child(syntax.Initializer).Child(syntax.Vector).Exists():
-		c.callAgainstEach(site, targets, targets.Declarator().Child(syntax.Initializer))
+		c.callAgainstEach(site, targets, sem.DirectiveOf(targets).Node)
+	case targets.Kind() == index.Variable && sem.VariableOf(targets).InitialValue().Kind() == syntax.Vector:
+		c.callAgainstEach(site, targets, sem.VariableOf(targets).InitialValue())
 	default:
-		c.errorf(badCall, site.targets.Span(), "expected a .callprototype, a .calltargets or an initialised table of functions, but %s is %s",
+		c.errorf(badCall, site.Targets.Span(), "expected a .callprototype, a .calltargets or an initialised table of functions, but %s is %s",
 			targets.Name(), describe(targets)).declaredAt(targets)
 	}
 }
 
 // callAgainstEach checks a call against every function that a list or table names.
-func (c *checker) callAgainstEach(site callSite, table index.Symbol, list syntax.Node) {
+func (c *checker) callAgainstEach(site sem.Call, table index.Symbol, list syntax.Node) {
 	reported := c.reported
 	for name := range list.Walk() {
 		if name.Kind() != syntax.Name || c.reported > reported {
 			continue
 		}
-		if callee, ok := c.lookupIn(table.Scope(), name); ok && isCallable(callee) {
+		if callee, ok := c.lookupIn(table.Scope(), name); ok && sem.IsFunction(callee) {
 			c.callAgainst(site, callee, callee.Declaration())
 		} else if ok && table.Kind() == index.Variable {
-			c.errorf(badCall, site.targets.Span(), "%s holds %s, which is no function", table.Name(), name.Text()).declaredAt(table)
+			c.errorf(badCall, site.Targets.Span(), "%s holds %s, which is no function", table.Name(), name.Text()).declaredAt(table)
 		}
 	}
 }
 
 // passable checks what a call passes or receives, whatever the callee.
-func (c *checker) passable(value syntax.Node, isResult bool) {
+func (c *checker) passable(value sem.Operand, isResult bool) {
 	switch {
 	case value.IsConstant():
-		c.constant(value)
-	case value.Kind() == syntax.Sink && isResult:
-	case value.Kind() != syntax.Name:
+		c.constant(value.Node)
+	case value.Kind() == sem.SinkOperand && isResult:
+	case !value.IsName():
 		c.errorf(badCall, value.Span(), "a call passes only registers, .param variables and constants")
 	default:
-		c.passableName(value)
+		c.passableName(value.Node)
 	}
 }
 
@@ -147,38 +135,36 @@ func (c *checker) passableName(name syntax.Node) {
 }
 
 // callAgainst compares a call with a function's header or a .callprototype.
-func (c *checker) callAgainst(site callSite, callee index.Symbol, signature syntax.Node) {
-	if !signature.Broken() && c.callList(site, site.results, callee, signature.Child(syntax.Results), "result") {
-		c.callList(site, site.arguments, callee, signature.Child(syntax.Parameters), "argument")
+func (c *checker) callAgainst(site sem.Call, callee index.Symbol, header syntax.Node) {
+	if signature := (sem.Signature{Node: header}); !header.Broken() && c.callList(site, site.Results, callee, signature.Results(), "result") {
+		c.callList(site, site.Arguments, callee, signature.Parameters(), "argument")
 	}
 }
 
-func (c *checker) callList(site callSite, actuals syntax.Node, callee index.Symbol, formals syntax.Node, noun string) bool {
-	actual, formal := actuals.First(), formals.First()
-	for actual.Exists() && formal.Exists() {
-		actual, formal = actual.Next(), formal.Next()
-	}
-	lastIsOptional := formal.Exists() && !formal.Next().Exists() && actuals.Exists() && parameterShape(formal).isOpenArray()
-	if actual.Exists() || formal.Exists() && !lastIsOptional {
-		at := site.callee
-		if actual.Exists() {
-			at = actual
+func (c *checker) callList(site sem.Call, actuals sem.Operand, callee index.Symbol, formals sem.Parameters, noun string) bool {
+	have, want := actuals.Len(), formals.Len()
+	if lastIsOptional := have == want-1 && actuals.Exists() && formals.At(have).IsOpenArray(); have != want && !lastIsOptional {
+		at := site.Callee
+		if have > want {
+			at = actuals.At(want)
 		}
-		if r := c.errorf(badCall, at.Span(), "%s", clip(callee.Name())); r.finding != nil {
-			r.add(" is declared with %s, but this call has %d", phrase.Counted(formals.NumChildren(), noun), actuals.NumChildren()).declaredAt(callee)
+		if r := c.errorf(badCall, at.Span(), "%s", clip(callee.Name())); r.Finding != nil {
+			r.declaredAt(callee).Append(" is declared with %s, but this call has %d", phrase.Counted(want, noun), have)
 		}
 		return false
 	}
-	for actual, formal = actuals.First(), formals.First(); actual.Exists(); actual, formal = actual.Next(), formal.Next() {
+	for actual, formal := range formals.PairedWith(actuals.Node) {
 		c.callValue(actual, formal)
 	}
 	return true
 }
 
-func (c *checker) callValue(actual, formal syntax.Node) {
-	want := parameterShape(formal)
+func (c *checker) callValue(actual syntax.Node, formal sem.Variable) {
+	want := formal.Shape
 	mismatch := func(format string, args ...any) report {
-		return c.errorf(badCall, actual.Span(), format, args...).note(formal.Span(), "the parameter is declared here")
+		r := c.errorf(badCall, actual.Span(), format, args...)
+		r.Note(formal.Declaration.Span(), "the parameter is declared here")
+		return r
 	}
 	if want.Type == isa.NoType {
 		return
@@ -193,7 +179,7 @@ func (c *checker) callValue(actual, formal syntax.Node) {
 	if !ok || symbol.Broken() {
 		return
 	}
-	switch have := ShapeOf(symbol); {
+	switch have := sem.ShapeOf(symbol); {
 	case have.Type == isa.NoType:
 	case !fitsParameter(have, want):
 		mismatch("%s is %s, but the parameter is %s", actual.Text(), have, want).declaredAt(symbol)
@@ -202,7 +188,7 @@ func (c *checker) callValue(actual, formal syntax.Node) {
 	}
 }
 
-func constantFitsParameter(constant syntax.Constant, want Shape) bool {
+func constantFitsParameter(constant syntax.Constant, want sem.Shape) bool {
 	switch {
 	case want.Rank > 0 || want.Type == isa.Pred:
 		return false
@@ -214,11 +200,11 @@ func constantFitsParameter(constant syntax.Constant, want Shape) bool {
 }
 
 // fitsParameter compares sizes, and keeps scalar integers and floats apart.
-func fitsParameter(have, want Shape) bool {
-	if have.Rank != want.Rank || have.Bytes() != want.Bytes() && !want.isOpenArray() {
+func fitsParameter(have, want sem.Shape) bool {
+	if have.Rank != want.Rank || have.Bytes() != want.Bytes() && !want.IsOpenArray() {
 		return false
 	}
-	isFloat := func(s Shape) bool { return s.Vector == 1 && s.Type.Class() == isa.Float && s.Type != isa.F16x2 }
-	isInteger := func(s Shape) bool { return s.Vector == 1 && s.Type.IsInteger() }
+	isFloat := func(s sem.Shape) bool { return s.Vector == 1 && s.Type.Class() == isa.Float && s.Type != isa.F16x2 }
+	isInteger := func(s sem.Shape) bool { return s.Vector == 1 && s.Type.IsInteger() }
 	return have.Rank > 0 || (!isFloat(have) || !isInteger(want)) && (!isInteger(have) || !isFloat(want))
 }

@@ -56,10 +56,10 @@ func Run(ix *index.Index, options Options) *Result {
 // Update checks an edited version of r's file. It looks again only at the new
 // chunks and at those that use a changed name. The result is that of [Run].
 func (r *Result) Update(ix *index.Index) *Result {
-	old := r.module.ix
+	old := r.module.Index
 	names, all := ix.Changes(old)
 	module := readModule(ix, r.module.options)
-	if all || module.settings != r.module.settings {
+	if all || module.Header != r.module.Header || module.settings != r.module.settings {
 		return Run(ix, r.module.options)
 	}
 	leading, trailing := ix.File().SharedChunks(old.File())
@@ -87,7 +87,4 @@ func (r *Result) fill() {
 }
 
 // Index returns what was checked.
-func (r *Result) Index() *index.Index { return r.module.ix }
-
-// Platform returns the version and target that the file of ix is written for.
-func Platform(ix *index.Index, options Options) isa.Platform { return readModule(ix, options).platform }
+func (r *Result) Index() *index.Index { return r.module.Index }

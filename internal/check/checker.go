@@ -7,6 +7,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -26,7 +27,7 @@ type checker struct {
 	inBody     bool
 	inKernel   bool
 
-	operandState
+	reader sem.Reader
 
 	uses      filter
 	marks     []mark
@@ -36,7 +37,7 @@ type checker struct {
 	reported  int // how many findings the statement has so far
 
 	wording      bool // findings are wanted in full; skip costly advice otherwise
-	findings     []diag.Finding
+	findings     diag.List
 	adviceBudget int
 }
 
@@ -44,13 +45,13 @@ type checker struct {
 var idleCheckers = sync.Pool{New: func() any { return new(checker) }}
 
 func scanChunk(m *module, i int) *chunkResult {
-	chunk := m.ix.File().Chunk(i)
+	chunk := m.Index.File().Chunk(i)
 	c := idleCheckers.Get().(*checker)
 	defer func() {
 		*c = checker{}
 		idleCheckers.Put(c)
 	}()
-	c.module = m
+	c.start(m)
 	if i == 0 {
 		c.header()
 	}
@@ -67,6 +68,12 @@ func scanChunk(m *module, i int) *chunkResult {
 	return &chunkResult{c.relativeMarks(chunk.Span().Start), c.unmarked, slices.Compact(c.positions), c.uses}
 }
 
+func (c *checker) start(m *module) {
+	c.module = m
+	c.reader.Reset(m.Module)
+	c.reader.Watcher = &c.uses
+}
+
 // keepsScope spares the commonest statements the search for their scope.
 func keepsScope(s syntax.Node) bool {
 	if s.Kind() == syntax.Directive {
@@ -77,7 +84,7 @@ func keepsScope(s syntax.Node) bool {
 
 // enter finds the scope of a statement.
 func (c *checker) enter(s syntax.Node) {
-	scope := c.ix.ScopeAt(s.Span().Start)
+	scope := c.Index.ScopeAt(s.Span().Start)
 	if scope == c.scope {
 		return
 	}
@@ -98,17 +105,16 @@ func (c *checker) check(s syntax.Node) {
 	switch s.Kind() {
 	case syntax.Instruction:
 		if c.inBody || c.outsideBody(s) {
-			c.guard(s.First())
 			c.instruction(s)
 		}
 	case syntax.Label:
 		c.label(s)
 	case syntax.Variable:
-		c.variable(s)
+		c.variable(sem.Declaration{Node: s})
 	case syntax.Function:
-		c.functionHeader(s)
+		c.functionHeader(sem.Signature{Node: s})
 	case syntax.Directive:
-		c.directive(s)
+		c.directive(sem.Directive{Node: s})
 	case syntax.BlockOpen, syntax.BlockClose:
 		c.brace(s)
 	default:

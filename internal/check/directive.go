@@ -9,6 +9,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -18,7 +19,7 @@ const (
 )
 
 // directive checks a statement that is neither an instruction nor a declaration.
-func (c *checker) directive(s syntax.Node) {
+func (c *checker) directive(s sem.Directive) {
 	keyword := s.Keyword()
 	if keyword == ".loc" && c.inBody {
 		c.loc(s)
@@ -29,7 +30,7 @@ func (c *checker) directive(s syntax.Node) {
 		c.sectionData(s)
 		return
 	}
-	if !c.placed(s, known) || !c.available(known, s.First()) {
+	if !c.placed(s, known) || !c.available(known, s.Word()) {
 		return
 	}
 	switch keyword {
@@ -52,11 +53,11 @@ func (c *checker) directive(s syntax.Node) {
 	case ".calltargets":
 		c.callTargets(s)
 	case ".callprototype":
-		c.signature(s, prototypeParameter)
-		c.tuning(s, isa.OnFunction)
+		c.signature(sem.Signature(s), prototypeParameter)
+		c.tuning(sem.Signature(s), isa.OnFunction)
 	case ".loc_intermediate":
 		if !c.follows(".loc") {
-			c.errorf(misplacedStatement, s.First().Span(), ".loc_intermediate must come right after a .loc")
+			c.errorf(misplacedStatement, s.Word().Span(), ".loc_intermediate must come right after a .loc")
 		}
 	}
 }
@@ -77,7 +78,7 @@ func (c *checker) place() isa.Place {
 	}
 }
 
-func (c *checker) placed(s syntax.Node, directive *isa.Directive) bool {
+func (c *checker) placed(s sem.Directive, directive *isa.Directive) bool {
 	place := c.place()
 	switch {
 	case directive.Places&place != 0, directive.Name == ".section" && !c.inBody:
@@ -98,14 +99,14 @@ func (c *checker) placed(s syntax.Node, directive *isa.Directive) bool {
 	default:
 		rule = `belongs between the parameters of a function and its "{"`
 	}
-	c.errorf(misplacedStatement, s.First().Span(), "%s %s", directive.Name, rule)
+	c.errorf(misplacedStatement, s.Word().Span(), "%s %s", directive.Name, rule)
 	return false
 }
 
 // available checks a directive against the module's version and target.
 func (c *checker) available(directive *isa.Directive, word syntax.Node) bool {
-	if directive.Removed != 0 && c.platform.Version >= directive.Removed {
-		c.errorf(badDirective, word.Span(), "%s is gone since PTX %s; this module is PTX %s", directive.Name, directive.Removed, c.platform.Version).
+	if directive.Removed != 0 && c.Platform.Version >= directive.Removed {
+		c.errorf(badDirective, word.Span(), "%s is gone since PTX %s; this module is PTX %s", directive.Name, directive.Removed, c.Platform.Version).
 			once(directive.Name)
 		return false
 	}
@@ -134,15 +135,15 @@ func (c *checker) count(n syntax.Node) (int64, bool) {
 
 var fileTimestampGate = isa.MustGate("3.2")
 
-func (c *checker) fileDirective(s syntax.Node) {
-	number := argument(s)
+func (c *checker) fileDirective(s sem.Directive) {
+	number := s.Argument(0)
 	if value, ok := c.count(number); ok {
-		if first := c.ix.SourceFile(value); first != s {
-			c.errorf(duplicateName, number.Span(), "there is already a .file %d", value).note(first.Span(), "the first is here")
+		if first := c.Index.SourceFile(value); first != s.Node {
+			c.errorf(duplicateName, number.Span(), "there is already a .file %d", value).Note(first.Span(), "the first is here")
 		}
 	}
-	c.asciiOnly(number.Next())
-	if timestamp := number.Next().Next(); timestamp.Exists() {
+	c.asciiOnly(s.Argument(1))
+	if timestamp := s.Argument(2); timestamp.Exists() {
 		c.require(fileTimestampGate, timestamp.Span(), "a timestamp in .file")
 	}
 }
@@ -163,8 +164,8 @@ var bodyPragmas = map[string]isa.Gate{
 	"frequency":            isa.MustGate("9.0"),
 }
 
-func (c *checker) pragma(s syntax.Node) {
-	for quoted := argument(s); quoted.Exists(); quoted = quoted.Next() {
+func (c *checker) pragma(s sem.Directive) {
+	for quoted := range s.Arguments() {
 		c.asciiOnly(quoted)
 		name, value, _ := strings.Cut(strings.Trim(quoted.Text(), `"`), " ")
 		gate, known := bodyPragmas[name]

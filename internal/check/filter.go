@@ -34,6 +34,15 @@ func (f *filter) addName(name string) {
 	}
 }
 
+// LookedUp records a lookup.
+func (f *filter) LookedUp(name string, symbol index.Symbol, found bool) {
+	if found && len(symbol.Name()) < len(name) {
+		f.add(keyOfMembers(symbol.Name()))
+	} else {
+		f.addName(name)
+	}
+}
+
 // keysOfDeclarations returns the keys of the lookups that declaring these names can change.
 func keysOfDeclarations(names []string) []uint64 {
 	var keys []uint64

@@ -25,7 +25,8 @@ const adviceBudget = 20_000
 // counts those that the limit left out.
 func (r *Result) Findings(q Query) (findings []diag.Finding, omitted int) {
 	marks, omitted := r.chosenMarks(q)
-	c := &checker{module: r.module, wording: true, adviceBudget: adviceBudget}
+	c := &checker{wording: true, adviceBudget: adviceBudget}
+	c.start(r.module)
 	for i, m := range marks {
 		if i == 0 || m.statement != marks[i-1].statement {
 			c.word(m.statement)
@@ -83,7 +84,7 @@ func (r *Result) chosenMarks(q Query) (chosen []mark, omitted int) {
 
 // visibleMarks yields the marks that are neither void nor repeats, at file offsets.
 func (r *Result) visibleMarks(yield func(mark) bool) {
-	ix, seen := r.module.ix, repeats{}
+	ix, seen := r.module.Index, repeats{}
 	for i, chunk := range r.chunks {
 		for _, m := range chunk.marks {
 			if m.needs != 0 && hasPosition(r.chunks[:i], m.needs) {
@@ -107,7 +108,7 @@ func (c *checker) word(start int32) {
 		c.header()
 		return
 	}
-	file := c.ix.File()
+	file := c.Index.File()
 	s := file.StatementAt(int(start))
 	if before := file.StatementBefore(int(start)); file.ChunkAt(before.Span().Start) == file.ChunkAt(int(start)) {
 		c.statement = before

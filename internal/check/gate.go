@@ -17,40 +17,40 @@ const (
 // require reports whether the module passes a gate. If not, it says what would do.
 // The message starts with what, such as "wgmma.fence" or ".maxclusterrank".
 func (c *checker) require(g isa.Gate, at syntax.Span, what string) bool {
-	if g.Allows(c.platform) {
+	if g.Allows(c.Platform) {
 		return true
 	}
 	code := c.gateCode(g)
 	r := c.errorf(code, at, "%s", clip(what))
-	if r.finding == nil {
+	if r.Finding == nil {
 		return false
 	}
 	switch code {
 	case needsVersion:
-		version, _ := c.laterVersion(g, c.platform.Target)
-		r.add(" needs PTX %s (CUDA %s); this module is PTX %s", version, version.CUDA(), c.platform.Version)
+		version, _ := c.laterVersion(g, c.Platform.Target)
+		r.Append(" needs PTX %s (CUDA %s); this module is PTX %s", version, version.CUDA(), c.Platform.Version)
 		if written := c.writtenVersion(); written.Exists() {
-			r.note(written.Span(), "the version is set here")
-			r.certainFix("Raise .version to "+version.String(), diag.Replace(written.Span(), version.String()))
+			r.Note(written.Span(), "the version is set here")
+			r.CertainFix("Raise .version to "+version.String(), diag.Replace(written.Span(), version.String()))
 		}
 	case needsTarget:
 		c.explainTarget(r, g)
 	default:
-		r.add(" is gone: it exists only with %s", g)
+		r.Append(" is gone: it exists only with %s", g)
 	}
 	return false
 }
 
 // gateCode says what keeps the module from passing a gate.
 func (c *checker) gateCode(g isa.Gate) diag.Code {
-	if _, ok := c.laterVersion(g, c.platform.Target); ok && c.platform.Version != 0 {
+	if _, ok := c.laterVersion(g, c.Platform.Target); ok && c.Platform.Version != 0 {
 		return needsVersion
 	}
-	if _, existed := g.FirstVersion(isa.Platform{Target: c.platform.Target}); existed || c.platform.Target == 0 {
+	if _, existed := g.FirstVersion(isa.Platform{Target: c.Platform.Target}); existed || c.Platform.Target == 0 {
 		return removedFeature
 	}
 	for t := range isa.Targets() {
-		if _, ok := c.laterVersion(g, t); ok && t.Number() >= min(c.platform.Target.Number(), 20) {
+		if _, ok := c.laterVersion(g, t); ok && t.Number() >= min(c.Platform.Target.Number(), 20) {
 			return needsTarget
 		}
 	}
@@ -59,37 +59,37 @@ func (c *checker) gateCode(g isa.Gate) diag.Code {
 
 // laterVersion returns the first version, from the module's on, that passes a gate on target t.
 func (c *checker) laterVersion(g isa.Gate, t isa.Target) (isa.Version, bool) {
-	return g.FirstVersion(isa.Platform{Version: c.platform.Version, Target: t})
+	return g.FirstVersion(isa.Platform{Version: c.Platform.Version, Target: t})
 }
 
 func (c *checker) explainTarget(r report, g isa.Gate) {
-	now, needed := c.platform.Target, isa.OneOf(g.TargetNames())
+	now, needed := c.Platform.Target, isa.OneOf(g.TargetNames())
 	target, version, found := c.nearestTarget(g)
 	switch {
 	case !found || target.Number() < now.Number():
-		r.add(" is gone from %s, which this module targets; it needs %s", now, needed)
-	case version > c.platform.Version && c.platform.Version != 0:
-		r.add(" needs %s, and PTX %s; this module targets %s", needed, version, now)
+		r.Append(" is gone from %s, which this module targets; it needs %s", now, needed)
+	case version > c.Platform.Version && c.Platform.Version != 0:
+		r.Append(" needs %s, and PTX %s; this module targets %s", needed, version, now)
 	default:
-		r.add(" needs %s; this module targets %s", needed, now)
+		r.Append(" needs %s; this module targets %s", needed, now)
 	}
 	written := c.writtenTarget()
 	if !written.Exists() || !found {
 		return
 	}
 	title, edits := "Change .target to "+target.String(), []syntax.Edit{diag.Replace(written.Span(), target.String())}
-	if number := c.writtenVersion(); version > c.platform.Version && c.platform.Version != 0 && number.Exists() {
+	if number := c.writtenVersion(); version > c.Platform.Version && c.Platform.Version != 0 && number.Exists() {
 		title += fmt.Sprintf(" and .version to %s", version)
 		edits = append(edits, diag.Replace(number.Span(), version.String()))
 	}
-	r.note(written.Span(), "the target is set here").fix(title, edits...)
+	r.Note(written.Span(), "the target is set here").Fix(title, edits...)
 }
 
 // nearestTarget returns the first target from the module's chip on that passes a gate,
 // or else the last one before it. Among the targets of one chip it prefers the one
 // that needs the oldest version.
 func (c *checker) nearestTarget(g isa.Gate) (target isa.Target, version isa.Version, found bool) {
-	now := c.platform.Target.Number()
+	now := c.Platform.Target.Number()
 	for t := range isa.Targets() {
 		v, ok := c.laterVersion(g, t)
 		switch {
@@ -101,11 +101,11 @@ func (c *checker) nearestTarget(g isa.Gate) (target isa.Target, version isa.Vers
 	return target, version, found
 }
 
-func (c *checker) writtenVersion() syntax.Node { return argument(c.ix.Directive(".version")) }
+func (c *checker) writtenVersion() syntax.Node { return c.Directive(".version").Argument(0) }
 
 func (c *checker) writtenTarget() syntax.Node {
-	for word := argument(c.ix.Directive(".target")); word.Exists(); word = word.Next() {
-		if t, _ := isa.ParseTarget(word.Text()); t == c.platform.Target {
+	for word := range c.Directive(".target").Arguments() {
+		if t, _ := isa.ParseTarget(word.Text()); t == c.Platform.Target {
 			return word
 		}
 	}

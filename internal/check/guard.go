@@ -3,20 +3,16 @@ package check
 import (
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
-	"github.com/ptx-lsp/ptx-lsp/syntax"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
 
 const badGuard diag.Code = "bad-guard"
 
-// guard checks the first child of an instruction, if that is a Guard.
-func (c *checker) guard(guard syntax.Node) {
-	if guard.Kind() != syntax.Guard {
+func (c *checker) guard(guard sem.Operand) {
+	if m := guard.Name(); m.Kind == sem.RegisterOperand && m.Type == isa.Pred {
 		return
 	}
-	name := guard.First()
-	if m := c.meaningOf(name); m.kind == register && m.typ == isa.Pred {
-		return
-	}
+	name := guard.Base().Node
 	symbol, declared := c.lookup(name)
 	if declared {
 		if symbol.Type() != ".pred" && !symbol.Broken() {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/internal/spell"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -25,8 +26,8 @@ func (c *checker) header() {
 	if c.options.Fragment {
 		return
 	}
-	file := c.ix.File()
-	version, target := c.ix.Directive(".version"), c.ix.Directive(".target")
+	file := c.Index.File()
+	version, target := c.Index.Directive(".version"), c.Index.Directive(".target")
 	first := c.firstStatement()
 	if startsGarbled(first) {
 		return
@@ -36,18 +37,18 @@ func (c *checker) header() {
 	case c.headerless:
 		header := ".version 8.0" + lineBreak + ".target sm_80" + lineBreak + ".address_size 64" + lineBreak + lineBreak
 		c.errorf(missingHeader, firstWord(first), "a PTX module starts with .version and .target").
-			fix("Add the module header", diag.Insert(file.LineStart(lineOf(file, first.Span().Start)), header))
+			Fix("Add the module header", diag.Insert(file.LineStart(lineOf(file, first.Span().Start)), header))
 	case !version.Exists():
-		since := max(c.platform.Target.Since(), 60)
+		since := max(c.Platform.Target.Since(), 60)
 		c.errorf(missingHeader, firstWord(first), "a PTX module starts with .version").
-			fix("Add .version "+since.String(), diag.InsertLine(file, first.Span().Start, ".version "+since.String()))
+			Fix("Add .version "+since.String(), diag.InsertLine(file, first.Span().Start, ".version "+since.String()))
 	case !target.Exists():
 		line := ".target " + c.defaultTarget().String()
 		c.errorf(missingHeader, version.Span(), ".target must follow .version").
-			fix("Add "+line, diag.Insert(version.Span().End, lineBreak+line))
-	case !c.ix.Directive(".address_size").Exists() && c.platform.Version >= 23:
+			Fix("Add "+line, diag.Insert(version.Span().End, lineBreak+line))
+	case !c.Index.Directive(".address_size").Exists() && c.Platform.Version >= 23:
 		c.warnf(missingAddressSize, firstWord(target), "no .address_size follows .target, so PTX assumes 32-bit addresses").
-			fix("Add .address_size 64", diag.Insert(target.Span().End, lineBreak+".address_size 64"))
+			Fix("Add .address_size 64", diag.Insert(target.Span().End, lineBreak+".address_size 64"))
 	}
 }
 
@@ -63,7 +64,7 @@ func startsGarbled(s syntax.Node) bool {
 
 // firstStatement passes over a byte order mark, which has its own error.
 func (m *module) firstStatement() syntax.Node {
-	first := m.ix.File().Chunk(0).First()
+	first := m.Index.File().Chunk(0).First()
 	if first.Text() == "\uFEFF" {
 		return first.Next()
 	}
@@ -72,7 +73,7 @@ func (m *module) firstStatement() syntax.Node {
 
 func (c *checker) defaultTarget() (best isa.Target) {
 	for target := range isa.Targets() {
-		if target.Number() <= 80 && (c.platform.Version == 0 || target.Since() <= c.platform.Version) {
+		if target.Number() <= 80 && (c.Platform.Version == 0 || target.Since() <= c.Platform.Version) {
 			best = target
 		}
 	}
@@ -96,30 +97,30 @@ func (c *checker) follows(keywords ...string) bool {
 	return slices.Contains(keywords, c.previous().Keyword()) || c.previous().Broken() && c.previous().Kind() == syntax.Bad
 }
 
-func (c *checker) versionDirective(s syntax.Node) {
-	if first := c.ix.Directive(".version"); first != s {
-		c.errorf(misplacedStatement, firstWord(s), "a module has only one .version").note(first.Span(), "the first is here")
+func (c *checker) versionDirective(s sem.Directive) {
+	if first := c.Index.Directive(".version"); first != s.Node {
+		c.errorf(misplacedStatement, s.Word().Span(), "a module has only one .version").Note(first.Span(), "the first is here")
 		return
 	}
 	if !c.versionLeads && !c.previous().Broken() {
-		c.errorf(misplacedStatement, firstWord(s), ".version must be the first statement of the module")
+		c.errorf(misplacedStatement, s.Word().Span(), ".version must be the first statement of the module")
 	}
-	switch number := argument(s); {
-	case c.fromTheFuture:
+	switch number := s.Argument(0); {
+	case c.FromTheFuture:
 		c.reportf(diag.Info, newerVersion, number.Span(), "PTX %s is newer than ptx-lsp knows (%s), so what it does not recognise here is not reported",
 			number.Text(), isa.NewestVersion)
-	case c.platform.Version == 0:
+	case c.Platform.Version == 0:
 		c.errorf(badHeader, number.Span(), "there is no PTX %s", number.Text())
 	}
 }
 
-func (c *checker) targetDirective(s syntax.Node) {
+func (c *checker) targetDirective(s sem.Directive) {
 	// A .version in the wrong place, or none, has its own error.
-	if isFirst := s == c.ix.Directive(".target"); (isFirst || !c.inBody) && c.versionLeads && !c.follows(".version", ".target") {
-		c.errorf(misplacedStatement, firstWord(s), ".target must come right after .version")
+	if isFirst := s == c.Directive(".target"); (isFirst || !c.inBody) && c.versionLeads && !c.follows(".version", ".target") {
+		c.errorf(misplacedStatement, s.Word().Span(), ".target must come right after .version")
 	}
 	textureMode := syntax.Node{}
-	for word := argument(s); word.Exists(); word = word.Next() {
+	for word := range s.Arguments() {
 		name := word.Text()
 		if target, ok := isa.ParseTarget(name); ok {
 			c.targetAgainstVersion(target, word)
@@ -129,15 +130,15 @@ func (c *checker) targetDirective(s syntax.Node) {
 		switch {
 		case option == nil || option.Places&isa.InTarget == 0:
 			c.unknownTarget(word)
-		case word == argument(s) && s == c.ix.Directive(".target"):
+		case word == s.Argument(0) && s == c.Directive(".target"):
 			c.errorf(badHeader, word.Span(), ".target must name an architecture, such as sm_80, before %s", name)
 		case !c.require(option.Gate, word.Span(), name):
 		case name == "map_f64_to_f32":
-			if c.platform.Target.Number() >= 13 {
+			if c.Platform.Target.Number() >= 13 {
 				c.errorf(badHeader, word.Span(), "map_f64_to_f32 is only for targets before sm_13")
 			}
 		case name == "debug":
-			if !c.ix.Directive(".section").Exists() {
+			if !c.Index.Directive(".section").Exists() {
 				c.errorf(badHeader, word.Span(), "a debug module needs debug data, but this one has no .section")
 			}
 		case textureMode.Exists() && textureMode.Text() != name:
@@ -149,13 +150,13 @@ func (c *checker) targetDirective(s syntax.Node) {
 }
 
 func (c *checker) targetAgainstVersion(target isa.Target, word syntax.Node) {
-	version, since := c.platform.Version, target.Since()
+	version, since := c.Platform.Version, target.Since()
 	if version == 0 || version >= since {
 		return
 	}
 	r := c.errorf(badHeader, word.Span(), "%s needs PTX %s or later; this module is PTX %s", word.Text(), since, version)
-	if number := argument(c.ix.Directive(".version")); number.Exists() {
-		r.note(number.Span(), "the version is set here").certainFix(fmt.Sprintf("Raise .version to %s", since), diag.Replace(number.Span(), since.String()))
+	if number := c.writtenVersion(); number.Exists() {
+		r.Note(number.Span(), "the version is set here").CertainFix(fmt.Sprintf("Raise .version to %s", since), diag.Replace(number.Span(), since.String()))
 	}
 }
 
@@ -172,18 +173,18 @@ func (c *checker) unknownTarget(word syntax.Node) {
 			}
 		}
 	})
-	c.errorf(badHeader, word.Span(), "unknown target %s", word.Text()).suggest(word.Span(), nearest)
+	c.errorf(badHeader, word.Span(), "unknown target %s", word.Text()).Suggest(word.Span(), nearest...)
 }
 
-func (c *checker) addressSizeDirective(s syntax.Node) {
-	target := c.ix.Directive(".target")
-	if first := c.ix.Directive(".address_size"); first != s {
-		c.errorf(misplacedStatement, firstWord(s), "a module has only one .address_size").note(first.Span(), "the first is here")
+func (c *checker) addressSizeDirective(s sem.Directive) {
+	target := c.Index.Directive(".target")
+	if first := c.Index.Directive(".address_size"); first != s.Node {
+		c.errorf(misplacedStatement, s.Word().Span(), "a module has only one .address_size").Note(first.Span(), "the first is here")
 	} else if target.Exists() && !c.follows(".target") && target.Span().Start < s.Span().Start {
-		c.errorf(misplacedStatement, firstWord(s), ".address_size must come right after .target").note(target.Span(), ".target is here").
-			certainFix("Move it after .target", diag.Replace(s.Span(), ""), diag.Insert(target.Span().End, diag.LineBreak(c.ix.File())+s.Text()))
+		c.errorf(misplacedStatement, s.Word().Span(), ".address_size must come right after .target").Note(target.Span(), ".target is here").
+			CertainFix("Move it after .target", diag.Replace(s.Span(), ""), diag.Insert(target.Span().End, diag.LineBreak(c.Index.File())+s.Text()))
 	}
-	if size, ok := c.constant(argument(s)); ok && size.Int != 32 && size.Int != 64 {
-		c.errorf(badHeader, argument(s).Span(), "an address is 32 or 64 bits wide").fix("Change to 64", diag.Replace(argument(s).Span(), "64"))
+	if size, ok := c.constant(s.Argument(0)); ok && size.Int != 32 && size.Int != 64 {
+		c.errorf(badHeader, s.Argument(0).Span(), "an address is 32 or 64 bits wide").Fix("Change to 64", diag.Replace(s.Argument(0).Span(), "64"))
 	}
 }

@@ -4,9 +4,9 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/internal/spell"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -21,38 +21,33 @@ var (
 	maskedIntegerGate   = isa.MustGate("7.2")
 )
 
-func (c *checker) initializer(declaration, declarator syntax.Node, shape Shape) {
-	initializer := declarator.Child(syntax.Initializer)
-	value, name := initializer.First(), declarator.First()
-	remove := diag.Replace(syntax.Span{Start: beforeInitializer(declarator).Span().End, End: initializer.Span().End}, "")
+func (c *checker) initializer(v sem.Variable) {
+	initializer, value, name, shape := v.Initializer(), v.InitialValue(), v.Name(), v.Shape
+	declared := name.Span()
+	for d := v.Dimension(); d.Exists(); d = d.Inner() {
+		declared = d.Span()
+	}
+	remove := diag.Replace(syntax.Span{Start: declared.End, End: initializer.Span().End}, "")
 	switch {
-	case declaration.First().Text() == ".extern":
+	case v.IsExtern():
 		c.errorf(badInitializer, firstWord(initializer), "%s is .extern, so the module that defines it gives its value", name.Text()).
-			fix("Remove the initial value", remove)
+			Fix("Remove the initial value", remove)
 	case shape.Space != ".global" && shape.Space != ".const":
 		c.errorf(badInitializer, firstWord(initializer), "only .global and .const variables have an initial value, not %s ones", shape.Space).
-			fix("Remove the initial value", remove)
+			Fix("Remove the initial value", remove)
 	case shape.Type == isa.F16 || shape.Type == isa.F16x2:
 		c.errorf(badInitializer, firstWord(initializer), "an .%s has no initial value: declare it .b%d and give its bits", shape.Type, shape.Type.Bits())
-	case shape.isOpenArray() && value.Kind() == syntax.Vector && !value.First().Exists():
+	case shape.IsOpenArray() && value.Kind() == syntax.Vector && value.NumChildren() == 0:
 		c.errorf(badInitializer, value.Span(), "%s takes its length from this list, which is empty", name.Text())
 	default:
-		c.initialValue(value, name.Next(), name, shape)
+		c.initialValue(value, v.Dimension(), name, shape)
 	}
-}
-
-func beforeInitializer(declarator syntax.Node) syntax.Node {
-	part := declarator.First()
-	for part.Next().Kind() != syntax.Initializer {
-		part = part.Next()
-	}
-	return part
 }
 
 // initialValue checks a value against the dimensions that remain, and reports
 // whether it is right: a wrong type would repeat on every element.
-func (c *checker) initialValue(value, dimension, variable syntax.Node, shape Shape) bool {
-	isArray, isOpaque := dimension.Kind() == syntax.Dimension, shape.Type.Class() == isa.Opaque
+func (c *checker) initialValue(value syntax.Node, dimension sem.Dimension, variable syntax.Node, shape sem.Shape) bool {
+	isArray, isOpaque := dimension.Exists(), shape.Type.Class() == isa.Opaque
 	if !isArray && !isOpaque && shape.Vector == 1 {
 		return c.initialScalar(value, variable, shape.Type)
 	}
@@ -62,9 +57,9 @@ func (c *checker) initialValue(value, dimension, variable syntax.Node, shape Sha
 	if !isArray && isOpaque {
 		return c.textureFields(value, shape.Type)
 	}
-	length, _ := dimension.First().Constant()
+	length := dimension.Length()
 	if isArray {
-		dimension = dimension.Next()
+		dimension = dimension.Inner()
 	} else {
 		if count := value.NumChildren(); count != shape.Vector {
 			return c.badValue(value, "this vector has %d elements, but %s needs %d", count, shape, shape.Vector)
@@ -72,9 +67,9 @@ func (c *checker) initialValue(value, dimension, variable syntax.Node, shape Sha
 		shape.Vector = 1
 	}
 	var count int64
-	for element := value.First(); element.Exists(); element = element.Next() {
-		if count++; isArray && length.Int > 0 && count > length.Int {
-			return c.badValue(element, "the array has room for %d elements, but this list has %d", length.Int, value.NumChildren())
+	for element := range value.Children() {
+		if count++; isArray && length > 0 && count > length {
+			return c.badValue(element, "the array has room for %d elements, but this list has %d", length, value.NumChildren())
 		}
 		if !c.initialValue(element, dimension, variable, shape) {
 			return false
@@ -100,12 +95,12 @@ func (c *checker) initialScalar(value, variable syntax.Node, element isa.Type) b
 		return c.badValue(value, "expected one .%s value, found a list", element)
 	case value.IsConstant():
 		return c.initialConstant(value, element)
-	case value.Kind() == syntax.Apply && value.First().Kind() == syntax.Integer:
-		return c.initialByte(value, variable, element)
+	case sem.InitialOf(value).Mask.Exists():
+		return c.initialByte(sem.InitialOf(value), variable, element)
 	case element != isa.U32 && element != isa.U64:
 		return c.badValue(value, "an address can only be the value of a .u32 or .u64, not of a .%s", element)
 	default:
-		return c.initialAddress(value, variable)
+		return c.initialAddress(sem.InitialOf(value), variable)
 	}
 }
 
@@ -124,8 +119,8 @@ func (c *checker) initialConstant(value syntax.Node, element isa.Type) bool {
 }
 
 // initialByte checks 0xFF00(x), which picks one byte.
-func (c *checker) initialByte(value, variable syntax.Node, element isa.Type) bool {
-	mask, operand := value.First(), value.First().Next()
+func (c *checker) initialByte(value sem.Initial, variable syntax.Node, element isa.Type) bool {
+	mask, operand := value.Mask, value.Masked
 	pattern, ok := c.constant(mask)
 	shift := bits.TrailingZeros64(uint64(pattern.Int))
 	switch {
@@ -136,25 +131,18 @@ func (c *checker) initialByte(value, variable syntax.Node, element isa.Type) boo
 	case operand.IsConstant():
 		return c.require(maskedIntegerGate, operand.Span(), "a mask on a number") && c.initialConstant(operand, isa.U64) && c.initialConstant(mask, element)
 	case element != isa.U8 && element != isa.U32 && element != isa.U64:
-		return c.badValue(value, "a byte of an address can only be the value of a .u8, .u32 or .u64, not of a .%s", element)
+		return c.badValue(value.Node, "a byte of an address can only be the value of a .u8, .u32 or .u64, not of a .%s", element)
 	default:
-		return c.initialAddress(operand, variable)
+		return c.initialAddress(value, variable)
 	}
 }
 
 // initialAddress checks name, generic(name), or either with an offset.
-func (c *checker) initialAddress(value, variable syntax.Node) bool {
-	name := value
-	if name.Kind() == syntax.Binary {
-		if name = name.First(); !c.initialConstant(name.Next(), isa.U64) {
-			return false
-		}
-	}
-	if name.Kind() == syntax.Apply {
-		if !c.require(genericGate, name.First().Span(), "generic()") {
-			return false
-		}
-		name = name.First().Next()
+func (c *checker) initialAddress(initial sem.Initial, variable syntax.Node) bool {
+	value, name := initial.Masked, initial.Value
+	if initial.Offset.Exists() && !c.initialConstant(initial.Offset, isa.U64) ||
+		initial.Generic.Exists() && !c.require(genericGate, initial.Generic.Span(), "generic()") {
+		return false
 	}
 	symbol, ok := c.resolve(name)
 	switch {
@@ -162,19 +150,15 @@ func (c *checker) initialAddress(value, variable syntax.Node) bool {
 		return false
 	case symbol.Span() == variable.Span():
 		return c.badValue(name, "%s is not declared until its initial value ends", name.Text())
-	case isCallable(symbol) && name != value:
+	case sem.IsFunction(symbol) && name != value:
 		return c.badValue(value, "the address of a function takes no offset and no generic()")
-	case isCallable(symbol):
+	case sem.IsFunction(symbol):
 		return c.require(functionAddressGate, name.Span(), "a function as an initial value")
 	case symbol.Space() != ".global" && symbol.Space() != ".const":
 		return c.badValue(name, "only a function or a .global or .const variable has a fixed address, but %s is %s", name.Text(), describe(symbol))
 	default:
 		return c.require(variableAddressGate, name.Span(), "an address as an initial value")
 	}
-}
-
-func isCallable(symbol index.Symbol) bool {
-	return symbol.Kind() == index.Function || symbol.Kind() == index.Kernel
 }
 
 var (
@@ -192,15 +176,16 @@ func (c *checker) textureFields(list syntax.Node, opaque isa.Type) bool {
 	oneOf := func(word syntax.Node, known []string, what string) {
 		if word.Kind() == syntax.Keyword && !slices.Contains(known, word.Text()) {
 			c.errorf(badInitializer, word.Span(), "%s is no %s of a .%s", word.Text(), what, opaque).
-				suggest(word.Span(), spell.Nearest(word.Text(), slices.Values(known)))
+				Suggest(word.Span(), spell.Nearest(word.Text(), slices.Values(known))...)
 		}
 	}
 	for field := range list.Children() {
 		if field.Kind() != syntax.Field {
 			return c.badValue(field, "a .%s takes named fields, such as filter_mode = nearest", opaque)
 		}
-		oneOf(field.First(), fieldsOf[opaque], "field")
-		oneOf(field.First().Next(), fieldValues, "setting")
+		name, setting := sem.Field(field)
+		oneOf(name, fieldsOf[opaque], "field")
+		oneOf(setting, fieldValues, "setting")
 	}
 	return true
 }

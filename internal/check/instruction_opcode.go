@@ -6,7 +6,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
-	"github.com/ptx-lsp/ptx-lsp/syntax"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 const maxRepairs = 4
 
 // badSpelling reports an opcode that fits no form.
-func (c *checker) badSpelling(in Instruction) {
+func (c *checker) badSpelling(in sem.Instruction) {
 	code := badModifier
 	if in.Spelling.Op == nil {
 		code = unknownOpcode
@@ -29,19 +29,19 @@ func (c *checker) badSpelling(in Instruction) {
 	}
 	if at, ok := c.missingSpace(in); ok {
 		text := in.Opcode.Text()
-		c.errorf(code, in.spanIn(at, len(text)), "a space is missing between %s and its operand %s", text[:at], text[at:]).
-			certainFix("Insert a space", diag.Insert(in.Opcode.Span().Start+at, " "))
+		c.errorf(code, in.OpcodeSpan(at, len(text)), "a space is missing between %s and its operand %s", text[:at], text[at:]).
+			CertainFix("Insert a space", diag.Insert(in.Opcode.Span().Start+at, " "))
 		return
 	}
-	mistake := in.Spelling.Diagnose(c.platform)
+	mistake := in.Spelling.Diagnose(c.Platform)
 	if lower := strings.ToLower(in.Opcode.Text()); isa.Lookup(lower).Matches != nil {
 		mistake.Repairs, mistake.Evident = []string{lower}, true
 	}
-	c.offerRepairs(c.errorf(code, in.spanIn(mistake.Start, mistake.End), "%s", clip(mistake.Message)), in, mistake)
+	c.offerRepairs(c.errorf(code, in.OpcodeSpan(mistake.Start, mistake.End), "%s", clip(mistake.Message)), in, mistake)
 }
 
 // missingSpace finds where a declared name has been run into the opcode, as in bra.uniLOOP.
-func (c *checker) missingSpace(in Instruction) (at int, ok bool) {
+func (c *checker) missingSpace(in sem.Instruction) (at int, ok bool) {
 	const longestModifier = 40
 	text := in.Opcode.Text()
 	lastWord := strings.LastIndexByte(text, '.') + 1
@@ -54,28 +54,28 @@ func (c *checker) missingSpace(in Instruction) (at int, ok bool) {
 }
 
 // unavailable reports an instruction that exists, but not for this version and target.
-func (c *checker) unavailable(in Instruction) {
-	if o := in.Match.Refusal(c.platform); o != nil {
-		c.offerFinished(c.errorf(removedFeature, in.spanOf(o.Modifier), "%s", o.Message), in)
+func (c *checker) unavailable(in sem.Instruction) {
+	if o := in.Match.Refusal(c.Platform); o != nil {
+		c.offerFinished(c.errorf(removedFeature, in.ModifierSpan(o.Modifier), "%s", o.Message), in)
 		return
 	}
 	gate := in.Match.Gate
 	for _, other := range in.Spelling.Matches {
-		if other != in.Match && len(other.Layouts[0]) == len(in.Match.Layouts[0]) && c.takes(in, other) {
+		if other != in.Match && len(other.Layouts[0]) == len(in.Match.Layouts[0]) && takes(in, other) {
 			gate = gate.Or(other.Gate)
 		}
 	}
 	// A form that is gone, such as div.f32, has nearly always just gained a modifier.
 	if c.gateCode(gate) == removedFeature {
-		if mistake, ok := in.Spelling.Unfinished(c.platform); ok {
+		if mistake, ok := in.Spelling.Unfinished(c.Platform); ok {
 			c.offerRepairs(c.errorf(badModifier, in.Opcode.Span(), "%s", mistake.Message), in, mistake)
 			return
 		}
 	}
-	at, what := in.Opcode.Span(), in.name()
+	at, what := in.Opcode.Span(), in.Name()
 	if modifier := c.modifierToBlame(in.Match); modifier != "" {
-		at, what = in.spanOf(modifier), in.Spelling.Op.Name+" with ."+modifier
-	} else if in.Spelling.LegalOn(c.platform) {
+		at, what = in.ModifierSpan(modifier), in.Spelling.Op.Name+" with ."+modifier
+	} else if in.Spelling.LegalOn(c.Platform) {
 		what += " with these operands"
 	}
 	c.require(gate, at, what)
@@ -85,7 +85,7 @@ func (c *checker) unavailable(in Instruction) {
 func (c *checker) modifierToBlame(m *isa.Match) string {
 	blamed := ""
 	for _, r := range m.Requirements {
-		if r.Gate.Allows(c.platform) {
+		if r.Gate.Allows(c.Platform) {
 			continue
 		}
 		if r.Modifier == "" || blamed != "" && blamed != r.Modifier {
@@ -97,19 +97,19 @@ func (c *checker) modifierToBlame(m *isa.Match) string {
 }
 
 // takes reports whether the statement's operands suit a match.
-func (c *checker) takes(in Instruction, m *isa.Match) bool {
-	count := in.operandCount()
+func takes(in sem.Instruction, m *isa.Match) bool {
+	count := in.NumOperands()
 	return slices.ContainsFunc(m.Layouts, func(layout []*isa.Operand) bool {
-		return len(layout) == count && c.operands(in.Opcode.Next(), layout) == count
+		return len(layout) == count && in.Suits(layout)
 	})
 }
 
 // offerFinished offers the modifier that a removed or deprecated spelling lacks.
-func (c *checker) offerFinished(r report, in Instruction) {
-	if r.finding == nil {
+func (c *checker) offerFinished(r report, in sem.Instruction) {
+	if r.Finding == nil {
 		return
 	}
-	if mistake, ok := in.Spelling.Unfinished(c.platform); ok {
+	if mistake, ok := in.Spelling.Unfinished(c.Platform); ok {
 		mistake.Repairs = slices.DeleteFunc(slices.Clone(mistake.Repairs), func(text string) bool {
 			return isa.Lookup(text).Matches[0].Objections != nil
 		})
@@ -118,24 +118,24 @@ func (c *checker) offerFinished(r report, in Instruction) {
 }
 
 // offerRepairs offers those repairs after which the whole statement is right.
-func (c *checker) offerRepairs(r report, in Instruction, mistake isa.Mistake) {
-	if r.finding == nil {
+func (c *checker) offerRepairs(r report, in sem.Instruction, mistake isa.Mistake) {
+	if r.Finding == nil {
 		return
 	}
 	offered := 0
 	for i, text := range mistake.Repairs {
 		replace := diag.Replace(in.Opcode.Span(), text)
-		repaired, fits := c.match(in.Opcode, isa.Lookup(text))
+		repaired := in.Respelt(text)
 		switch {
 		case offered == maxRepairs:
 			return
-		case fits && i == 0 && mistake.Evident:
-			r.certainFix("Change to "+text, replace)
+		case repaired.Fits && i == 0 && mistake.Evident:
+			r.CertainFix("Change to "+text, replace)
 			return
-		case fits:
-			r.fix("Change to "+text, replace)
+		case repaired.Fits:
+			r.Fix("Change to "+text, replace)
 		case c.lacksOnlyMask(repaired):
-			r.fix("Change to "+text+" for the whole warp", replace, diag.Insert(in.operandsSpan().End, ", 0xffffffff"))
+			r.Fix("Change to "+text+" for the whole warp", replace, diag.Insert(in.OperandsSpan().End, ", 0xffffffff"))
 		default:
 			continue
 		}
@@ -144,17 +144,17 @@ func (c *checker) offerRepairs(r report, in Instruction, mistake isa.Mistake) {
 }
 
 // lacksOnlyMask reports whether an instruction that has gained .sync now lacks just its mask of lanes.
-func (c *checker) lacksOnlyMask(in Instruction) bool {
-	if in.Match == nil || !in.Match.LegalOn(c.platform) {
+func (c *checker) lacksOnlyMask(in sem.Instruction) bool {
+	if in.Match == nil || !in.Match.LegalOn(c.Platform) {
 		return false
 	}
-	count, all := in.operandCount(), in.Match.Operands
-	return count > 0 && len(all) == count+1 && all[count].Name == "membermask" && c.operands(in.Opcode.Next(), all[:count]) == count
+	count, all := in.NumOperands(), in.Match.Operands
+	return count > 0 && len(all) == count+1 && all[count].Name == "membermask" && in.Suits(all[:count])
 }
 
 // offerRetyping offers the spellings with one other type that suit the operands as they are.
-func (c *checker) offerRetyping(r report, in Instruction, f fault) {
-	if r.finding == nil {
+func (c *checker) offerRetyping(r report, in sem.Instruction, f sem.Fault) {
+	if r.Finding == nil {
 		return
 	}
 	var repairs []string
@@ -168,7 +168,7 @@ func (c *checker) offerRetyping(r report, in Instruction, f fault) {
 			text := in.Spelling.Text[:m.Offset+1] + word + in.Spelling.Text[m.End():]
 			switch t, isType := isa.ParseType(word); {
 			case !isType || t == old || t.Class() == isa.Packed || t == isa.F16x2:
-			case f.kind == wrongWidth && f.want.Flags.Has(isa.Wider) && t.Bits() != f.found.Bits():
+			case f.Kind == sem.WrongWidth && f.At.Want.Flags.Has(isa.Wider) && t.Bits() != f.Found.Bits():
 			case t.Class() == old.Class():
 				ofSameClass = append(ofSameClass, text)
 			case t.Bits() == old.Bits():
@@ -181,13 +181,13 @@ func (c *checker) offerRetyping(r report, in Instruction, f fault) {
 }
 
 // offerVectorSize offers the spelling whose .v2, .v4 or .v8 is that of the operands, and stands before the type.
-func (c *checker) offerVectorSize(r report, in Instruction) {
+func (c *checker) offerVectorSize(r report, in sem.Instruction) {
 	words := slices.DeleteFunc(in.Spelling.Words(), isa.IsVectorSize)
 	at := slices.IndexFunc(words, func(word string) bool {
 		_, isType := isa.ParseType(word)
 		return isType
 	})
-	if r.finding == nil || at < 0 {
+	if r.Finding == nil || at < 0 {
 		return
 	}
 	before, after := in.Spelling.Op.Name, "."+strings.Join(words[at:], ".")
@@ -196,24 +196,4 @@ func (c *checker) offerVectorSize(r report, in Instruction) {
 	}
 	repairs := []string{before + after, before + ".v2" + after, before + ".v4" + after, before + ".v8" + after}
 	c.offerRepairs(r, in, isa.Mistake{Repairs: repairs})
-}
-
-func (in Instruction) operandCount() int {
-	count := 0
-	for range in.Operands() {
-		count++
-	}
-	return count
-}
-
-// operandsSpan covers all operands, or the opcode if there are none.
-func (in Instruction) operandsSpan() syntax.Span {
-	if !in.Opcode.Next().Exists() {
-		return in.Opcode.Span()
-	}
-	span := in.Opcode.Next().Span()
-	for n := range in.Operands() {
-		span.End = n.Span().End
-	}
-	return span
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
-	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -206,35 +205,6 @@ func TestInnerDeclarationHidesMemberOfRange(t *testing.T) {
 		"add.u32 %r1, %r1, 1; { .reg .b64 %r2; add.u32 %r1, %r1, «%r2»; } add.u32 %r1, %r2, 1;",
 		"%r2 is 64 bits wide, but add.u32 reads 32", nil,
 	}.run(t, "8.6 sm_90a")
-}
-
-func TestMatcherTellsReadsFromWrites(t *testing.T) {
-	for statement, want := range map[string]string{
-		"add.u32 %r1, %r2, 1;":                          ">%r1 %r2",
-		"setp.eq.and.u32 %p1|%p2, %r1, %r2, !%p3;":      ">%p1 >%p2 %r1 %r2 %p3",
-		"ld.global.v2.u32 {%r1, %r2}, [%rd1+8];":        ">%r1 >%r2 %rd1",
-		"st.global.u32 [%rd1], %v.x;":                   "%rd1 %v.",
-		"mov.b64 {%r1, _}, %rd1;":                       ">%r1 %rd1",
-		"tex.1d.v4.f32.s32 {%f1,_,_,_}, [%rd1, {%r1}];": ">%f1 %rd1 %r1",
-	} {
-		text := kernelWith("8.6 sm_90a", statement)
-		file := syntax.Parse(text)
-		in, ok := check.NewMatcher(index.Build(file), check.Options{}).Match(file.StatementAt(strings.Index(text, statement)))
-		var uses []string
-		for use := range in.Names() {
-			name := use.Name.Text()
-			if use.Access&isa.Write != 0 {
-				name = ">" + name
-			}
-			if use.Partial {
-				name += "."
-			}
-			uses = append(uses, name)
-		}
-		if got := strings.Join(uses, " "); !ok || got != want {
-			t.Errorf("%s: matched is %v, uses are %q, want %q", statement, ok, got, want)
-		}
-	}
 }
 
 func TestCorrectInstructionsAllocateNothing(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -14,23 +15,22 @@ func (c *checker) label(s syntax.Node) {
 	case !c.inBody && !c.outsideBody(s):
 		return
 	}
-	c.declared(s.First())
+	c.declared(s.Child(syntax.Name))
 }
 
-func (c *checker) branchTargets(s syntax.Node) {
-	for name := argument(s); name.Exists(); name = name.Next() {
-		if name.Next().Kind() == syntax.Count {
-			c.branchTargetRange(name)
-			name = name.Next()
-		} else if symbol, ok := c.resolve(name); ok && (symbol.Space() != "" || isCallable(symbol)) {
+func (c *checker) branchTargets(s sem.Directive) {
+	for name, count := range s.Targets() {
+		if count.Exists() {
+			c.branchTargetRange(name, count)
+		} else if symbol, ok := c.resolve(name); ok && (symbol.Space() != "" || sem.IsFunction(symbol)) {
 			c.errorf(badDirective, name.Span(), "a branch target is a label, but %s is %s", name.Text(), describe(symbol)).declaredAt(symbol)
 		}
 	}
 }
 
 // branchTargetRange checks L<3>, which stands for L0, L1 and L2.
-func (c *checker) branchTargetRange(stem syntax.Node) {
-	count, _ := c.count(stem.Next().First())
+func (c *checker) branchTargetRange(stem, written syntax.Node) {
+	count, _ := c.count(written)
 	for n := range int(count) {
 		name := stem.Text() + strconv.Itoa(n)
 		c.uses.addName(name)
@@ -43,12 +43,12 @@ func (c *checker) branchTargetRange(stem syntax.Node) {
 	}
 }
 
-func (c *checker) callTargets(s syntax.Node) {
-	for name := range s.Children() {
-		if name.Kind() != syntax.Name || name.Next().Kind() == syntax.Count {
+func (c *checker) callTargets(s sem.Directive) {
+	for name, count := range s.Targets() {
+		if count.Exists() {
 			continue
 		}
-		if symbol, ok := c.resolve(name); ok && !isCallable(symbol) {
+		if symbol, ok := c.resolve(name); ok && !sem.IsFunction(symbol) {
 			c.errorf(badDirective, name.Span(), "a call target is a function, but %s is %s", name.Text(), describe(symbol)).declaredAt(symbol)
 		}
 	}

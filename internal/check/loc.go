@@ -3,26 +3,23 @@ package check
 import (
 	"slices"
 
-	"github.com/ptx-lsp/ptx-lsp/syntax"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
 
 // The position after inlined_at must be that of an earlier .loc, anywhere in
 // the file. A .loc is in no outline, so this one rule is settled late: a chunk
 // lists its positions, and marks each inlined_at with the position it needs.
 
-func (c *checker) loc(s syntax.Node) {
-	position, rest := sourcePosition(argument(s))
-	if rest.Exists() {
-		inlinedAt := rest.Next().Next()
-		needed, _ := sourcePosition(inlinedAt.Next())
-		if c.wording || !c.hasPassed(needed) {
-			at := syntax.Span{Start: inlinedAt.Span().Start, End: s.Span().End}
-			if r := c.errorf(badDirective, at, "inlined_at must name the position of an earlier .loc"); r.marked {
+func (c *checker) loc(s sem.Directive) {
+	loc := s.Loc()
+	if loc.Function.Exists() {
+		if needed := packed(loc.InlinedAt); c.wording || !c.hasPassed(needed) {
+			if r := c.errorf(badDirective, loc.Call, "inlined_at must name the position of an earlier .loc"); r.marked {
 				c.marks[len(c.marks)-1].needs = needed
 			}
 		}
 	}
-	c.positions = append(c.positions, position)
+	c.positions = append(c.positions, packed(loc.Position))
 }
 
 // hasPassed reports whether this chunk has had a .loc at a position so far.
@@ -35,14 +32,9 @@ func (c *checker) hasPassed(position uint64) bool {
 	return false
 }
 
-// sourcePosition packs a file, line and column, and returns the node after them.
-func sourcePosition(n syntax.Node) (packed uint64, rest syntax.Node) {
-	packed = 1
-	for range 3 {
-		value, _ := n.Constant()
-		packed, n = packed<<21+uint64(value.Int), n.Next()
-	}
-	return packed, n
+// packed is never zero.
+func packed(p sem.Position) uint64 {
+	return ((1<<21+uint64(p.File))<<21+uint64(p.Line))<<21 + uint64(p.Column)
 }
 
 // hasPosition reports whether one of the chunks has a .loc at a position.

@@ -8,6 +8,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/internal/spell"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -28,13 +29,8 @@ func (c *checker) lookup(name syntax.Node) (index.Symbol, bool) {
 }
 
 func (c *checker) lookupIn(scope index.Scope, name syntax.Node) (index.Symbol, bool) {
-	text := name.Text()
-	symbol, ok := scope.Lookup(text, name.Span().Start)
-	if ok && len(symbol.Name()) < len(text) {
-		c.uses.add(keyOfMembers(symbol.Name()))
-	} else {
-		c.uses.addName(text)
-	}
+	symbol, ok := scope.Lookup(name.Text(), name.Span().Start)
+	c.uses.LookedUp(name.Text(), symbol, ok)
 	return symbol, ok
 }
 
@@ -57,7 +53,7 @@ func (c *checker) undeclared(name syntax.Node, implied isa.Type) {
 		return
 	case c.scope.Damaged() && !strings.HasPrefix(text, "%"), c.inFunction && c.function.Broken():
 		return // The declaration may be in the part that we could not read.
-	case c.fromTheFuture && strings.HasPrefix(text, "%") && !isMember:
+	case c.FromTheFuture && strings.HasPrefix(text, "%") && !isMember:
 		return // It may be a new special register.
 	}
 	if short, ok := c.visibleRange(stem, at.Start); isMember && ok {
@@ -70,9 +66,9 @@ func (c *checker) undeclared(name syntax.Node, implied isa.Type) {
 	} else {
 		r.atMost(mostRepeats, text)
 	}
-	if r.finding != nil && !c.explainHidden(r, name) {
+	if r.Finding != nil && !c.explainHidden(r, name) {
 		c.suggestNames(r, name)
-		if c.ix.File().Slice(syntax.Span{Start: at.End, End: at.End + 1}) != "." {
+		if c.Index.File().Slice(syntax.Span{Start: at.End, End: at.End + 1}) != "." {
 			c.offerDeclaration(r, text, implied)
 		}
 	}
@@ -91,14 +87,14 @@ func (c *checker) outOfRange(name syntax.Node, short index.Symbol, number int) {
 	count, _ := short.Range()
 	stem := short.Name()
 	r := c.errorf(registerOutOfRange, name.Span(), "%s is outside %s<%d>", name.Text(), stem, count).atMost(mostRepeats, stem)
-	if r.finding == nil {
+	if r.Finding == nil {
 		return
 	}
 	if count > 0 {
-		r.add(", which ends at %s%d", stem, count-1)
+		r.Append(", which ends at %s%d", stem, count-1)
 	}
-	written := short.Declarator().Child(syntax.Count).First()
-	r.declaredAt(short).certainFix(fmt.Sprintf("Grow the range to %s<%d>", stem, number+1), diag.Replace(written.Span(), strconv.Itoa(number+1)))
+	written := sem.VariableOf(short).Count()
+	r.declaredAt(short).CertainFix(fmt.Sprintf("Grow the range to %s<%d>", stem, number+1), diag.Replace(written.Span(), strconv.Itoa(number+1)))
 }
 
 // explainHidden points at a declaration that comes too late or lies in another block.
@@ -111,7 +107,7 @@ func (c *checker) explainHidden(r report, name syntax.Node) bool {
 			later, ok = scope.DeclaredRange(stem)
 		}
 		if ok {
-			r.add(" yet: a %s must be declared before its use", later.Kind()).note(later.Span(), "declared later, here")
+			r.Append(" yet: a %s must be declared before its use", later.Kind()).Note(later.Span(), "declared later, here")
 			return true
 		}
 	}
@@ -125,8 +121,8 @@ func (c *checker) explainHidden(r report, name syntax.Node) bool {
 		if s.Kind() != syntax.Label && s.Kind() != syntax.Variable {
 			continue
 		}
-		if other, ok := c.ix.ScopeAt(s.Span().Start).Declared(text); ok {
-			r.add(" in this block: the %s of that name is visible only inside its own braces", other.Kind()).declaredAt(other)
+		if other, ok := c.Index.ScopeAt(s.Span().Start).Declared(text); ok {
+			r.declaredAt(other).Append(" in this block: the %s of that name is visible only inside its own braces", other.Kind())
 			return true
 		}
 	}
@@ -136,7 +132,7 @@ func (c *checker) explainHidden(r report, name syntax.Node) bool {
 func (c *checker) suggestNames(r report, name syntax.Node) {
 	text := name.Text()
 	if special, ok := cudaBuiltIns[text]; ok {
-		r.suggest(name.Span(), []string{special})
+		r.Suggest(name.Span(), special)
 		return
 	}
 	_, number, isMember := index.SplitMember(text)
@@ -161,10 +157,10 @@ func (c *checker) suggestNames(r report, name syntax.Node) {
 			}
 		}
 	})
-	r.suggest(name.Span(), nearest)
+	r.Suggest(name.Span(), nearest...)
 	// A name with a number is as likely to lack its declaration as to be misspelt.
-	if isMember && len(r.finding.Fixes) == 1 {
-		r.finding.Fixes[0].Certain = false
+	if isMember && len(r.Fixes) == 1 {
+		r.Fixes[0].Certain = false
 	}
 }
 
@@ -177,10 +173,22 @@ func (c *checker) offerDeclaration(r report, name string, implied isa.Type) {
 	}
 	declaration := fmt.Sprintf(".reg .%s %s;", strings.TrimPrefix(implied.String(), "."), name)
 	body := c.scope.Outermost()
-	for s := range c.ix.File().StatementsIn(syntax.Span{Start: body.Brace().Span().End, End: c.statement.Span().End}) {
+	for s := range c.Index.File().StatementsIn(syntax.Span{Start: body.Brace().Span().End, End: c.statement.Span().End}) {
 		if body.Brace().Exists() && !s.Attribute(".reg").Exists() {
-			r.fix("Declare "+declaration, diag.InsertLine(c.ix.File(), s.Span().Start, declaration))
+			r.Fix("Declare "+declaration, diag.InsertLine(c.Index.File(), s.Span().Start, declaration))
 			return
 		}
+	}
+}
+
+// describe says what a symbol is, such as "a .b32 register" or "a label".
+func describe(symbol index.Symbol) string {
+	switch space := symbol.Space(); space {
+	case "":
+		return "a " + symbol.Kind().String()
+	case ".reg":
+		return "a " + sem.ShapeOf(symbol).String() + " register"
+	default:
+		return "a " + space + " variable"
 	}
 }

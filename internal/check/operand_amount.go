@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
-	"github.com/ptx-lsp/ptx-lsp/syntax"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
 
 // The rules about sizes, counts and other operands that a range in the table cannot describe.
@@ -27,7 +27,7 @@ var (
 	swizzle96Gate      = isa.MustGate("8.8 sm_103a sm_107a")
 )
 
-func (c *checker) fraction(in Instruction) {
+func (c *checker) fraction(in sem.Instruction) {
 	n := in.Operand("fraction")
 	if !n.IsConstant() {
 		return
@@ -38,61 +38,59 @@ func (c *checker) fraction(in Instruction) {
 	}
 }
 
-func (c *checker) primaryWithinTotal(in Instruction) {
+func (c *checker) primaryWithinTotal(in sem.Instruction) {
 	n := in.Operand("primarySize")
-	primary, primaryKnown := c.integerValue(n)
-	total, totalKnown := c.integerValue(in.Operand("totalSize"))
+	primary, primaryKnown := n.Integer()
+	total, totalKnown := in.Operand("totalSize").Integer()
 	if primaryKnown && totalKnown && uint32(primary) > uint32(total) {
 		c.errorf(operandRange, n.Span(), "the primary size must be at most the total size, %d, not %d", uint32(total), uint32(primary))
 	}
 }
 
-func (c *checker) sourceWithinCopy(in Instruction) {
+func (c *checker) sourceWithinCopy(in sem.Instruction) {
 	n := in.Operand("srcSize")
-	source, sourceKnown := c.integerValue(n)
-	size, sizeKnown := c.integerValue(in.Operand("size"))
+	source, sourceKnown := n.Integer()
+	size, sizeKnown := in.Operand("size").Integer()
 	if sourceKnown && sizeKnown && (source < 0 || source > size) {
 		c.errorf(operandRange, n.Span(), "the bytes to read must be 0 to the size of the copy, %d, not %s", size, brief(n))
 	}
 }
 
-func (c *checker) powerOfTwo(in Instruction) {
+func (c *checker) powerOfTwo(in sem.Instruction) {
 	n := in.Operand("alignment")
-	if alignment, known := c.integerValue(n); known && bits.OnesCount32(uint32(alignment)) != 1 {
+	if alignment, known := n.Integer(); known && bits.OnesCount32(uint32(alignment)) != 1 {
 		c.errorf(operandRange, n.Span(), "the alignment must be a power of two, not %s", brief(n))
 	}
 }
 
-func (c *checker) someThreads(in Instruction) {
+func (c *checker) someThreads(in sem.Instruction) {
 	n := in.Operand("threads")
-	if threads, known := c.integerValue(n); known && threads == 0 {
-		c.errorf(operandRange, n.Span(), "%s needs at least 32 threads, not 0", in.name())
+	if threads, known := n.Integer(); known && threads == 0 {
+		c.errorf(operandRange, n.Span(), "%s needs at least 32 threads, not 0", in.Name())
 	}
 }
 
 // fillSize judges the size of st.bulk. In ptxas, an .s32 register escapes the gate on 32-bit sizes.
-func (c *checker) fillSize(in Instruction) {
+func (c *checker) fillSize(in sem.Instruction) {
 	n := in.Operand("size")
-	if n.Kind() == syntax.Selector {
+	if n.Selector() != "" {
 		c.errorf(badOperand, n.Span(), "the size must be a whole register or a constant, but %s is a component", brief(n))
-	} else if name := firstName(n); name.Exists() {
-		if m := c.meaningOf(name); m.kind == register && (m.typ == isa.U32 || m.typ == isa.B32) {
-			c.require(shortSizeGate, n.Span(), "a 32-bit size in st.bulk")
-		}
+	} else if m := n.Name(); m.Kind == sem.RegisterOperand && (m.Type == isa.U32 || m.Type == isa.B32) {
+		c.require(shortSizeGate, n.Span(), "a 32-bit size in st.bulk")
 	}
 }
 
-func (c *checker) discardedState(in Instruction) {
-	if n := in.Operand("state"); n.Kind() == syntax.Sink {
+func (c *checker) discardedState(in sem.Instruction) {
+	if n := in.Operand("state"); n.Kind() == sem.SinkOperand {
 		c.require(discardedStateGate, n.Span(), "discarding the result of mbarrier.arrive")
 	}
 }
 
 // newerFieldValue gates the values of tensormap.replace that came after the instruction.
-func (c *checker) newerFieldValue(in Instruction) {
+func (c *checker) newerFieldValue(in sem.Instruction) {
 	const firstSubByteType, swizzle96 = 13, 4
 	n := in.Operand("value")
-	switch value, known := c.integerValue(n); {
+	switch value, known := n.Integer(); {
 	case known && in.Match.Has("elemtype") && value >= firstSubByteType:
 		c.require(subByteTypeGate, n.Span(), "an element type of 4 or 6 bits")
 	case known && in.Match.Has("swizzle_mode") && value == swizzle96:

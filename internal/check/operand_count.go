@@ -7,25 +7,25 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
 
 // wrongCountForOtherForm reports a statement whose number of operands is that of one form, while
 // the operands themselves are those of another: wgmma with a descriptor for A, but only one transposition.
-func (c *checker) wrongCountForOtherForm(in Instruction) bool {
-	f := c.fault
-	defer func() { c.fault = f }()
-	if f.kind != wrongShape && f.kind != wrongSelector {
+func (c *checker) wrongCountForOtherForm(in sem.Instruction) bool {
+	sound, f := in.Try(in.Layout)
+	if f.Kind != sem.WrongShape && f.Kind != sem.WrongSelector {
 		return false
 	}
-	count, sound := len(in.Layout), c.operands(in.Opcode.Next(), in.Layout)
+	count := len(in.Layout)
 	for _, m := range in.Spelling.Matches {
 		shared := min(count, len(m.Operands))
-		if m.Form.Quirk || !m.LegalOn(c.platform) || len(m.Layouts) > 1 || shared <= sound+1 ||
-			c.operands(in.Opcode.Next(), m.Operands[:shared]) < shared {
+		if m.Form.Quirk || !m.LegalOn(c.Platform) || len(m.Layouts) > 1 || shared <= sound+1 || !in.Suits(m.Operands[:shared]) {
 			continue
 		}
-		c.errorf(operandCount, in.operandsSpan(), "with %s as %s, %s takes %s, not %d: %s", brief(f.at), m.Operands[sound].Name,
-			in.name(), plural(len(m.Operands), "operand"), count, operandNames(m))
+		c.errorf(operandCount, in.OperandsSpan(), "with %s as %s, %s takes %s, not %d: %s", brief(f.At), m.Operands[sound].Name,
+			in.Name(), phrase.Counted(len(m.Operands), "operand"), count, operandNames(m))
 		return true
 	}
 	return false
@@ -40,32 +40,30 @@ func operandNames(m *isa.Match) string {
 }
 
 // wrongCount reports too many or too few operands.
-func (c *checker) wrongCount(in Instruction) {
+func (c *checker) wrongCount(in sem.Instruction) {
 	var counts []int
 	for _, m := range in.Spelling.Matches {
 		for _, layout := range m.Layouts {
-			if m.LegalOn(c.platform) && m.Form.Quirk == in.Match.Form.Quirk {
+			if m.LegalOn(c.Platform) && m.Form.Quirk == in.Match.Form.Quirk {
 				counts = append(counts, len(layout))
 			}
 		}
 	}
 	slices.Sort(counts)
 	counts = slices.Compact(counts)
-	most, at, count := counts[len(counts)-1], in.operandsSpan(), 0
-	for n := range in.Operands() {
-		if count++; count == most+1 {
-			at.Start = n.Span().Start
-		}
+	most, at, count := counts[len(counts)-1], in.OperandsSpan(), in.NumOperands()
+	if count > most {
+		at.Start = in.At(most).Span().Start
 	}
 	var numbers []string
 	for _, n := range counts[:len(counts)-1] {
 		numbers = append(numbers, strconv.Itoa(n))
 	}
-	r := c.errorf(operandCount, at, "%s takes %s, not %d", in.name(), isa.OneOf(append(numbers, plural(most, "operand"))), count)
+	r := c.errorf(operandCount, at, "%s takes %s, not %d", in.Name(), isa.OneOf(append(numbers, phrase.Counted(most, "operand"))), count)
 	if len(in.Match.Operands) > 0 {
-		r.add(": %s", operandNames(in.Match))
+		r.Append(": %s", operandNames(in.Match))
 	}
 	if c.lacksOnlyMask(in) {
-		r.fix("Add the mask of the whole warp", diag.Insert(in.operandsSpan().End, ", 0xffffffff"))
+		r.Fix("Add the mask of the whole warp", diag.Insert(in.OperandsSpan().End, ", 0xffffffff"))
 	}
 }

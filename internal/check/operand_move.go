@@ -3,7 +3,7 @@ package check
 import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
-	"github.com/ptx-lsp/ptx-lsp/syntax"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
 
 func init() {
@@ -18,43 +18,39 @@ var (
 )
 
 // movedValue judges the sources of mov that are neither registers nor constants.
-func (c *checker) movedValue(in Instruction) {
-	source := in.Opcode.Next().Next()
-	if source.Kind() == syntax.Element {
-		source = source.First()
-	}
-	if source.Kind() == syntax.Name {
-		if m := c.meaningOf(source); m.kind == functionName || m.kind == memoryVariable {
-			c.movedAddress(source, m, in.Match.Type("T"))
+func (c *checker) movedValue(in sem.Instruction) {
+	if source := in.At(1); source.IsName() || source.IsElement() {
+		if m := source.Name(); m.Kind == sem.FunctionOperand || m.Kind == sem.VariableOperand {
+			c.movedAddress(source.Base(), m, in.Match.Type("T"))
 		}
 	}
 }
 
-func (c *checker) movedAddress(name syntax.Node, m *meaning, t isa.Type) {
+func (c *checker) movedAddress(name sem.Operand, m sem.Name, t isa.Type) {
 	switch at := name.Span(); {
-	case m.typ.Class() == isa.Opaque:
+	case m.Type.Class() == isa.Opaque:
 		c.require(textureAddresses, at, "taking the address of a texture, sampler or surface")
-	case m.symbol.Kind() == index.Kernel && !c.require(kernelAddresses, at, "taking the address of a kernel"):
-	case m.kind == functionName && !c.require(functionAddresses, at, "taking the address of a function"):
-	case m.kind == functionName && t != isa.U32 && t != isa.U64 && t != isa.B32 && t != isa.B64:
+	case m.Symbol.Kind() == index.Kernel && !c.require(kernelAddresses, at, "taking the address of a kernel"):
+	case m.Kind == sem.FunctionOperand && !c.require(functionAddresses, at, "taking the address of a function"):
+	case m.Kind == sem.FunctionOperand && t != isa.U32 && t != isa.U64 && t != isa.B32 && t != isa.B64:
 		c.warnf(suspectInstruction, at, "the address of the function %s is a .u64, but this moves it as .%s", name.Text(), t)
-	case m.kind == memoryVariable && m.symbol.Space() == ".global" && t.Bits() < c.addressSize:
+	case m.Kind == sem.VariableOperand && m.Symbol.Space() == ".global" && t.Bits() < c.AddressSize:
 		code := suspectInstruction
 		if t.Bits() == 32 {
 			code = failsToCompile
 		}
-		c.warnf(code, at, "the address of %s has %d bits, but this moves %d", name.Text(), c.addressSize, t.Bits()).declaredAt(m.symbol)
+		c.warnf(code, at, "the address of %s has %d bits, but this moves %d", name.Text(), c.AddressSize, t.Bits()).declaredAt(m.Symbol)
 	}
 }
 
 // singleConstant is for the forms that take a float constant only as 0f..., such as cvt.rna.tf32.f32.
-func (c *checker) singleConstant(in Instruction) {
-	source := in.Opcode.Next().Next()
+func (c *checker) singleConstant(in sem.Instruction) {
+	source := in.At(1)
 	if !source.IsConstant() {
 		return
 	}
 	if value, _ := source.Constant(); !value.Single { // The operand has passed, so it has a value.
-		r := c.errorf(operandType, source.Span(), "%s is a 64-bit float, but %s takes only a 32-bit constant", brief(source), in.name())
-		c.offerLiteral(r, fault{at: source, want: &isa.Operand{Type: isa.B32}})
+		r := c.errorf(operandType, source.Span(), "%s is a 64-bit float, but %s takes only a 32-bit constant", brief(source), in.Name())
+		offerLiteral(r, source, &isa.Operand{Type: isa.B32})
 	}
 }

@@ -3,7 +3,7 @@ package check
 import (
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
-	"github.com/ptx-lsp/ptx-lsp/syntax"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
 
 // These gates depend on how an operand is written, which the table cannot say.
@@ -21,26 +21,26 @@ func init() {
 }
 
 // textureLookup checks tex and tld4, whose address is [texture, coords] or [texture, sampler, coords].
-func (c *checker) textureLookup(in Instruction) {
+func (c *checker) textureLookup(in sem.Instruction) {
 	at := in.Operand("address")
 	if !at.Exists() {
 		return
 	}
-	texture, sampler, coords := at.First(), syntax.Node{}, at.First().Next()
-	if coords.Next().Exists() {
-		sampler, coords = coords, coords.Next()
+	texture, sampler, coords := at.At(0), sem.Operand{}, at.At(1)
+	if at.At(2).Exists() {
+		sampler, coords = coords, at.At(2)
 	}
-	if coords.Kind() != syntax.Vector && (sampler.Exists() || coords.Kind() != syntax.Name) {
+	if coords.Kind() != sem.VectorOperand && (sampler.Exists() || !coords.IsName()) {
 		c.unbracedCoordinates(coords)
 		return
 	}
 	switch {
-	case c.independentTextures:
+	case c.IndependentTextures:
 		c.independentLookup(at, texture, sampler)
 	case sampler.Exists() && !c.options.Fragment:
 		c.straySampler(in, sampler)
 		return
-	case c.isHandle(texture):
+	case isHandle(texture):
 		c.require(handleGate, texture.Span(), "a texture handle in a register")
 	}
 	c.coordinates(in, coords)
@@ -48,22 +48,21 @@ func (c *checker) textureLookup(in Instruction) {
 	c.lookupExtras(in)
 }
 
-func (c *checker) lookupResult(in Instruction) {
-	result := in.Opcode.Next()
-	if result.Kind() == syntax.Pair {
-		result = result.First()
-		c.require(residencyGate, result.Next().Span(), "the predicate that tells whether a texel is resident")
+func (c *checker) lookupResult(in sem.Instruction) {
+	result, resident := in.At(0).Split()
+	if resident.Exists() {
+		c.require(residencyGate, resident.Span(), "the predicate that tells whether a texel is resident")
 	}
 	if in.Match.Has("f16x2") {
 		c.requireWords(result, "d")
 	}
 }
 
-func (c *checker) lookupExtras(in Instruction) {
+func (c *checker) lookupExtras(in sem.Instruction) {
 	switch offset := in.Operand("offset"); {
-	case offset.Kind() == syntax.Vector:
+	case offset.Kind() == sem.VectorOperand:
 		c.require(lookupExtraGate, offset.Span(), "an offset to the coordinates")
-	case offset.Kind() == syntax.Name && in.Match.Has("3d") && c.meaningOf(offset).typ == isa.B32 && c.meaningOf(offset).vector == 1:
+	case offset.IsName() && in.Match.Has("3d") && offset.Name().Type == isa.B32 && offset.Name().Vector == 1:
 		// ptxas reads an untyped scalar as a depth to compare with.
 		c.errorf(badOperand, offset.Span(), "with .3d only a vector of 4 offsets can follow, but %s is a scalar", offset.Text())
 	}
@@ -74,23 +73,23 @@ func (c *checker) lookupExtras(in Instruction) {
 
 // straySampler reports a sampler in unified mode. ptxas then reads each operand as the one
 // before it, and the result may happen to assemble.
-func (c *checker) straySampler(in Instruction, sampler syntax.Node) {
+func (c *checker) straySampler(in sem.Instruction, sampler sem.Operand) {
 	const message = "a sampler needs texmode_independent in .target; in unified mode this must be [texture, coords]"
 	mayAssemble := !in.Match.Has("cube") && !in.Match.Has("acube") || in.Operand("lod").Exists()
-	if !mayAssemble || !lookupExtraGate.Allows(c.platform) {
+	if !mayAssemble || !lookupExtraGate.Allows(c.Platform) {
 		c.errorf(badOperand, sampler.Span(), message)
 	} else {
 		c.warnf(suspectInstruction, sampler.Span(), message)
 	}
 }
 
-func (c *checker) independentLookup(at, texture, sampler syntax.Node) {
+func (c *checker) independentLookup(at, texture, sampler sem.Operand) {
 	switch {
 	case !sampler.Exists():
 		c.errorf(badOperand, at.Span(), "with texmode_independent this must be [texture, sampler, coords], but the sampler is missing")
-	case c.isHandle(texture):
+	case isHandle(texture):
 		c.require(lookupExtraGate, texture.Span(), "with texmode_independent, a texture handle in a register")
-	case c.isHandle(sampler):
+	case isHandle(sampler):
 		c.require(lookupExtraGate, sampler.Span(), "a sampler handle in a register")
 	}
 	if sampler.Exists() {
@@ -99,7 +98,7 @@ func (c *checker) independentLookup(at, texture, sampler syntax.Node) {
 }
 
 // coordinates checks that the layer of an array is an integer, and that what follows is of one kind.
-func (c *checker) coordinates(in Instruction, coords syntax.Node) {
+func (c *checker) coordinates(in sem.Instruction, coords sem.Operand) {
 	m := in.Match
 	layer := -1
 	if m.Has("a2dms") {
@@ -107,28 +106,28 @@ func (c *checker) coordinates(in Instruction, coords syntax.Node) {
 	} else if m.Has("a1d") || m.Has("a2d") || m.Has("acube") {
 		layer = 0
 	}
-	if coords.Kind() != syntax.Vector {
-		if layer == 0 && c.meaningOf(coords).kind == register && c.meaningOf(coords).vector == 1 {
+	if coords.Kind() != sem.VectorOperand {
+		if layer == 0 && coords.Name().Kind == sem.RegisterOperand && coords.Name().Vector == 1 {
 			c.warnf(failsToCompile, coords.Span(), "ptxas crashes when it compiles this: an array needs a layer and coordinates, not one register")
 		}
 		return
 	}
-	if coords.NumChildren() < 4 {
+	if coords.Len() < 4 {
 		c.require(shortCoordsGate, coords.Span(), "a vector of fewer than 4 coordinates")
 	}
-	var previous element
-	for i, n := 0, coords.First(); n.Exists(); i, n = i+1, n.Next() {
-		e := c.acceptedElement(n)
+	var previous sem.Element
+	for i, n := range coords.Elements() {
+		e := n.Element()
 		switch {
-		case e.typ == isa.NoType || i < layer:
+		case e.Type == isa.NoType || i < layer:
 			continue
 		case i == layer:
-			if !e.typ.IsInteger() && e.typ.Class() != isa.Untyped {
-				c.errorf(operandType, n.Span(), "the index of the layer must be an integer, but %s is .%s", brief(n), e.typ)
+			if !e.Type.IsInteger() && e.Type.Class() != isa.Untyped {
+				c.errorf(operandType, n.Span(), "the index of the layer must be an integer, but %s is .%s", brief(n), e.Type)
 			}
 			continue
-		case previous.typ != isa.NoType && !previous.goesWith(e):
-			c.errorf(operandType, n.Span(), "%s is %s, which cannot share the coordinates with .%s", brief(n), c.describeOperand(n), previous.typ)
+		case previous.Type != isa.NoType && !previous.GoesWith(e):
+			c.errorf(operandType, n.Span(), "%s is %s, which cannot share the coordinates with .%s", brief(n), describeOperand(n), previous.Type)
 			return
 		}
 		previous = e
@@ -136,42 +135,42 @@ func (c *checker) coordinates(in Instruction, coords syntax.Node) {
 }
 
 // textureQuery checks txq. In unified mode a texture is its own sampler, which lacks one attribute.
-func (c *checker) textureQuery(in Instruction) {
-	object := in.Operand("address").First()
+func (c *checker) textureQuery(in sem.Instruction) {
+	object := in.Operand("address").At(0)
 	asksSampler := in.Layout[1].Parts[0].Name == "sampler"
 	switch {
-	case c.isHandle(object) && !c.independentTextures:
+	case isHandle(object) && !c.IndependentTextures:
 		c.require(handleGate, object.Span(), "a texture handle in a register")
-	case asksSampler && c.independentTextures || in.Match.Has("force_unnormalized_coords"):
+	case asksSampler && c.IndependentTextures || in.Match.Has("force_unnormalized_coords"):
 		c.refuseTextureAsSampler(object)
 	}
 }
 
-func (c *checker) surfaceAccess(in Instruction) {
-	surface := in.Operand("address").First()
-	if c.isHandle(surface) {
+func (c *checker) surfaceAccess(in sem.Instruction) {
+	surface := in.Operand("address").At(0)
+	if isHandle(surface) {
 		c.require(handleGate, surface.Span(), "a surface handle in a register")
 	}
-	if coords := surface.Next(); coords.Exists() && coords.Kind() != syntax.Vector && coords.Kind() != syntax.Name {
+	if coords := in.Operand("address").At(1); coords.Exists() && coords.Kind() != sem.VectorOperand && !coords.IsName() {
 		c.unbracedCoordinates(coords)
 	}
 }
 
-func (c *checker) unbracedCoordinates(coords syntax.Node) {
+func (c *checker) unbracedCoordinates(coords sem.Operand) {
 	c.errorf(badOperand, coords.Span(), "here the coordinates must be in braces, but %s is not", brief(coords)).
-		fix("Add braces", diag.Replace(coords.Span(), "{"+coords.Text()+"}"))
+		Fix("Add braces", diag.Replace(coords.Span(), "{"+coords.Text()+"}"))
 }
 
-func (c *checker) refuseTextureAsSampler(n syntax.Node) {
-	if n.Kind() != syntax.Name {
+func (c *checker) refuseTextureAsSampler(n sem.Operand) {
+	if !n.IsName() {
 		return
 	}
-	if m := c.meaningOf(n); m.typ == isa.TexRef {
-		c.errorf(operandType, n.Span(), "a .samplerref or a handle is needed here, but %s is a .texref", n.Text()).declaredAt(m.symbol)
+	if m := n.Name(); m.Type == isa.TexRef {
+		c.errorf(operandType, n.Span(), "a .samplerref or a handle is needed here, but %s is a .texref", n.Text()).declaredAt(m.Symbol)
 	}
 }
 
 // isHandle reports whether a texture, sampler or surface is given by a register and not by its name.
-func (c *checker) isHandle(n syntax.Node) bool {
-	return n.Kind() == syntax.Name && c.meaningOf(n).kind == register
+func isHandle(n sem.Operand) bool {
+	return n.IsName() && n.Name().Kind == sem.RegisterOperand
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
-	"github.com/ptx-lsp/ptx-lsp/syntax"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
 
 // describeWanted words what may stand as an operand: "a .u32 register or a constant".
@@ -51,51 +51,49 @@ func describeBase(address *isa.Operand) string {
 }
 
 // describeOperand words what n is: "a .f32 register", "an address".
-func (c *checker) describeOperand(n syntax.Node) string {
-	switch n.Kind() {
-	case syntax.Name:
-		return c.describeName(n)
-	case syntax.Selector:
-		return "a part of " + c.describeName(n.First())
-	case syntax.Sink:
+func describeOperand(o sem.Operand) string {
+	switch kind := o.Kind(); {
+	case o.IsName():
+		return describeName(o)
+	case o.Selector() != "" && !o.Negated():
+		return "a part of " + describeName(o)
+	case o.IsConstant():
+		return "a constant"
+	case kind == sem.SinkOperand:
 		return "the sink"
-	case syntax.Vector:
-		return fmt.Sprintf("a vector of %d", n.NumChildren())
-	case syntax.Address:
-		if n.NumChildren() > 1 {
-			return fmt.Sprintf("a list of %d in brackets", n.NumChildren())
-		}
+	case kind == sem.VectorOperand:
+		return fmt.Sprintf("a vector of %d", o.Len())
+	case kind == sem.TupleOperand && o.Len() > 1:
+		return fmt.Sprintf("a list of %d in brackets", o.Len())
+	case kind == sem.TupleOperand || kind == sem.AddressOperand:
 		return "an address"
-	case syntax.Element:
+	case kind == sem.ElementOperand:
 		return "an element of an array"
-	case syntax.Pair:
+	case kind == sem.PairOperand:
 		return "a pair"
 	default:
-		if n.IsConstant() {
-			return "a constant"
-		}
 		return "an expression"
 	}
 }
 
-func (c *checker) describeName(n syntax.Node) string {
-	switch m := c.meaningOf(n); {
-	case m.kind == specialRegister && m.vector > 1:
+func describeName(n sem.Operand) string {
+	switch m := n.Name(); {
+	case m.Kind == sem.SpecialOperand && m.Vector > 1:
 		return "a special register with the components .x, .y and .z"
-	case m.kind == specialRegister:
+	case m.Kind == sem.SpecialOperand:
 		return "a special register"
-	case m.kind == register && m.vector > 1:
-		return fmt.Sprintf("a .v%d .%s register", m.vector, m.typ)
-	case m.kind == register:
-		return fmt.Sprintf("a .%s register", m.typ)
-	case m.kind == memoryVariable && m.typ.Class() == isa.Opaque:
-		return fmt.Sprintf("a .%s variable", m.typ)
-	case m.kind == memoryVariable:
-		return "a variable in " + m.symbol.Space()
-	case m.fitsAnywhere():
+	case m.Kind == sem.RegisterOperand && m.Vector > 1:
+		return fmt.Sprintf("a .v%d .%s register", m.Vector, m.Type)
+	case m.Kind == sem.RegisterOperand:
+		return fmt.Sprintf("a .%s register", m.Type)
+	case m.Kind == sem.VariableOperand && m.Type.Class() == isa.Opaque:
+		return fmt.Sprintf("a .%s variable", m.Type)
+	case m.Kind == sem.VariableOperand:
+		return "a variable in " + m.Symbol.Space()
+	case m.IsUnknown():
 		return "a name"
 	default:
-		return "a " + m.symbol.Kind().String()
+		return "a " + m.Symbol.Kind().String()
 	}
 }
 
@@ -114,14 +112,7 @@ func verb(o *isa.Operand) string {
 	return "reads"
 }
 
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
 // brief returns the text of an operand on one line, cut short if it is long.
-func brief(n syntax.Node) string {
+func brief(n sem.Operand) string {
 	return strings.Join(strings.Fields(phrase.Clip(n.Text(), 60, "...")), " ")
 }

@@ -1,12 +1,14 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -16,12 +18,12 @@ const conflictingDeclaration diag.Code = "conflicting-declaration"
 func (c *checker) declared(name syntax.Node) {
 	text, at := name.Text(), name.Span()
 	c.uses.addName(text)
-	symbol, ok := c.ix.DeclaredAt(at.Start)
+	symbol, ok := c.Index.DeclaredAt(at.Start)
 	switch {
 	case text == "function_name" || text == "inlined_at":
 		c.errorf(badDeclaration, at, "%s is a keyword of .loc, and cannot be a name", text)
-	case !ok || c.scope.Damaged() && symbol.Scope() != c.ix.Module():
-	case symbol.Scope() == c.ix.Module() && isa.LookupSpecial(text) != nil:
+	case !ok || c.scope.Damaged() && symbol.Scope() != c.Index.Module():
+	case symbol.Scope() == c.Index.Module() && isa.LookupSpecial(text) != nil:
 		c.errorf(duplicateName, at, "%s is a special register", text)
 	default:
 		if earlier, found := precedent(symbol); found {
@@ -52,17 +54,14 @@ func precedent(symbol index.Symbol) (earlier index.Symbol, found bool) {
 }
 
 func isDefinition(symbol index.Symbol) bool {
-	if isCallable(symbol) {
+	if sem.IsFunction(symbol) {
 		return symbol.Declaration().HasBody()
 	}
 	return linkageOf(symbol) != ".extern"
 }
 
 func linkageOf(symbol index.Symbol) string {
-	if word := symbol.Declaration().First().Keyword(); isLinkage(word) {
-		return word
-	}
-	return ""
+	return sem.Declaration{Node: symbol.Declaration()}.Linkage()
 }
 
 // clashWithRange reports %r1 beside %r<4>. A label of that name is allowed.
@@ -86,7 +85,7 @@ func (c *checker) clashWithRange(symbol index.Symbol) {
 	if zero, ok := symbol.Scope().Declared(stem + "0"); precedes(symbol) && (ok && precedes(zero) || symbol.Name()[len(stem)] == '0') {
 		report = c.warnf
 	}
-	report(duplicateName, symbol.Span(), "%s is also declared by %s<%d>", symbol.Name(), stem, count).note(other.Span(), "the range is here")
+	report(duplicateName, symbol.Span(), "%s is also declared by %s<%d>", symbol.Name(), stem, count).Note(other.Span(), "the range is here")
 }
 
 func (c *checker) redeclared(earlier, symbol index.Symbol) {
@@ -94,21 +93,21 @@ func (c *checker) redeclared(earlier, symbol index.Symbol) {
 	switch {
 	case earlier.Broken():
 		return
-	case isCallable(earlier) && isCallable(symbol) && !isDefinition(earlier):
+	case sem.IsFunction(earlier) && sem.IsFunction(symbol) && !isDefinition(earlier):
 		difference = functionDifference(earlier, symbol)
 	case earlier.Kind() == index.Variable && symbol.Kind() == index.Variable && (!isDefinition(earlier) || !isDefinition(symbol)):
 		difference = variableDifference(earlier, symbol)
 	default:
-		c.errorf(duplicateName, symbol.Span(), "%s is already declared, as %s", symbol.Name(), describe(earlier)).note(earlier.Span(), "first declared here")
+		c.errorf(duplicateName, symbol.Span(), "%s is already declared, as %s", symbol.Name(), describe(earlier)).Note(earlier.Span(), "first declared here")
 		return
 	}
 	if difference != "" {
-		c.errorf(conflictingDeclaration, symbol.Span(), "%s differs from its earlier declaration: %s", symbol.Name(), difference).note(earlier.Span(), "first declared here")
+		c.errorf(conflictingDeclaration, symbol.Span(), "%s differs from its earlier declaration: %s", symbol.Name(), difference).Note(earlier.Span(), "first declared here")
 	}
 }
 
 func variableDifference(earlier, symbol index.Symbol) string {
-	was, is := ShapeOf(earlier), ShapeOf(symbol)
+	was, is := sem.ShapeOf(earlier), sem.ShapeOf(symbol)
 	switch {
 	case linkageOf(symbol) == "":
 		return "an .extern variable must be defined as .visible, .weak or .common"
@@ -129,25 +128,15 @@ func functionDifference(earlier, symbol index.Symbol) string {
 	case was != is && (is != "" || was == ".extern"):
 		return "it is " + was + " only there"
 	default:
-		return signatureDifference(earlier.Declaration(), symbol.Declaration())
+		return signatureDifference(earlier, symbol)
 	}
 }
 
 // signatureDifference words the first way in which the header here differs from the one there.
-func signatureDifference(there, here syntax.Node) string {
-	for _, list := range []struct {
-		kind syntax.Kind
-		noun string
-	}{{syntax.Results, "result"}, {syntax.Parameters, "parameter"}} {
-		was, is := there.Child(list.kind), here.Child(list.kind)
-		if was.NumChildren() != is.NumChildren() {
-			return fmt.Sprintf("it has %s here and %d there", phrase.Counted(is.NumChildren(), list.noun), was.NumChildren())
-		}
-		for n, a, b := 1, was.First(), is.First(); a.Exists(); n, a, b = n+1, a.Next(), b.Next() {
-			if old, now := parameterShape(a), parameterShape(b); old != now && old.Type != isa.NoType && now.Type != isa.NoType {
-				return fmt.Sprintf("%s %d is %s here and %s there", list.noun, n, now.against(old), old.against(now))
-			}
-		}
+func signatureDifference(earlier, symbol index.Symbol) string {
+	there, here := sem.Signature{Node: earlier.Declaration()}, sem.Signature{Node: symbol.Declaration()}
+	if difference := cmp.Or(listDifference(there.Results(), here.Results(), "result"), listDifference(there.Parameters(), here.Parameters(), "parameter")); difference != "" {
+		return difference
 	}
 	if there.Attribute(".noreturn").Exists() != here.Attribute(".noreturn").Exists() {
 		return "only one of them is .noreturn"
@@ -155,6 +144,28 @@ func signatureDifference(there, here syntax.Node) string {
 	return ""
 }
 
-func parameterShape(parameter syntax.Node) Shape {
-	return shapeOf(parameter, parameter.Child(syntax.Declarator))
+func listDifference(there, here sem.Parameters, noun string) string {
+	if there.Len() != here.Len() {
+		return fmt.Sprintf("it has %s here and %d there", phrase.Counted(here.Len(), noun), there.Len())
+	}
+	number := 0
+	for other, parameter := range here.PairedWith(there.Node) {
+		number++
+		if old, now := (sem.Declaration{Node: other}).Parameter().Shape, parameter.Shape; old != now && old.Type != isa.NoType && now.Type != isa.NoType {
+			return fmt.Sprintf("%s %d is %s here and %s there", noun, number, contrast(now, old), contrast(old, now))
+		}
+	}
+	return ""
+}
+
+// contrast words a shape with just enough to tell it from another.
+func contrast(s, other sem.Shape) string {
+	switch {
+	case s.String() != other.String():
+		return s.String()
+	case s.Space != other.Space:
+		return "in " + s.Space
+	default:
+		return fmt.Sprintf("aligned to %d bytes", s.Align)
+	}
 }

@@ -1,9 +1,7 @@
 package check
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
@@ -48,16 +46,15 @@ const mostMarks = 50_000
 // headerStatement marks the findings about the module as a whole.
 const headerStatement = -1
 
-// report adds to the finding just made. Unless the checker is wording, it is
-// empty and its methods do next to nothing.
+// report is the finding just made, which is nil unless the checker is wording.
 type report struct {
-	c       *checker
-	finding *diag.Finding
-	marked  bool
+	*diag.Finding
+	c      *checker
+	marked bool
 }
 
 func (c *checker) errorf(code diag.Code, at syntax.Span, format string, args ...any) report {
-	if c.fromTheFuture && !certainInAnyVersion[code] {
+	if c.FromTheFuture && !certainInAnyVersion[code] {
 		return report{c: c}
 	}
 	return c.reportf(diag.Error, code, at, format, args...)
@@ -75,8 +72,7 @@ func (c *checker) reportf(severity diag.Severity, code diag.Code, at syntax.Span
 				args[i] = clip(text)
 			}
 		}
-		c.findings = append(c.findings, diag.Finding{Code: code, Severity: severity, Span: at, Message: fmt.Sprintf(format, args...)})
-		return report{c: c, finding: &c.findings[len(c.findings)-1]}
+		return report{Finding: c.findings.Add(severity, code, at, format, args...), c: c}
 	}
 	if len(c.marks) == mostMarks {
 		c.unmarked++
@@ -113,51 +109,9 @@ func (r report) atMost(times uint8, key string) report {
 	return r
 }
 
-// add extends the message.
-func (r report) add(format string, args ...any) report {
-	if r.finding != nil {
-		r.finding.Message += fmt.Sprintf(format, args...)
-	}
+func (r report) declaredAt(symbol index.Symbol) report {
+	r.Note(symbol.Span(), "declared here")
 	return r
-}
-
-func (r report) note(at syntax.Span, message string) report {
-	if r.finding != nil {
-		r.finding.Notes = append(r.finding.Notes, diag.Note{Span: at, Message: message})
-	}
-	return r
-}
-
-func (r report) declaredAt(symbol index.Symbol) report { return r.note(symbol.Span(), "declared here") }
-
-// fix offers one of several plausible repairs.
-func (r report) fix(title string, edits ...syntax.Edit) report {
-	if r.finding != nil {
-		r.finding.Fixes = append(r.finding.Fixes, diag.Fix{Title: clip(title), Edits: edits})
-	}
-	return r
-}
-
-// certainFix offers the only plausible repair, which `check --fix` applies.
-func (r report) certainFix(title string, edits ...syntax.Edit) report {
-	if r.finding != nil {
-		r.finding.Fixes = append(r.finding.Fixes, diag.Fix{Title: clip(title), Edits: edits, Certain: true})
-	}
-	return r
-}
-
-// suggest offers each spelling in place of the text at a span.
-func (r report) suggest(at syntax.Span, spellings []string) report {
-	switch len(spellings) {
-	case 0:
-		return r
-	case 1:
-		return r.add("; did you mean %s?", spellings[0]).certainFix("Change to "+spellings[0], diag.Replace(at, spellings[0]))
-	}
-	for _, spelling := range spellings {
-		r.fix("Change to "+spelling, diag.Replace(at, spelling))
-	}
-	return r.add("; did you mean %s?", strings.Join(spellings, " or "))
 }
 
 func (c *checker) relativeMarks(base int) []mark {

@@ -3,6 +3,7 @@ package check
 import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -13,8 +14,8 @@ var (
 	negativeDataGate    = isa.MustGate("7.5")
 )
 
-func (c *checker) section(s syntax.Node) {
-	name := argument(s)
+func (c *checker) section(s sem.Directive) {
+	name := s.Argument(0)
 	_, isType := isa.ParseType(name.Text())
 	if isType || isa.LookupDirective(name.Text()) != nil {
 		c.errorf(badDirective, name.Span(), "%s is a keyword, and cannot name a section", name.Text())
@@ -23,10 +24,10 @@ func (c *checker) section(s syntax.Node) {
 }
 
 // sectionData checks a line of .b8, .b16, .b32 or .b64. ptxas does not resolve its labels.
-func (c *checker) sectionData(s syntax.Node) {
+func (c *checker) sectionData(s sem.Directive) {
 	keyword := s.Keyword()
 	if c.scope.Outermost().Kind() != index.SectionScope {
-		c.errorf(misplacedStatement, s.First().Span(), "data belongs in a .section; a variable needs a state space and a name").once("data")
+		c.errorf(misplacedStatement, s.Word().Span(), "data belongs in a .section; a variable needs a state space and a name").once("data")
 		return
 	}
 	bits := 64
@@ -38,7 +39,7 @@ func (c *checker) sectionData(s syntax.Node) {
 	case ".b32":
 		bits = 32
 	}
-	for value := argument(s); value.Exists(); value = value.Next() {
+	for value := range s.Arguments() {
 		switch {
 		case value.IsConstant():
 			c.sectionNumber(value, bits)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/internal/spell"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -20,42 +21,41 @@ const (
 func (c *checker) broken(s syntax.Node) {
 	err := s.Err()
 	r := c.errorf(diag.Code(err.Code), err.Span, "%s", err.Message)
-	if r.finding == nil {
+	if r.Finding == nil {
 		return
 	}
-	written := c.ix.File().Slice(err.Span)
+	written := c.Index.File().Slice(err.Span)
 	switch {
-	case r.finding.Code == unknownDirective:
-		r.suggest(err.Span, spell.Nearest(written, directiveNames(^isa.Place(0))))
+	case r.Code == unknownDirective:
+		r.Suggest(err.Span, spell.Nearest(written, directiveNames(^isa.Place(0)))...)
 	case err.Fix == nil:
 		c.explainHabit(r, s)
 	case err.Fix.Text == "":
-		r.certainFix("Remove it", *err.Fix)
+		r.CertainFix("Remove it", *err.Fix)
 	case err.Fix.Span.Start < err.Fix.Span.End:
-		r.certainFix(fmt.Sprintf("Change to %q", err.Fix.Text), *err.Fix)
+		r.CertainFix(fmt.Sprintf("Change to %q", err.Fix.Text), *err.Fix)
 	case err.Fix.Text == ";":
-		r.certainFix(`Add ";"`, *err.Fix)
+		r.CertainFix(`Add ";"`, *err.Fix)
 	default:
-		r.fix(fmt.Sprintf("Add %q", err.Fix.Text), *err.Fix)
+		r.Fix(fmt.Sprintf("Add %q", err.Fix.Text), *err.Fix)
 	}
 }
 
 // swallowsNextLine reports an instruction without operands and without its
 // semicolon. It parses, with a following "ret;" as its operand.
-func (c *checker) swallowsNextLine(s syntax.Node) bool {
-	opcode := s.Child(syntax.Opcode)
-	operand := opcode.Next()
-	if operand.Kind() != syntax.Name || operand.Next().Exists() {
+func (c *checker) swallowsNextLine(in sem.Instruction) bool {
+	s, opcode, operand := in.Statement, in.Opcode, in.At(0)
+	if !operand.IsName() || in.At(1).Exists() {
 		return false
 	}
 	gap := s.Text()[opcode.Span().End-s.Span().Start : operand.Span().Start-s.Span().Start]
 	if !strings.Contains(gap, "\n") || isa.LookupOp(operand.Text()) == nil {
 		return false
 	}
-	if _, declared := c.lookup(operand); declared {
+	if _, declared := c.lookup(operand.Node); declared {
 		return false
 	}
-	c.errorf(missingSemicolon, lastWord(opcode), `missing ";" at the end of the statement`).certainFix(`Add ";"`, diag.Insert(opcode.Span().End, ";"))
+	c.errorf(missingSemicolon, lastWord(opcode), `missing ";" at the end of the statement`).CertainFix(`Add ";"`, diag.Insert(opcode.Span().End, ";"))
 	return true
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -17,27 +18,24 @@ var rivals = map[string]string{
 }
 
 // tuning checks the directives that follow the parameters of a header or .callprototype.
-func (c *checker) tuning(header syntax.Node, place isa.Place) {
-	earlier := map[string]syntax.Node{}
-	for directive := range header.Children() {
-		word, at := directive.Keyword(), directive.First().Span()
-		if directive.Kind() != syntax.Directive || word == ".attribute" {
-			continue
-		}
+func (c *checker) tuning(header sem.Signature, place isa.Place) {
+	earlier := map[string]sem.Directive{}
+	for directive := range header.Directives() {
+		word, at := directive.Keyword(), directive.Word().Span()
 		known, rival := isa.LookupDirective(word), earlier[rivals[word]]
 		earlier[word] = directive
 		switch {
 		case known.Places&(isa.OnKernel|isa.OnFunction) == 0: // Before the name, and reported there.
 		case known.Places&place == 0:
 			owner := map[isa.Place]string{isa.OnKernel: "a .func", isa.OnFunction: "a kernel"}[place]
-			c.errorf(badDirective, at, "%s is only for %s", word, owner).fix("Remove "+word, diag.Replace(directive.Span(), ""))
-		case !c.available(known, directive.First()):
+			c.errorf(badDirective, at, "%s is only for %s", word, owner).Fix("Remove "+word, diag.Replace(directive.Span(), ""))
+		case !c.available(known, directive.Word()):
 		case place == isa.OnKernel && !header.HasBody():
 			c.errorf(badDirective, at, `%s needs the kernel's body in "{ }" to follow`, word)
 			return
 		case rival.Exists():
-			c.errorf(badDirective, at, "%s cannot follow %s", word, rival.Keyword()).note(rival.Span(), "the other is here").
-				fix("Remove "+word, diag.Replace(directive.Span(), ""))
+			c.errorf(badDirective, at, "%s cannot follow %s", word, rival.Keyword()).Note(rival.Span(), "the other is here").
+				Fix("Remove "+word, diag.Replace(directive.Span(), ""))
 		default:
 			c.tuningOperands(header, directive)
 		}
@@ -46,10 +44,10 @@ func (c *checker) tuning(header syntax.Node, place isa.Place) {
 
 var languages = []string{"unknown", "ptx", "nvvm", "cuda c++", "cuda c++ tile", "tile ir", "python-cutile", "fortran", "optix"}
 
-func (c *checker) tuningOperands(header, directive syntax.Node) {
-	word, at := directive.Keyword(), directive.First().Span()
+func (c *checker) tuningOperands(header sem.Signature, directive sem.Directive) {
+	word, at := directive.Keyword(), directive.Word().Span()
 	has := func(other string) bool { return header.Attribute(other).Exists() }
-	for operand := argument(directive); operand.Exists(); operand = operand.Next() {
+	for operand := range directive.Arguments() {
 		if operand.Kind() == syntax.String {
 			if !slices.Contains(languages, strings.ToLower(strings.Trim(operand.Text(), `"`))) {
 				c.warnf(badDirective, operand.Span(), "the languages are %s", isa.OneOf(languages))
@@ -61,7 +59,7 @@ func (c *checker) tuningOperands(header, directive syntax.Node) {
 	// More directives can follow a .pragma, as statements of their own.
 	complete := c.statement.Next().Keyword() != ".pragma"
 	switch {
-	case word == ".noreturn" && header.Child(syntax.Results).First().Exists():
+	case word == ".noreturn" && header.Results().Len() > 0:
 		c.errorf(badDirective, at, "a .noreturn function has no result")
 	case word == ".noreturn" && directive != firstTuning(header):
 		c.errorf(badDirective, at, ".noreturn must come first after the parameters")
@@ -72,10 +70,11 @@ func (c *checker) tuningOperands(header, directive syntax.Node) {
 	}
 }
 
-func firstTuning(header syntax.Node) syntax.Node {
-	part := header.First()
-	for part.Kind() != syntax.Directive || part.Keyword() == ".attribute" || part.Keyword() == ".language" {
-		part = part.Next()
+func firstTuning(header sem.Signature) sem.Directive {
+	for directive := range header.Directives() {
+		if directive.Keyword() != ".language" {
+			return directive
+		}
 	}
-	return part
+	return sem.Directive{}
 }

@@ -3,6 +3,7 @@ package check
 import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -18,29 +19,27 @@ const (
 
 var callArgumentGate = isa.MustGate("2.0 sm_20")
 
-func (c *checker) variable(s syntax.Node) {
+func (c *checker) variable(s sem.Declaration) {
 	if c.scope.Outermost().Kind() == index.SectionScope {
-		c.errorf(misplacedStatement, firstWord(s), "a section holds only labels and data")
+		c.errorf(misplacedStatement, firstWord(s.Node), "a section holds only labels and data")
 		return
 	}
-	sound := c.attributes(s, plainVariable)
-	first := s.Child(syntax.Declarator)
-	sound = sound && c.storage(s, shapeOf(s, syntax.Node{}))
-	for declarator := first; declarator.Exists(); declarator = declarator.Next() {
-		c.declared(declarator.First())
+	sound := c.attributes(s, plainVariable) && c.storage(s, s.Element())
+	for v := range s.Variables() {
+		c.declared(v.Name())
 		if sound {
-			c.declarator(s, declarator)
+			c.declarator(v)
 		}
 	}
 }
 
 // storage checks a variable's state space against its place and linkage.
-func (c *checker) storage(s syntax.Node, shape Shape) bool {
-	version, space := c.platform.Version, shape.Space
-	at := keywordOf(s.Attribute(space)).Span()
+func (c *checker) storage(s sem.Declaration, shape sem.Shape) bool {
+	version, space := c.Platform.Version, shape.Space
+	at := s.Word(space).Word().Span()
 	inModule := !c.inBody && !c.headerless && !c.options.Fragment
 	switch {
-	case s.First().Text() == ".common" && space != ".global":
+	case s.Linkage() == ".common" && space != ".global":
 		c.errorf(badDeclaration, at, "a .common variable must be in .global, not %s", space)
 	case shape.Type.Class() == isa.Opaque && c.inBody:
 		c.errorf(badDeclaration, s.Attribute("."+shape.Type.String()).Span(), "a .%s belongs at module scope or among a kernel's parameters", shape.Type)
@@ -62,37 +61,33 @@ func (c *checker) storage(s syntax.Node, shape Shape) bool {
 }
 
 // declarator checks one name of a variable or parameter against its type.
-func (c *checker) declarator(declaration, declarator syntax.Node) {
-	shape, name := shapeOf(declaration, declarator), declarator.First()
-	isExtern := declaration.First().Text() == ".extern"
-	if !c.fitsItsSpace(declaration, name, shape) {
+func (c *checker) declarator(v sem.Variable) {
+	if !c.fitsItsSpace(v) {
 		return
 	}
-	c.properties(declaration.Attribute(".attribute"), shape.Space)
-	if bank := declaration.Attribute(".const"); bank.Kind() == syntax.Directive {
-		c.constantBank(bank, isExtern && shape.isOpenArray())
+	c.properties(v.Declaration.Word(".attribute"), v.Space)
+	if bank := v.Declaration.Word(".const"); bank.Kind() == syntax.Directive {
+		c.constantBank(bank, v.IsExtern() && v.IsOpenArray())
 	}
-	for part := name.Next(); part.Exists(); part = part.Next() {
-		switch part.Kind() {
-		case syntax.Count:
-			c.count(part.First())
-		case syntax.Initializer:
-			c.initializer(declaration, declarator, shape)
+	if count := v.Count(); count.Exists() {
+		c.count(count)
+	}
+	for d := v.Dimension().Inner(); d.Exists(); d = d.Inner() {
+		if d.IsOpen() {
+			c.errorf(badDeclaration, d.Span(), "only the first dimension can be left open")
 			return
-		default:
-			if part != name.Next() && !part.First().Exists() {
-				c.errorf(badDeclaration, part.Span(), "only the first dimension can be left open")
-				return
-			}
 		}
 	}
-	if shape.isOpenArray() && !isExtern && declaration == c.statement {
-		c.errorf(badDeclaration, declarator.Span(), "%s needs a length: only an .extern array can leave it open", name.Text())
+	if v.Initializer().Exists() {
+		c.initializer(v)
+	} else if v.IsOpenArray() && !v.IsExtern() && v.Declaration.Node == c.statement {
+		c.errorf(badDeclaration, v.Declarator.Span(), "%s needs a length: only an .extern array can leave it open", v.Name().Text())
 	}
 }
 
-func (c *checker) fitsItsSpace(declaration, name syntax.Node, shape Shape) bool {
-	typeAt := func() syntax.Span { return declaration.Attribute("." + shape.Type.String()).Span() }
+func (c *checker) fitsItsSpace(v sem.Variable) bool {
+	shape := v.Shape
+	typeAt := func() syntax.Span { return v.Declaration.Word("." + shape.Type.String()).Span() }
 	isOpaque, isScalar := shape.Type.Class() == isa.Opaque, shape.Vector == 1 && shape.Rank == 0
 	switch {
 	case shape.Type == isa.Pred && (!isScalar || shape.Space != ".reg"):
@@ -102,12 +97,12 @@ func (c *checker) fitsItsSpace(declaration, name syntax.Node, shape Shape) bool 
 	case shape.Type.Bits()*shape.Vector > 128:
 		c.errorf(badDeclaration, typeAt(), "a vector has at most 128 bits, but this one has %d", shape.Type.Bits()*shape.Vector)
 	case shape.Space == ".reg" && shape.Rank > 0:
-		c.errorf(badDeclaration, name.Next().Span(), "there are no arrays of registers: %s<N> declares N of them", name.Text())
+		c.errorf(badDeclaration, v.Dimension().Span(), "there are no arrays of registers: %s<N> declares N of them", v.Name().Text())
 	case shape.Space == ".param" && shape.Rank == 0 && (shape.Vector > 1 || shape.Type == isa.F16x2):
 		c.errorf(badDeclaration, typeAt(), "a .param cannot be %s: pass a .b8 array or an untyped value of that size", shape)
 	case shape.Space == ".tex" && (!isScalar || shape.Type != isa.U32 && shape.Type != isa.U64):
 		c.errorf(badDeclaration, typeAt(), "a .tex variable is .u32 or .u64")
-	case shape.Type == isa.SamplerRef && !c.independentTextures && !c.options.Fragment:
+	case shape.Type == isa.SamplerRef && !c.IndependentTextures && !c.options.Fragment:
 		c.errorf(badDeclaration, typeAt(), "a .samplerref needs texmode_independent in .target")
 	default:
 		return true
@@ -118,14 +113,14 @@ func (c *checker) fitsItsSpace(declaration, name syntax.Node, shape Shape) bool 
 var constantBankGate = isa.MustGate("1.5")
 
 // constantBank checks the .const[2] of early PTX.
-func (c *checker) constantBank(bank syntax.Node, isOpenExtern bool) {
-	number, ok := c.count(argument(bank))
+func (c *checker) constantBank(bank sem.Directive, isOpenExtern bool) {
+	number, ok := c.count(bank.Argument(0))
 	switch {
 	case !ok || !c.require(constantBankGate, bank.Span(), "a constant bank"):
-	case c.platform.Version >= 22:
+	case c.Platform.Version >= 22:
 		c.errorf(badDeclaration, bank.Span(), "numbered constant banks are gone since PTX 2.2")
 	case number > 10:
-		c.errorf(badDeclaration, argument(bank).Span(), "the constant banks are 0 to 10")
+		c.errorf(badDeclaration, bank.Argument(0).Span(), "the constant banks are 0 to 10")
 	case number > 0 && !isOpenExtern:
 		c.errorf(badDeclaration, bank.Span(), "banks 1 to 10 hold only .extern arrays without a length")
 	}

@@ -78,6 +78,12 @@ func (in Instruction) Try(layout []*isa.Operand) (passed int, fault Fault) {
 	return passed, r.fault
 }
 
+// Suits reports whether the first operands suit a layout, which must not be longer than they.
+func (in Instruction) Suits(layout []*isa.Operand) bool {
+	passed, _ := in.Try(layout)
+	return passed == len(layout)
+}
+
 // SuitsAsBase reports whether the name in o could be the base of the address that is wanted there.
 func (o Operand) SuitsAsBase() bool {
 	o.reader.scope = o.scope

@@ -62,7 +62,7 @@ func (r *Reader) elements(n syntax.Node, count int, want *isa.Operand) bool {
 	if n.NumChildren() != count {
 		return r.fail(WrongLength, n, want)
 	}
-	var first, previous, sized element
+	var first, previous, sized Element
 	var component syntax.Node
 	mixed, unknown, hasLiteral := false, false, false
 	for child := n.First(); child.Exists(); child = child.Next() {
@@ -70,49 +70,49 @@ func (r *Reader) elements(n syntax.Node, count int, want *isa.Operand) bool {
 		switch {
 		case !ok:
 			return false
-		case e.typ == isa.NoType:
+		case e.Type == isa.NoType:
 			unknown = unknown || child.Kind() != syntax.Sink
 			continue
-		case first.typ == isa.NoType:
+		case first.Type == isa.NoType:
 			first = e
-		case !previous.goesWith(e) && (!want.Flags.Has(isa.Mixed) || !previous.asWideAs(e)):
-			return r.failOn(previous.typ, MixedElements, child, want)
+		case !previous.GoesWith(e) && (!want.Flags.Has(isa.Mixed) || !previous.asWideAs(e)):
+			return r.failOn(previous.Type, MixedElements, child, want)
 		}
-		if !e.literal || sized.literal || sized.typ == isa.NoType {
+		if !e.Literal || sized.Literal || sized.Type == isa.NoType {
 			sized = e
 		}
 		if child.Kind() == syntax.Selector {
 			component = child
 		}
-		mixed, hasLiteral, previous = mixed || e.typ != first.typ, hasLiteral || e.literal, e
+		mixed, hasLiteral, previous = mixed || e.Type != first.Type, hasLiteral || e.Literal, e
 	}
 	if hasLiteral && component.Exists() {
 		return r.fail(ComponentWithConstant, component, want)
 	}
-	if unknown || first.typ == isa.NoType {
+	if unknown || first.Type == isa.NoType {
 		return unknown || r.fail(OnlySinks, n, want)
 	}
-	t := first.typ
+	t := first.Type
 	if mixed {
 		t = isa.UntypedOf(sized.bits())
 	}
-	if first.literal && r.anyWidthSuits(first, mixed, want) {
+	if first.Literal && r.anyWidthSuits(first, mixed, want) {
 		return true
 	}
-	if first.literal && !mixed && first.typ == isa.S64 {
+	if first.Literal && !mixed && first.Type == isa.S64 {
 		return r.failOn(t, WrongLiteral, n.First(), want)
 	}
-	if first.literal && !want.AdmitsInteger() && !want.AdmitsFloat(isa.F32) && want.Flags.Has(isa.Loose) {
-		return r.failOn(first.typ, WrongLiteral, n.First(), want)
+	if first.Literal && !want.AdmitsInteger() && !want.AdmitsFloat(isa.F32) && want.Flags.Has(isa.Loose) {
+		return r.failOn(first.Type, WrongLiteral, n.First(), want)
 	}
 	return r.vectorOf(t, n, want)
 }
 
 // anyWidthSuits imitates ptxas, which skips the test of widths when a vector starts
 // with a constant that suits the instruction: st.v2.u32 [a], {1, %rd1}; assembles.
-func (r *Reader) anyWidthSuits(first element, mixed bool, want *isa.Operand) bool {
+func (r *Reader) anyWidthSuits(first Element, mixed bool, want *isa.Operand) bool {
 	takesFloats := want.Type == isa.F32 || want.Type == isa.F64
-	if first.typ == isa.S64 {
+	if first.Type == isa.S64 {
 		return want.AdmitsInteger() || mixed && (takesFloats || want.Type == isa.F16)
 	}
 	return takesFloats || mixed && want.Type.IsInteger()
@@ -129,14 +129,23 @@ func (r *Reader) vectorOf(t isa.Type, n syntax.Node, want *isa.Operand) bool {
 	}
 }
 
-// An element of a vector has no type if it is a sink or an unknown name.
+// An Element of a vector has no type if it is a sink or an unknown name.
 // An integer constant counts as .s64.
-type element struct {
-	typ     isa.Type
-	literal bool
+type Element struct {
+	Type    isa.Type
+	Literal bool
 }
 
-func (r *Reader) element(n syntax.Node, want *isa.Operand) (element, bool) {
+var anyElement = isa.Operand{Access: isa.Read}
+
+// Element returns how ptxas types o as an element of a vector.
+func (o Operand) Element() Element {
+	o.reader.scope = o.scope
+	e, _ := o.reader.element(o.Node, &anyElement)
+	return e
+}
+
+func (r *Reader) element(n syntax.Node, want *isa.Operand) (Element, bool) {
 	written := want.Access&isa.Write != 0
 	name := n
 	switch n.Kind() {
@@ -144,24 +153,24 @@ func (r *Reader) element(n syntax.Node, want *isa.Operand) (element, bool) {
 	case syntax.Selector:
 		name = n.First()
 	case syntax.Sink:
-		return element{}, want.Flags.Has(isa.Sink) || written && !want.Flags.Has(isa.NoSink) || r.fail(WrongElement, n, want)
+		return Element{}, want.Flags.Has(isa.Sink) || written && !want.Flags.Has(isa.NoSink) || r.fail(WrongElement, n, want)
 	default:
 		return r.constantElement(n, want)
 	}
 	switch m := r.resolve(name); {
 	case m.IsUnknown():
-		return element{}, true
+		return Element{}, true
 	case n.Kind() == syntax.Selector && !suitsElement(name.Next().Text()[1:], m):
-		return element{}, r.fail(WrongSelector, n, want)
+		return Element{}, r.fail(WrongSelector, n, want)
 	case n.Kind() == syntax.Name && m.Vector > 1, m.Kind == FunctionOperand, m.Kind == LabelOperand, want.Flags.Has(isa.ConstantOnly):
-		return element{}, r.fail(WrongElement, n, want)
+		return Element{}, r.fail(WrongElement, n, want)
 	case m.Kind == SpecialOperand:
-		return element{typ: isa.UntypedOf(element{typ: m.Type}.bits())}, r.specialExists(m.Special, name, want)
+		return Element{Type: isa.UntypedOf(Element{Type: m.Type}.bits())}, r.specialExists(m.Special, name, want)
 	case m.Kind == VariableOperand:
 		// A scalar in memory passes here, as a value of its type.
-		return element{typ: m.Type}, m.Vector == 1 && !isArray(m.Symbol) && m.Type.Class() != isa.Opaque || r.fail(WrongElement, n, want)
+		return Element{Type: m.Type}, m.Vector == 1 && !isArray(m.Symbol) && m.Type.Class() != isa.Opaque || r.fail(WrongElement, n, want)
 	default:
-		return element{typ: m.Type}, true
+		return Element{Type: m.Type}, true
 	}
 }
 
@@ -175,34 +184,35 @@ func suitsElement(selector string, m *Name) bool {
 	return digits != "" && (selector[0] == 'b' || selector[0] == 'h') && strings.Trim(digits, "01234567") == ""
 }
 
-func (r *Reader) constantElement(n syntax.Node, want *isa.Operand) (element, bool) {
+func (r *Reader) constantElement(n syntax.Node, want *isa.Operand) (Element, bool) {
 	value, err := n.Constant()
 	switch {
 	case err != nil:
-		return element{}, r.fail(InvalidConstant, n, want)
+		return Element{}, r.fail(InvalidConstant, n, want)
 	case want.Access&isa.Write != 0 || want.Flags.Has(isa.RegisterOnly):
-		return element{}, r.fail(WrongElement, n, want)
+		return Element{}, r.fail(WrongElement, n, want)
 	case value.IsFloat:
-		return element{floatType(value), true}, true
+		return Element{floatType(value), true}, true
 	}
 	number, known := r.integerValue(n)
-	return element{isa.S64, true}, !known || want.AllowsConstant(number) || r.fail(OutOfRange, n, want)
+	return Element{isa.S64, true}, !known || want.AllowsConstant(number) || r.fail(OutOfRange, n, want)
 }
 
 // bits counts a predicate as ptxas does in a vector.
-func (e element) bits() int {
-	if e.typ == isa.Pred {
+func (e Element) bits() int {
+	if e.Type == isa.Pred {
 		return 32
 	}
-	return e.typ.Bits()
+	return e.Type.Bits()
 }
 
-func (e element) asWideAs(next element) bool {
-	return e.literal || next.literal || e.bits() == next.bits()
+func (e Element) asWideAs(next Element) bool {
+	return e.Literal || next.Literal || e.bits() == next.bits()
 }
 
-func (e element) goesWith(next element) bool {
-	a, b := e.typ, next.typ
+// GoesWith reports whether next may follow e in a vector.
+func (e Element) GoesWith(next Element) bool {
+	a, b := e.Type, next.Type
 	switch {
 	case a == b:
 		return true
@@ -211,6 +221,6 @@ func (e element) goesWith(next element) bool {
 	case a.Class() == isa.Untyped || b.Class() == isa.Untyped || a.IsInteger() && b.IsInteger():
 		return true
 	default:
-		return (e.literal || next.literal) && a.Class() == isa.Float && b.Class() == isa.Float && a != isa.F16x2 && b != isa.F16x2
+		return (e.Literal || next.Literal) && a.Class() == isa.Float && b.Class() == isa.Float && a != isa.F16x2 && b != isa.F16x2
 	}
 }

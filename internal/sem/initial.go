@@ -17,6 +17,7 @@ func (v Variable) InitialValue() syntax.Node { return v.Initializer().First() }
 
 // Initial is one scalar of an initial value, taken apart. At its fullest it is 0xFF00(generic(name)+4).
 type Initial struct {
+	Node    syntax.Node // the whole
 	Mask    syntax.Node // the integer that picks a byte
 	Masked  syntax.Node // all that it applies to, which is the whole if there is no mask
 	Generic syntax.Node // the word
@@ -26,6 +27,7 @@ type Initial struct {
 
 // InitialOf takes a scalar of an initial value apart.
 func InitialOf(n syntax.Node) (v Initial) {
+	v.Node = n
 	if n.Kind() == syntax.Apply && n.First().Kind() == syntax.Integer {
 		v.Mask, n = n.First(), n.First().Next()
 	}

@@ -39,6 +39,9 @@ func (in Instruction) Respelt(opcode string) Instruction {
 	return in
 }
 
+// IsGuarded reports whether the instruction has a guard.
+func (in Instruction) IsGuarded() bool { return in.Statement.First() != in.Opcode }
+
 // Guard returns the predicate of @p or @!p, if there is one; see [Operand.Negated].
 func (in Instruction) Guard() Operand {
 	if guard := in.Statement.First(); guard.Kind() == syntax.Guard {
@@ -97,6 +100,16 @@ func (in Instruction) Operand(name string) Operand {
 			if part.Want.Name == name {
 				return part
 			}
+		}
+	}
+	return Operand{}
+}
+
+// FirstAddress returns the first operand in brackets.
+func (in Instruction) FirstAddress() Operand {
+	for i, n := 0, in.Opcode.Next(); n.Exists(); i, n = i+1, n.Next() {
+		if n.Kind() == syntax.Address {
+			return in.operand(i, n)
 		}
 	}
 	return Operand{}

@@ -93,6 +93,18 @@ func (o Operand) Kind() OperandKind {
 // IsName reports whether o is a name and nothing more.
 func (o Operand) IsName() bool { return o.Node.Kind() == syntax.Name }
 
+// IsSum reports whether o is a name with an offset, outside an address: table+4.
+func (o Operand) IsSum() bool { return o.Node.Kind() == syntax.Binary && !o.IsConstant() }
+
+// IsElement reports whether o is written array[i].
+func (o Operand) IsElement() bool { return o.Node.Kind() == syntax.Element }
+
+// FirstName returns the first name anywhere in o.
+func (o Operand) FirstName() Operand {
+	o.Node = firstName(o.Node)
+	return o
+}
+
 // Base returns the bare name in %v.x, !p, name+4, [name+4], name[i] or a guard, or a bare name itself.
 // There is none in [256], nor in a vector, pair or list.
 func (o Operand) Base() Operand {
@@ -121,7 +133,7 @@ func (o Operand) Name() Name {
 // A symbol and a member identify a register or variable.
 func (o Operand) Member() int {
 	name, text := o.Name(), o.Base().Text()
-	if name.Symbol == (index.Symbol{}) || len(name.Symbol.Name()) == len(text) {
+	if !name.IsDeclared() || len(name.Symbol.Name()) == len(text) {
 		return 0
 	}
 	_, number, _ := index.SplitMember(text)
@@ -132,6 +144,14 @@ func (o Operand) Member() int {
 func (o Operand) Negated() bool {
 	kind := o.Node.Kind()
 	return kind == syntax.Guard && o.Node.Operator() == "!" || kind == syntax.Unary && !o.IsConstant()
+}
+
+// WithoutNegation returns what follows the "!" or "-" before a name, or else o.
+func (o Operand) WithoutNegation() Operand {
+	if o.Negated() {
+		o.Node = o.Node.First()
+	}
+	return o
 }
 
 // Selector returns what follows a name, without its dot: "x", "b0", "h10" or "".

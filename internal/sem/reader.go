@@ -61,7 +61,10 @@ type Name struct {
 }
 
 // IsUnknown reports whether too little is known of the name to object to it.
-func (n *Name) IsUnknown() bool { return n.Kind >= UndeclaredOperand }
+func (n Name) IsUnknown() bool { return n.Kind >= UndeclaredOperand }
+
+// IsDeclared reports whether the name has a Symbol.
+func (n Name) IsDeclared() bool { return n.Symbol != index.Symbol{} }
 
 // A knownRange remembers a range such as %r<100>, since nearly every operand is a member of one.
 // It is declared in the scope itself, where nothing can hide its members.
