@@ -8,6 +8,8 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/flow"
+	"github.com/ptx-lsp/ptx-lsp/internal/launch"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -34,7 +36,7 @@ func (s *Source) Analyze(ctx context.Context, query Query) (*Deferred, error) {
 		if err != nil {
 			return nil, err
 		}
-		findings = append(findings, found...)
+		findings = slices.Concat(findings, found, launch.CheckComments(sem.NewModule(module, sem.Options{})))
 	}
 	return s.deferred(append(findings, s.unusedIgnores(findings)...), query), nil
 }

@@ -14,6 +14,7 @@ const (
 	commentMarker = "ptx-lsp:"
 	ignoreLine    = "ignore"
 	ignoreFile    = "ignore-file"
+	launchVerb    = "launch"
 )
 
 var (
@@ -117,9 +118,11 @@ func (all *ignores) readComment(verb ignore, words []ignore) {
 	case ignoreLine:
 	case ignoreFile:
 		codes = &all.whole
-	default: // Other verbs have other readers, and the comment may be prose.
-		if meant := spell.Nearest(verb.word, slices.Values([]string{ignoreLine, ignoreFile})); len(meant) > 0 {
-			blame(verb, "this comment silences nothing, since it says "+verb.word, meant)
+	case launchVerb:
+		return
+	default: // The comment may be prose.
+		if meant := spell.Nearest(verb.word, slices.Values([]string{ignoreLine, ignoreFile, launchVerb})); len(meant) > 0 {
+			blame(verb, "this comment does nothing, since it says "+verb.word, meant)
 		}
 		return
 	}
