@@ -37,7 +37,7 @@ func (f *Finding) Append(format string, args ...any) *Finding {
 // Note points at another party.
 func (f *Finding) Note(at syntax.Span, format string, args ...any) *Finding {
 	if f != nil {
-		f.Notes = append(f.Notes, Note{at, fmt.Sprintf(format, args...)})
+		f.Notes = append(f.Notes, Note{Span: at, Message: fmt.Sprintf(format, args...)})
 	}
 	return f
 }

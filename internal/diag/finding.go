@@ -42,6 +42,13 @@ type Finding struct {
 type Note struct {
 	Span    syntax.Span
 	Message string
+	File    *File // nil for the text of the finding
+}
+
+// File is a text on disk, as it was when something was found in it.
+type File struct {
+	Path string
+	Text *syntax.File
 }
 
 // Fix is a repair. Its edits do not overlap, and break lines as the text does.

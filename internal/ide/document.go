@@ -10,6 +10,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/lineinfo"
 	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
@@ -26,7 +27,7 @@ type Document struct {
 
 	// SourceLine returns the line that a .loc points at, or an error to show
 	// in its place. If it is nil, hovers show no source.
-	SourceLine func(SourcePosition) (string, error)
+	SourceLine func(lineinfo.Position) (string, error)
 }
 
 // NewDocument returns the Document for a whole module.

@@ -3,6 +3,7 @@ package ide
 import (
 	"context"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/lineinfo"
 	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
@@ -46,7 +47,7 @@ func (d Document) hintAfter(n, statement syntax.Node, kinds HintKinds) string {
 			return name
 		}
 	case kind == syntax.Directive && kinds.SourcePositions && n.Keyword() == ".loc" && !n.Broken():
-		if position, ok := d.locate(sem.Directive{Node: n}.Loc().Position); ok && position.Line > 0 {
+		if position := lineinfo.Of(d.Index).Resolve(sem.Directive{Node: n}.Loc().Position); position.File != "" && position.Line > 0 {
 			return printable(position.String())
 		}
 	}

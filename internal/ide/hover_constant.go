@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/lineinfo"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -26,7 +27,7 @@ func (d Document) hoverConstant(path []syntax.Node) Hover {
 		}
 	}
 	if statement.Keyword() == ".b8" {
-		if text := quoteBytes(appendBytes(nil, sem.Directive{Node: statement}.Arguments(), 0)); text.Plain != "" {
+		if text := quoteBytes(bytesOf(sem.Directive{Node: statement}.Arguments())); text.Plain != "" {
 			return Hover{statement.Span(), text}
 		}
 	}
@@ -98,21 +99,18 @@ const maxString = 4 << 10
 // describeString shows the bytes of an array, or those after a label of a section, if they are text.
 func (d Document) describeString(symbol index.Symbol) Text {
 	if symbol.Scope().Kind() == index.SectionScope {
-		text := d.debugString(symbol.Declaration().Span().End, 0)
+		text := lineinfo.Of(d.Index).DebugString(symbol.Declaration().Span().End, 0)
 		return Paragraphs(quoteBytes([]byte(text)), describeMangled(text))
 	}
 	if t := symbol.Type(); t != ".b8" && t != ".u8" && t != ".s8" {
 		return Text{}
 	}
-	return quoteBytes(appendBytes(nil, symbol.Declarator().Child(syntax.Initializer).Child(syntax.Vector).Children(), 0))
+	return quoteBytes(bytesOf(symbol.Declarator().Child(syntax.Initializer).Child(syntax.Vector).Children()))
 }
 
-// appendBytes evaluates values, less the first skip. It returns nil if one is no byte.
-func appendBytes(bytes []byte, values iter.Seq[syntax.Node], skip int64) []byte {
+// bytesOf evaluates values. It returns nil if one is no byte.
+func bytesOf(values iter.Seq[syntax.Node]) (bytes []byte) {
 	for n := range values {
-		if skip--; skip >= 0 {
-			continue
-		}
 		if len(bytes) >= maxString {
 			break
 		}

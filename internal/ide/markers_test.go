@@ -9,6 +9,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/ide"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/lineinfo"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -40,7 +41,7 @@ var markers = map[string]func(marker){
 	// hover(piece, part...), or hover(piece) for no hover.
 	"hover": func(m marker) {
 		doc := m.doc
-		doc.SourceLine = func(at ide.SourcePosition) (string, error) {
+		doc.SourceLine = func(at lineinfo.Position) (string, error) {
 			if strings.Contains(at.File, "gone") {
 				return "", fmt.Errorf("%s is missing", at.File)
 			}

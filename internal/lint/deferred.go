@@ -129,7 +129,9 @@ func (c change) move(finding diag.Finding) (_ diag.Finding, ok bool) {
 	shift(&finding.Span)
 	finding.Notes, finding.Fixes = slices.Clone(finding.Notes), slices.Clone(finding.Fixes)
 	for i := range finding.Notes {
-		shift(&finding.Notes[i].Span)
+		if finding.Notes[i].File == nil {
+			shift(&finding.Notes[i].Span)
+		}
 	}
 	for i := range finding.Fixes {
 		fix := &finding.Fixes[i]

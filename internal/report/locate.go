@@ -26,6 +26,7 @@ type finding struct {
 
 // A remark is a message about a place.
 type remark struct {
+	path       string
 	start, end place
 	message    string
 	excerpt    excerpt
@@ -39,13 +40,18 @@ type place struct{ line, column int }
 func Locate(path string, text *syntax.File, findings []diag.Finding, omitted int) File {
 	places := placesIn(text, findings)
 	remarkOn := func(span syntax.Span, message string) remark {
-		return remark{places[span.Start], places[span.End], Printable(message), excerptOf(text, span)}
+		return remark{path, places[span.Start], places[span.End], Printable(message), excerptOf(text, span)}
 	}
 	file := File{path: path, omitted: omitted}
 	for _, f := range findings {
 		located := finding{remark: remarkOn(f.Span, f.Message), code: f.Code, severity: f.Severity}
 		for _, note := range f.Notes {
-			located.notes = append(located.notes, remarkOn(note.Span, note.Message))
+			if note.File == nil {
+				located.notes = append(located.notes, remarkOn(note.Span, note.Message))
+			} else {
+				elsewhere := Locate(note.File.Path, note.File.Text, []diag.Finding{{Span: note.Span, Message: note.Message}}, 0)
+				located.notes = append(located.notes, elsewhere.findings[0].remark)
+			}
 		}
 		for _, fix := range f.Fixes {
 			located.fixes = append(located.fixes, Printable(fix.Title))
@@ -62,7 +68,9 @@ func placesIn(text *syntax.File, findings []diag.Finding) map[int]place {
 	for _, f := range findings {
 		offsets = append(offsets, f.Span.Start, f.Span.End)
 		for _, note := range f.Notes {
-			offsets = append(offsets, note.Span.Start, note.Span.End)
+			if note.File == nil {
+				offsets = append(offsets, note.Span.Start, note.Span.End)
+			}
 		}
 	}
 	slices.Sort(offsets)

@@ -21,7 +21,6 @@ func writeSARIF(out io.Writer, files []File, toolVersion string) error {
 	results, rules := []object{}, []object{}
 	ruleIndex := map[diag.Code]int{}
 	for _, file := range files {
-		artifact := object{"uri": artifactURI(file.path)}
 		for _, f := range file.findings {
 			if _, listed := ruleIndex[f.code]; !listed {
 				ruleIndex[f.code] = len(rules)
@@ -29,14 +28,14 @@ func writeSARIF(out io.Writer, files []File, toolVersion string) error {
 			}
 			related := []object{}
 			for i, note := range f.notes {
-				related = append(related, object{"id": i, "physicalLocation": sarifLocation(artifact, note), "message": sarifText(note)})
+				related = append(related, object{"id": i, "physicalLocation": sarifLocation(note), "message": sarifText(note)})
 			}
 			results = append(results, object{
 				"ruleId":           f.code,
 				"ruleIndex":        ruleIndex[f.code],
 				"level":            sarifLevel(f.severity),
 				"message":          sarifText(f.remark),
-				"locations":        []object{{"physicalLocation": sarifLocation(artifact, f.remark)}},
+				"locations":        []object{{"physicalLocation": sarifLocation(f.remark)}},
 				"relatedLocations": related,
 			})
 		}
@@ -63,9 +62,9 @@ func sarifRule(code diag.Code) object {
 
 func sarifText(r remark) object { return object{"text": sarifMessage.Replace(r.message)} }
 
-func sarifLocation(artifact object, r remark) object {
+func sarifLocation(r remark) object {
 	return object{
-		"artifactLocation": artifact,
+		"artifactLocation": object{"uri": artifactURI(r.path)},
 		"region":           object{"startLine": r.start.line, "startColumn": r.start.column, "endLine": r.end.line, "endColumn": r.end.column},
 	}
 }

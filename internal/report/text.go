@@ -29,11 +29,10 @@ type textWriter struct {
 func writeText(out io.Writer, files []File, color bool) {
 	w := textWriter{out, color}
 	for _, file := range files {
-		path := Printable(file.path)
 		for _, f := range file.findings {
-			w.remark(path, f.remark, w.paint(severityStyle(f.severity), f.severity.String()+":"), " ["+string(f.code)+"]")
+			w.remark(f.remark, w.paint(severityStyle(f.severity), f.severity.String()+":"), " ["+string(f.code)+"]")
 			for _, note := range f.notes {
-				w.remark(path, note, w.paint(cyan, "note:"), "")
+				w.remark(note, w.paint(cyan, "note:"), "")
 			}
 			for _, fix := range f.fixes {
 				fmt.Fprintf(out, "      = %s %s\n", w.paint(green, "fix:"), fix)
@@ -45,8 +44,8 @@ func writeText(out io.Writer, files []File, color bool) {
 
 // remark puts a gutter before the source, so that no line of it can pass for a
 // finding or for a command to a CI runner.
-func (w textWriter) remark(path string, r remark, label, suffix string) {
-	where := fmt.Sprintf("%s:%d:%d:", path, r.start.line, r.start.column)
+func (w textWriter) remark(r remark, label, suffix string) {
+	where := fmt.Sprintf("%s:%d:%d:", Printable(r.path), r.start.line, r.start.column)
 	fmt.Fprintf(w.out, "%s %s %s%s\n", w.paint(bold, where), label, r.message, suffix)
 
 	gutter := fmt.Sprintf("%5d", r.start.line)

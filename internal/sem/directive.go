@@ -52,7 +52,7 @@ func integer(n syntax.Node) int64 {
 	return value.Int
 }
 
-// Position is a place in a source file, whose path [Module.SourceFile] knows.
+// Position is a place in a source file, by the number of its .file.
 type Position struct{ File, Line, Column int64 }
 
 // Loc is a .loc directive.

@@ -94,11 +94,6 @@ func (m *Module) readTarget(directive Directive) {
 // Directive returns the first .version, .target, .address_size, .file, .section or .alias.
 func (m *Module) Directive(keyword string) Directive { return Directive{m.Index.Directive(keyword)} }
 
-// SourceFile returns the path that .file gives a number, or "".
-func (m *Module) SourceFile(number int64) string {
-	return strings.Trim(Directive{m.Index.SourceFile(number)}.Argument(1).Text(), `"`)
-}
-
 // Variables yields the variables at module scope, each declaration once.
 func (m *Module) Variables() iter.Seq[Variable] { return variablesIn(m.Index.Module(), index.Variable) }
 

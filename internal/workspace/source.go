@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/ptx-lsp/ptx-lsp/internal/ide"
+	"github.com/ptx-lsp/ptx-lsp/internal/lineinfo"
 )
 
 // Sources finds the files that a module was compiled from.
@@ -59,7 +59,7 @@ func (s Sources) translate(name string) (local string, mapped bool) {
 
 // Line returns the text of the line at a position, or "" if that has no line.
 // Its error is a message for the user.
-func (s Sources) Line(at ide.SourcePosition) (string, error) {
+func (s Sources) Line(at lineinfo.Position) (string, error) {
 	local, err := s.Find(at.File)
 	if err != nil || at.Line <= 0 {
 		return "", err

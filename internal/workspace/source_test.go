@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ptx-lsp/ptx-lsp/internal/ide"
+	"github.com/ptx-lsp/ptx-lsp/internal/lineinfo"
 	"github.com/ptx-lsp/ptx-lsp/internal/lsptest"
 )
 
@@ -29,7 +29,7 @@ func TestSourceLine(t *testing.T) {
 		{file: "a.cu", line: 3, fail: "ends before line 3"},
 		{file: "binary.cu", line: 1, fail: "cannot read"},
 	} {
-		text, err := sources.Line(ide.SourcePosition{File: test.file, Line: test.line})
+		text, err := sources.Line(lineinfo.Position{File: test.file, Line: test.line})
 		if text != test.text || (err == nil) != (test.fail == "") || err != nil && !strings.Contains(err.Error(), test.fail) {
 			t.Errorf("%s:%d gives %q, %v", test.file, test.line, text, err)
 		}
