@@ -9,8 +9,8 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
-	"github.com/ptx-lsp/ptx-lsp/internal/flow"
 	"github.com/ptx-lsp/ptx-lsp/internal/lint"
+	"github.com/ptx-lsp/ptx-lsp/internal/summary"
 )
 
 // showGraphCommand is the client's, if it lists that in the capability
@@ -70,7 +70,7 @@ func (s *server) resolveCodeLens(ctx context.Context, lens *protocol.CodeLens) (
 
 // fillLenses gives each kernel's lens its title, and a command if the client has that.
 func (s *server) fillLenses(ctx context.Context, doc *snapshot, module *index.Index, kernels []index.Scope, lenses []protocol.CodeLens) error {
-	described, err := flow.Describe(ctx, module, kernels...)
+	described, err := summary.Describe(ctx, module, kernels...)
 	assembled, keyOf := orZero(doc.assembled.Load()).kernels, kernelKeys(module)
 	for i, stats := range described {
 		var registers string
@@ -103,7 +103,7 @@ func (k assembledKernel) String() string {
 // maxLensMix is how many of the most frequent instructions a lens names.
 const maxLensMix = 3
 
-func lensTitle(registers string, stats *flow.Stats) string {
+func lensTitle(registers string, stats *summary.Stats) string {
 	var parts, mix []string
 	add := func(format string, args ...any) { parts = append(parts, fmt.Sprintf(format, args...)) }
 	if registers != "" {

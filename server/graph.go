@@ -5,8 +5,8 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"github.com/ptx-lsp/ptx-lsp/internal/flow"
 	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
+	"github.com/ptx-lsp/ptx-lsp/internal/summary"
 )
 
 const methodControlFlowGraph = "ptx/controlFlowGraph"
@@ -37,7 +37,7 @@ func (s *server) controlFlowGraph(ctx context.Context, doc *snapshot, params *gr
 		function, _ = function.Definition()
 		body = function.Body()
 	}
-	drawing, err := flow.Draw(ctx, at.Index, body)
+	drawing, err := summary.Draw(ctx, at.Index, body)
 	if drawing == nil {
 		return nil, err
 	}

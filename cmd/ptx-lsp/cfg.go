@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
-	"github.com/ptx-lsp/ptx-lsp/internal/flow"
 	"github.com/ptx-lsp/ptx-lsp/internal/spell"
+	"github.com/ptx-lsp/ptx-lsp/internal/summary"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -32,7 +32,7 @@ Exits with 1 if a statement has a syntax error; what could be read is still prin
 				if err != nil {
 					return fmt.Errorf("%s: %w", displayName(args[0]), err)
 				}
-				drawing, err := flow.Draw(command.Context(), ix, body)
+				drawing, err := summary.Draw(command.Context(), ix, body)
 				if err != nil {
 					return err
 				}

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
-	"github.com/ptx-lsp/ptx-lsp/internal/flow"
 	"github.com/ptx-lsp/ptx-lsp/internal/report"
+	"github.com/ptx-lsp/ptx-lsp/internal/summary"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -30,10 +30,10 @@ Exits with 1 if a statement has a syntax error; what could be read is still prin
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return describeSource(command, args[0], func(out *bufio.Writer, file *syntax.File) error {
-				var stats []*flow.Stats
+				var stats []*summary.Stats
 				for _, module := range file.Modules() {
 					ix := index.Build(module)
-					described, err := flow.Describe(command.Context(), ix, slices.Collect(ix.Functions())...)
+					described, err := summary.Describe(command.Context(), ix, slices.Collect(ix.Functions())...)
 					if err != nil {
 						return err
 					}
@@ -57,7 +57,7 @@ Exits with 1 if a statement has a syntax error; what could be read is still prin
 	return command
 }
 
-func writeStats(out io.Writer, stats []*flow.Stats) {
+func writeStats(out io.Writer, stats []*summary.Stats) {
 	for i, s := range stats {
 		if i > 0 {
 			fmt.Fprintln(out)
@@ -109,7 +109,7 @@ type jsonStats struct {
 	InstructionMix     map[string]int `json:"instructionMix"`
 }
 
-func writeJSONStats(out io.Writer, file *syntax.File, stats []*flow.Stats) {
+func writeJSONStats(out io.Writer, file *syntax.File, stats []*summary.Stats) {
 	entries := make([]jsonStats, len(stats))
 	for i, s := range stats {
 		line, _ := file.Position(s.Function.Span().Start)

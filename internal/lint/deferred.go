@@ -7,7 +7,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
-	"github.com/ptx-lsp/ptx-lsp/internal/flow"
+	"github.com/ptx-lsp/ptx-lsp/internal/hazard"
 	"github.com/ptx-lsp/ptx-lsp/internal/launch"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
@@ -32,7 +32,7 @@ func (s *Source) Analyze(ctx context.Context, query Query) (*Deferred, error) {
 	}
 	var findings []diag.Finding
 	for _, module := range s.Modules() {
-		found, err := flow.Findings(ctx, module)
+		found, err := hazard.Findings(ctx, module)
 		if err != nil {
 			return nil, err
 		}
@@ -51,7 +51,7 @@ func (s *Source) deferred(findings []diag.Finding, query Query) *Deferred {
 // wantsHazards is false if only errors are wanted, unless the settings make a hazard one.
 func (s *Source) wantsHazards(query Query) bool {
 	for code, level := range s.config.Levels {
-		if entry, _ := diag.Explain(code); level == diag.Error && (entry.Page == flow.CataloguePage || code == unusedIgnore) {
+		if entry, _ := diag.Explain(code); level == diag.Error && (entry.Page == hazard.CataloguePage || code == unusedIgnore) {
 			return true
 		}
 	}

@@ -1,0 +1,86 @@
+// Package hazard finds mistakes that assemble, and then hang, fault or give wrong numbers.
+//
+// A rule is a value in a file that is named after its code, and sees one function at a time.
+// It never runs on a keystroke, and never warns when unsure.
+package hazard
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/facts"
+	"github.com/ptx-lsp/ptx-lsp/internal/ir"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
+)
+
+// A rule looks for one kind of mistake.
+type rule struct {
+	codes []diag.Code
+	needs ir.Kind // it is skipped in a function with no such instruction; nil if it always runs
+	run   func(*pass)
+}
+
+// rules run in this order. Of those about one access, the first to object silences the others.
+var rules = []rule{
+	sharedKernelParameterRule,
+	unsetRegisterRule,
+	unsetCarryRule,
+	wrongAddressSpaceRule,
+	outOfBoundsRule,
+	misalignedAccessRule,
+	divergentBarrierRule,
+	shuffleClampRule,
+	memberMaskRule,
+	sharedRaceRule,
+	unsynchronizedMbarrierRule,
+	pendingCopyRule,
+	missingProxyFenceRule,
+	transactionMismatchRule,
+	pendingWgmmaRule,
+	missingWgmmaFenceRule,
+	mixedCtaGroupRule,
+	tensorMemoryLeakRule,
+	pendingTcgen05Rule,
+	unusedDeclarationRule,
+	unreachableCodeRule,
+}
+
+// CataloguePage is the page of [diag.Catalogue] that holds this package's codes.
+const CataloguePage = "hazards.md"
+
+// Findings returns those of all rules for a file, in the order of the text. The only error is that of ctx.
+func Findings(ctx context.Context, ix *index.Index) ([]diag.Finding, error) {
+	bodies := slices.Collect(ix.Functions())
+	results := make([][]diag.Finding, len(bodies))
+	locations := make([][]ir.FileReference, len(bodies))
+	ir.LowerEach(ctx, sem.NewModule(ix, sem.Options{}), bodies, func(i int, f *ir.Func) {
+		if f.Link() && !f.Incomplete {
+			results[i] = Check(facts.Of(f))
+		}
+		locations[i] = f.UnknownFiles
+	})
+	findings := slices.Concat(results...)
+	findings = append(findings, missingSourceFiles(slices.Concat(locations...))...)
+	findings = append(findings, nonASCIIComments(ix.File())...)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	diag.Sort(findings)
+	return findings, nil
+}
+
+// Check returns the findings of one complete function. If codes are given, it looks only for those.
+// Each rule has a budget of its own, so that one that gives up does not silence the others.
+func Check(f *facts.Facts, codes ...diag.Code) []diag.Finding {
+	wanted := func(code diag.Code) bool { return len(codes) == 0 || slices.Contains(codes, code) }
+	p := newPass(f)
+	for _, r := range rules {
+		if slices.ContainsFunc(r.codes, wanted) && (r.needs == nil || f.Has(r.needs)) {
+			p.Refill()
+			r.run(p)
+		}
+	}
+	return slices.DeleteFunc(p.findings, func(f diag.Finding) bool { return !wanted(f.Code) })
+}

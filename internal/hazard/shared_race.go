@@ -1,0 +1,171 @@
+package hazard
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/facts"
+	"github.com/ptx-lsp/ptx-lsp/internal/ir"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
+	"github.com/ptx-lsp/ptx-lsp/internal/sample"
+)
+
+const sharedRace diag.Code = "shared-race"
+
+var sharedRaceRule = rule{codes: []diag.Code{sharedRace}, run: checkRaces}
+
+// warpMet is the phase in which the lanes of a warp have waited for each other, but the warps have not.
+const warpMet phase = 1
+
+// raceFinder holds what the searches for races in one function share.
+type raceFinder struct {
+	*pass
+	manyWarps bool // the kernel requires more than one warp
+	lockstep  bool // the target runs the lanes of a warp together
+}
+
+func newRaceFinder(p *pass) raceFinder {
+	target := p.Module.Platform.Target
+	lockstep := target != 0 && target.Number() < 70
+	return raceFinder{p, p.Launch().Required && p.Launch().Shape.Threads() > ir.WarpSize, lockstep}
+}
+
+// synchronize advances past anything that could order the accesses of two threads.
+func (r raceFinder) synchronize(at ir.InstrID, ph phase) phase {
+	switch op := r.Opcode(at); {
+	case isBarrier(op), usesMbarrier(op), ir.IsCall(op), isStrong(op), op.Action == isa.DoFence && r.Has(ir.IsAtomic):
+		return settled
+	case isWarpCollective(op), op.Effects.Has(isa.Aligned):
+		if !r.manyWarps {
+			return settled
+		}
+		return warpMet
+	default:
+		return ph
+	}
+}
+
+// mayBeAlone reports whether the code could be meant for one thread: it never asks which it is.
+func (r raceFinder) mayBeAlone() bool {
+	return !r.Launch().Declared && !r.Reads(ir.TidX, ir.TidY, ir.TidZ, ir.LaneID)
+}
+
+// checkRaces starts its searches in parts of a large function at once, since they are most of
+// the work. The parts have a fixed size, so that the result is the same on every machine.
+func checkRaces(p *pass) {
+	const partSize = 1 << 14
+	if newRaceFinder(p).mayBeAlone() {
+		return
+	}
+	accesses := slices.Collect(p.Reachable(ir.IsPlainAccess))
+	count := 1 + p.NumInstrs()/partSize
+	if count == 1 {
+		checkRacesFrom(p, accesses)
+		return
+	}
+	found, parts := make([][]diag.Finding, count), p.Fork(count)
+	parallel.For(count, func(i int) {
+		part := newPass(parts[i])
+		checkRacesFrom(part, accesses[i*len(accesses)/count:(i+1)*len(accesses)/count])
+		found[i] = part.findings
+	})
+	all := slices.Concat(found...)
+	diag.Sort(all)
+	all = slices.CompactFunc(all, func(a, b diag.Finding) bool { return a.Span == b.Span })
+	p.findings = append(p.findings, all[:min(len(all), maxFindings-len(p.findings))]...)
+}
+
+func checkRacesFrom(p *pass, accesses []ir.InstrID) {
+	r := newRaceFinder(p)
+	for _, at := range accesses {
+		if p.Exhausted() {
+			return
+		}
+		if first, ok := p.SharedAccess(at, facts.Touching); ok && !isStrong(p.Opcode(at)) && (!first.Address.Is(facts.Opaque) || !first.Address.Is(facts.MayVary)) {
+			r.checkRace(first)
+		}
+	}
+}
+
+func (r raceFinder) checkRace(first facts.Access) {
+	s := search{from: first.At, advance: r.synchronize, anyThread: true, hazard: func(at ir.InstrID, ph phase, repeated ir.BlockID) bool {
+		if !ir.IsPlainAccess(r.Opcode(at)) {
+			return false
+		}
+		_, _, found := r.conflict(first, hit{at, ph, repeated})
+		return found
+	}}
+	h, found := r.find(s)
+	if !found {
+		h, found = r.findOnOtherWay(s)
+	}
+	if found {
+		second, w, _ := r.conflict(first, h)
+		r.reportRace(first, second, w)
+	}
+}
+
+// findOnOtherWay searches the code that other threads run at the same time as s.from, having branched off just before.
+func (r raceFinder) findOnOtherWay(s search) (hit, bool) {
+	way := r.Blocks[r.BlockOf(s.from)].Decided
+	if way == ir.None {
+		return hit{}, false
+	}
+	fork := &r.Blocks[r.Blocks[way].Dominator.Parent]
+	if len(fork.Succs) != 2 || !r.ValueOf(r.Guard(fork.Last())).Is(facts.Varies) {
+		return hit{}, false
+	}
+	other := fork.Succs[1-slices.Index(fork.Succs, way)]
+	if r.Blocks[other].Decided != other || r.Blocks[other].Order < r.Blocks[way].Order {
+		return hit{}, false
+	}
+	for at := range r.between(fork.Last(), s.from, ir.None) {
+		if s.advance(at, 0) != 0 {
+			return hit{}, false
+		}
+	}
+	hazard := s.hazard
+	s.hazard = func(at ir.InstrID, ph phase, repeated ir.BlockID) bool {
+		return repeated == ir.None && r.Dominates(other, r.BlockOf(at)) && hazard(at, ph, repeated)
+	}
+	return r.findFrom(s, other, r.Blocks[other].First)
+}
+
+func (r raceFinder) reportRace(first, second facts.Access, w sample.Witness) {
+	if !r.isFirst(sharedRace, variableInBlock{r.BlockOf(second.At), first.Address.Variable}) {
+		return
+	}
+	outcome := "so it may see the old value"
+	if ir.IsStore(r.Opcode(second.At)) || ir.IsLoad(r.Opcode(first.At)) {
+		outcome = "so it may do so too early"
+	}
+	earlier, later := fmt.Sprint("thread ", w.First.Thread), fmt.Sprint("thread ", w.Second.Thread)
+	if w.First.Thread == ir.None {
+		earlier, later = "another thread", "a thread"
+	}
+	report := r.warn(sharedRace, r.addressSpan(second), "%s %s a part of %s that %s %s, with no barrier between, %s",
+		later, verbOf(second), r.variableName(first), earlier, verbOf(first), outcome)
+	report.Note(r.addressSpan(first), "%s %s it here", earlier, verbOf(first))
+	offerBarrier(r.pass, report, first.At, second.At)
+}
+
+func verbOf(a facts.Access) string {
+	switch {
+	case !a.Writes:
+		return "reads"
+	case !a.Reads:
+		return "writes"
+	default:
+		return "updates"
+	}
+}
+
+// offerBarrier offers a barrier before second where all threads are sure to reach it.
+func offerBarrier(p *pass, r *diag.Finding, first, second ir.InstrID) {
+	id := p.BlockOf(second)
+	if p.IsKernel && p.PostDominates(id, ir.Entry) && p.Blocks[id].Loop == ir.None && p.Precedes(first, second) {
+		p.insertBefore(r, second, "bar.sync 0;")
+	}
+}
