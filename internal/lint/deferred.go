@@ -9,6 +9,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/hazard"
 	"github.com/ptx-lsp/ptx-lsp/internal/launch"
+	"github.com/ptx-lsp/ptx-lsp/internal/limits"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -36,7 +37,12 @@ func (s *Source) Analyze(ctx context.Context, query Query) (*Deferred, error) {
 		if err != nil {
 			return nil, err
 		}
-		findings = slices.Concat(findings, found, launch.CheckComments(sem.NewModule(module, sem.Options{})))
+		view := sem.NewModule(module, sem.Options{})
+		exceeded, err := limits.Findings(ctx, view)
+		if err != nil {
+			return nil, err
+		}
+		findings = slices.Concat(findings, found, exceeded, launch.CheckComments(view))
 	}
 	return s.deferred(append(findings, s.unusedIgnores(findings)...), query), nil
 }
@@ -51,7 +57,7 @@ func (s *Source) deferred(findings []diag.Finding, query Query) *Deferred {
 // wantsHazards is false if only errors are wanted, unless the settings make a hazard one.
 func (s *Source) wantsHazards(query Query) bool {
 	for code, level := range s.config.Levels {
-		if entry, _ := diag.Explain(code); level == diag.Error && (entry.Page == hazard.CataloguePage || code == unusedIgnore) {
+		if entry, _ := diag.Explain(code); level == diag.Error && (entry.Page == hazard.CataloguePage || entry.Page == limits.CataloguePage || code == unusedIgnore) {
 			return true
 		}
 	}
