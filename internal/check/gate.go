@@ -67,7 +67,7 @@ func (c *checker) explainTarget(r report, g isa.Gate) {
 	target, version, found := c.nearestTarget(g)
 	switch {
 	case !found || target.Number() < now.Number():
-		r.Append(" is gone from %s, which this module targets; it needs %s", now, needed)
+		r.Append(" is not available on %s, which this module targets; it needs %s", now, needed)
 	case version > c.Platform.Version && c.Platform.Version != 0:
 		r.Append(" needs %s, and PTX %s; this module targets %s", needed, version, now)
 	default:

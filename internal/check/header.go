@@ -151,7 +151,7 @@ func (c *checker) targetDirective(s sem.Directive) {
 
 func (c *checker) targetAgainstVersion(target isa.Target, word syntax.Node) {
 	version, since := c.Platform.Version, target.Since()
-	if version == 0 || version >= since {
+	if version == 0 || target.ExistsIn(version) {
 		return
 	}
 	r := c.errorf(badHeader, word.Span(), "%s needs PTX %s or later; this module is PTX %s", word.Text(), since, version)

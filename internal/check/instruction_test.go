@@ -153,12 +153,17 @@ func TestGates(t *testing.T) {
 			[]string{"Change .target to sm_90a"},
 		},
 		"8.6 sm_100a": {
-			"«wgmma.fence.sync.aligned»;", "wgmma.fence.sync.aligned is gone from sm_100a, which this module targets; it needs sm_90a",
+			"«wgmma.fence.sync.aligned»;", "wgmma.fence.sync.aligned is not available on sm_100a, which this module targets; it needs sm_90a",
 			[]string{"Change .target to sm_90a"},
 		},
 		"6.3 sm_75": {
 			"«add.bf16» %rs1, %rs2, %rs3;", "add.bf16 needs sm_90 or later, and PTX 7.8; this module targets sm_75",
 			[]string{"Change .target to sm_90 and .version to 7.8"},
+		},
+		"8.7 sm_120a": {
+			"«tcgen05.fence::before_thread_sync»;",
+			"tcgen05.fence::before_thread_sync is not available on sm_120a, which this module targets; it needs sm_100a/f, sm_103a/f, sm_107a/f or sm_110a/f",
+			[]string{"Change .target to sm_110f and .version to 9.0"},
 		},
 		"7.1 sm_86": {
 			"min«.xorsign».abs.f32 %f1, %f2, %f3;", "min with .xorsign needs PTX 7.2 (CUDA 11.2); this module is PTX 7.1",

@@ -3,6 +3,7 @@ package check
 import (
 	"math/bits"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
@@ -18,6 +19,7 @@ func init() {
 	operandRules["fillSize"] = (*checker).fillSize
 	operandRules["newerFieldValue"] = (*checker).newerFieldValue
 	operandRules["discardedState"] = (*checker).discardedState
+	operandRules["reportingCount"] = (*checker).reportingCount
 }
 
 var (
@@ -67,6 +69,18 @@ func (c *checker) someThreads(in sem.Instruction) {
 	n := in.Operand("threads")
 	if threads, known := n.Integer(); known && threads == 0 {
 		c.errorf(operandRange, n.Span(), "%s needs at least 32 threads, not 0", in.Name())
+	}
+}
+
+// reportingCount limits the arrivals of an mbarrier with .layout::v1. The ptxas of PTX 9.3 overlooks the limit.
+func (c *checker) reportingCount(in sem.Instruction) {
+	const most, lastOverlooked = 511, 93
+	n, severity := in.Operand("count"), diag.Error
+	if c.Platform.Version <= lastOverlooked {
+		severity = diag.Warning
+	}
+	if count, known := n.Integer(); known && count > most {
+		c.reportf(severity, operandRange, n.Span(), "with .layout::v1 the count must be 1 to %d, not %s", most, brief(n))
 	}
 }
 

@@ -124,6 +124,16 @@ func TestMemoryFormsFromTheManual(t *testing.T) {
 		"fabric.try_get.async.shared::cta" + completeTx + report + ".b128 [tile], [%r1, %rd1], 64, [%r2];":  true,
 		"fabric.try_get.async.shared::cta" + completeTx + report + ".b128 [tile], [%rd1, %rd1], 64, [%r2];": false,
 
+		"fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B" + report + ".cas.b128 [%r1, %rd1], [%r2], [%r3], [%r4];": true,
+		"fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B" + report + ".min.s32 [%r1, %rd1], [%r2], [%r3], [%r4];":  false,
+
+		"mbarrier.init.layout::v1.shared.b64 [%r1], 511;": true,
+		"mbarrier.init.layout::v1.shared.b64 [%r1], 512;": false,
+		"ld.global.u32.proxy::readonly %r1, [%rd1];":      true,
+		"ld.const.u32.proxy::readonly %r1, [%rd1];":       false,
+		"add.sat.u8x4 %r1, %r2, %r3;":                     true,
+		"fence.proxy.alias.release.sys;":                  true,
+
 		"cp.async.bulk.prefetch.tensor.1d.L2.global" + override + " [%rd1, %rd2, {%rs1}, {0}];":                              true,
 		"cp.async.bulk.prefetch.tensor.2d.L2.global" + override + " [%rd1, %rd2, {%rs1, %rs2}, {0, 0}];":                     false,
 		"cp.async.bulk.prefetch.tensor.2d.L2.global" + override + "_stride [%rd1, %rd2, {%rs1, %rs2}, {%r1}, %rs3, {0, 0}];": true,

@@ -42,8 +42,8 @@ func (d Document) describeTarget(word string, target isa.Target) Text {
 	default:
 		reach = Prose("The code also runs on later architectures.")
 	}
-	since := sentence("Needs PTX %v (CUDA %v) or later.", target.Since(), target.Since().CUDA())
-	if d.Platform.Version != 0 && d.Platform.Version < target.Since() {
+	since := sentence("Needs PTX %v (CUDA %v) or later.", target.Since(), isa.Platform{Target: target}.CUDA())
+	if d.Platform.Version != 0 && !target.ExistsIn(d.Platform.Version) {
 		since = sentence("%v This module is PTX %v.", since, d.Platform.Version)
 	}
 	return Paragraphs(sentence("%v: %v.", code(word), architecture), reach, since)
@@ -51,7 +51,7 @@ func (d Document) describeTarget(word string, target isa.Target) Text {
 
 func describeVersion(number string) Text {
 	version, known := isa.ParseVersion(number)
-	if !known {
+	if !known || version.CUDA() == "" {
 		return Text{}
 	}
 	return sentence("PTX %v came with CUDA %v. Older toolkits and drivers refuse it.", version, version.CUDA())

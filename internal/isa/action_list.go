@@ -111,6 +111,10 @@ const (
 	DoFabricPut                        // fabric.try_put.async
 	DoFabricReduce                     // fabric.try_red.async
 	DoFabricPullReduce                 // fabric.try_pullred.async
+	DoFabricAtomic                     // fabric.try_atom.async
+	DoFabricTensorGet                  // fabric.try_get.async.tensor
+	DoFabricTensorPut                  // fabric.try_put.async.tensor
+	DoFabricTensorReduce               // fabric.try_red.async.tensor
 	DoFabricSubmit                     // fabric.submit
 	DoFabricWait                       // fabric.wait
 	DoLoad                             // ld, ldu
@@ -235,7 +239,7 @@ const (
 )
 
 // NumActions is the length of an array that an Action indexes.
-const NumActions = 228
+const NumActions = 232
 
 var actionNames = [NumActions]string{
 	"",
@@ -345,6 +349,10 @@ var actionNames = [NumActions]string{
 	"FabricPut",
 	"FabricReduce",
 	"FabricPullReduce",
+	"FabricAtomic",
+	"FabricTensorGet",
+	"FabricTensorPut",
+	"FabricTensorReduce",
 	"FabricSubmit",
 	"FabricWait",
 	"Load",

@@ -1,6 +1,7 @@
 package isa
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,15 @@ import (
 type Platform struct {
 	Version Version
 	Target  Target
+}
+
+// CUDA returns the first CUDA release that loads code for p.
+func (p Platform) CUDA() string {
+	version := max(p.Version.features(), p.Target.Since())
+	if version == 30 && p.Target.Number() == 30 {
+		return "4.2" // the only target that came later than its version of PTX
+	}
+	return version.CUDA()
 }
 
 // A Gate is a set of platforms. The zero Gate holds them all.
@@ -166,7 +176,7 @@ func (g Gate) TargetNames() []string {
 // String words the gate: "PTX 7.8 and sm_90 or later". It is empty if everything passes.
 func (g Gate) String() string {
 	var ways []string
-	for _, w := range g.ways {
+	for _, w := range g.merged() {
 		var parts []string
 		switch {
 		case w.before != neverRemoved && w.from > oldestVersion:
@@ -182,6 +192,27 @@ func (g Gate) String() string {
 		ways = append(ways, strings.Join(parts, " and "))
 	}
 	return strings.Join(ways, "; or ")
+}
+
+// merged joins each way to an older one if its new targets are too young for the difference in version to show.
+func (g Gate) merged() []way {
+	var ways []way
+	for _, w := range slices.SortedStableFunc(slices.Values(g.ways), func(a, b way) int { return cmp.Compare(a.from, b.from) }) {
+		i := slices.IndexFunc(ways, func(older way) bool {
+			for t := range (w.targets &^ older.targets).all() {
+				if t.Since() < w.from && older.from < w.from {
+					return false
+				}
+			}
+			return older.before == w.before
+		})
+		if i < 0 {
+			ways = append(ways, w)
+		} else {
+			ways[i].targets |= w.targets
+		}
+	}
+	return ways
 }
 
 // OneOf joins choices as prose: "a, b or c".

@@ -35,11 +35,39 @@ func TestNamesOfTargetsAndVersions(t *testing.T) {
 	}
 }
 
+func TestFirstCUDARelease(t *testing.T) {
+	for platform, want := range map[string]string{"? sm_30": "4.2", "3.0 sm_20": "4.1", "? sm_70": "9.0", "5.1 sm_70": "9.0", "8.3 sm_80": "12.3", "7.0 sm_90": "11.8"} {
+		if got := on(platform).CUDA(); got != want {
+			t.Errorf("%s came with CUDA %s, want %s", platform, got, want)
+		}
+	}
+}
+
+func TestWhereCodeRuns(t *testing.T) {
+	for code, want := range map[string]string{
+		"sm_89":   "sm_89 sm_90 sm_100 sm_101 sm_103 sm_107 sm_110 sm_120 sm_121",
+		"sm_90a":  "sm_90",
+		"sm_100f": "sm_100 sm_103 sm_107",
+		"sm_101a": "sm_101 sm_110",
+		"sm_121f": "sm_121",
+	} {
+		var gpus []string
+		for gpu := range Targets() {
+			if gpu.Suffix() == "" && on("? "+code).Target.RunsOn(gpu) {
+				gpus = append(gpus, gpu.String())
+			}
+		}
+		if got := strings.Join(gpus, " "); got != want {
+			t.Errorf("%s runs on %s, want %s", code, got, want)
+		}
+	}
+}
+
 func TestGates(t *testing.T) {
 	for _, tc := range []struct{ gate, words, passes, fails string }{
 		{"7.0 sm_80", "PTX 7.0 and sm_80 or later", "7.0 sm_80, 9.2 sm_120a, ? sm_90, 7.8 ?", "6.5 sm_80, 9.2 sm_75, ? sm_75"},
 		{"sm_90a", "sm_90a", "8.0 sm_90a", "8.0 sm_90, 9.2 sm_100a"},
-		{"sm_100f", "sm_100f", "9.2 sm_100f, 9.2 sm_103a", "9.2 sm_100, 9.2 sm_101f, 9.2 sm_110f"},
+		{"sm_100f", "sm_100a/f, sm_103a/f or sm_107a/f", "9.2 sm_100f, 9.2 sm_103a", "9.2 sm_100, 9.2 sm_101f, 9.2 sm_110f"},
 		{"sm_110a", "sm_110a", "8.6 sm_101a, 9.0 sm_110a", "9.0 sm_110f"},
 		{"7.8 sm_90 or 8.1 sm_89", "PTX 7.8 and sm_90 or later; or PTX 8.1 and sm_89 or later", "7.8 sm_90, 8.1 sm_89", "8.0 sm_89"},
 		{"<1.4 or <sm_20", "PTX before 1.4; or sm_10 to sm_13", "1.3 sm_13, 9.2 sm_10", "2.0 sm_20, ? ?"},

@@ -1,6 +1,7 @@
 package isa
 
 import (
+	"fmt"
 	"iter"
 	"math/bits"
 	"strconv"
@@ -37,7 +38,7 @@ var targets = [...]targetInfo{
 	{60, "", 50, "Pascal", "P100"},
 	{61, "", 50, "Pascal", "GeForce GTX 1080, P40"},
 	{62, "", 50, "Pascal", "Jetson TX2"},
-	{70, "", 51, "Volta", "V100"},
+	{70, "", 60, "Volta", "V100"},
 	{72, "", 61, "Volta", "Jetson AGX Xavier"},
 	{75, "", 63, "Turing", "GeForce RTX 2080, T4"},
 	{80, "", 70, "Ampere", "A100, A30"},
@@ -104,6 +105,20 @@ func (t Target) Suffix() string { return targets[t].suffix }
 // Since returns the first version that may name t.
 func (t Target) Since() Version { return targets[t].since }
 
+// ExistsIn reports whether a module of version v may name t.
+func (t Target) ExistsIn(v Version) bool { return t.Since() <= v.features() }
+
+// RunsOn reports whether a GPU can load code for t. The suffix of gpu does not count.
+func (t Target) RunsOn(gpu Target) bool {
+	switch t.Suffix() {
+	case "a":
+		return gpu.chip() == t.chip()
+	case "f":
+		return gpu.chip()/10 == t.chip()/10 && gpu.chip() >= t.chip()
+	}
+	return gpu.chip() >= t.Number()
+}
+
 // Architecture returns a name such as "Hopper".
 func (t Target) Architecture() string { return targets[t].architecture }
 
@@ -122,9 +137,9 @@ func (t Target) chip() int {
 func (t Target) hasFeaturesOf(named Target) bool {
 	switch named.Suffix() {
 	case "a":
-		return t.Suffix() == "a" && t.chip() == named.chip()
+		return t.Suffix() == "a" && named.RunsOn(t)
 	case "f":
-		return t.Suffix() != "" && t.chip()/10 == named.chip()/10 && t.chip() >= named.chip()
+		return t.Suffix() != "" && named.RunsOn(t)
 	}
 	return t.Number() >= named.Number()
 }
@@ -156,7 +171,7 @@ func (s targetSet) all() iter.Seq[Target] {
 	}
 }
 
-// names returns the fewest names that stand for s in a gate.
+// names words s: a range for plain targets, and each chip for those with a suffix, since users look for their own.
 func (s targetSet) names() []string {
 	var names []string
 	var covered targetSet
@@ -179,6 +194,8 @@ func (s targetSet) names() []string {
 			} else {
 				names = append(names, t.String()+" to "+last.String())
 			}
+		case t.Suffix() == "f":
+			names, implied = append(names, fmt.Sprintf("sm_%da/f", t.Number())), 3<<t // Its "a" target comes next.
 		default:
 			names = append(names, t.String())
 		}

@@ -15,6 +15,8 @@ const (
 	NewestProbedVersion Version = 92
 
 	oldestVersion Version = 10
+	// previewVersion is in no manual. ptxas takes it for 6.0.
+	previewVersion Version = 51
 )
 
 // cudaReleases names the CUDA release that brought each version.
@@ -23,7 +25,7 @@ var cudaReleases = [NewestVersion + 1]string{
 	20: "3.0", 21: "3.1", 22: "3.2", 23: "4.0",
 	30: "4.1", 31: "5.0", 32: "5.5",
 	40: "6.0", 41: "6.5", 42: "7.0", 43: "7.5",
-	50: "8.0", 51: "8.0", // 5.1 is in no manual, but ptxas knows it.
+	50: "8.0",
 	60: "9.0", 61: "9.1", 62: "9.2", 63: "10.0", 64: "10.1", 65: "10.2",
 	70: "11.0", 71: "11.1", 72: "11.2", 73: "11.3", 74: "11.4", 75: "11.5", 76: "11.6", 77: "11.7", 78: "11.8",
 	80: "12.0", 81: "12.1", 82: "12.2", 83: "12.3", 84: "12.4", 85: "12.5", 86: "12.7", 87: "12.8", 88: "12.9",
@@ -36,13 +38,13 @@ func ParseVersion(text string) (Version, bool) {
 		return 0, false
 	}
 	v := Version(text[0]-'0')*10 + Version(text[2]-'0')
-	if v.CUDA() == "" {
+	if v.features().CUDA() == "" {
 		return 0, false
 	}
 	return v, true
 }
 
-// Versions yields every version, oldest first.
+// Versions yields every released version, oldest first.
 func Versions() iter.Seq[Version] {
 	return func(yield func(Version) bool) {
 		for v, release := range cudaReleases {
@@ -53,7 +55,7 @@ func Versions() iter.Seq[Version] {
 	}
 }
 
-// CUDA returns the first CUDA release that reads v, such as "11.8".
+// CUDA returns the first CUDA release that reads v, such as "11.8". It is empty if v was never released.
 func (v Version) CUDA() string {
 	if v > NewestVersion {
 		return ""
@@ -61,9 +63,9 @@ func (v Version) CUDA() string {
 	return cudaReleases[v]
 }
 
-// features returns the version whose features v has. ptxas takes 5.1 for a preview of 6.0.
+// features returns the version whose features v has.
 func (v Version) features() Version {
-	if v == 51 {
+	if v == previewVersion {
 		return 60
 	}
 	return v
