@@ -9,67 +9,76 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-// A treeNode is a node as parse prints it. Only a leaf has text.
-type treeNode struct {
-	Kind      string     `json:"kind"`
-	Line      int        `json:"line"`
-	Column    int        `json:"column"`
-	EndLine   int        `json:"endLine"`
-	EndColumn int        `json:"endColumn"`
-	Text      string     `json:"text,omitempty"`
-	Operator  string     `json:"operator,omitempty"`
-	Error     string     `json:"error,omitempty"`
-	Children  []treeNode `json:"children,omitempty"`
-}
-
-func treeOf(n syntax.Node, positions *position.Converter) treeNode {
-	tree := treeNode{Kind: n.Kind().String(), Operator: n.Operator()}
-	line, column := positions.Position(n.Span().Start)
-	for child := range n.Children() {
-		tree.Children = append(tree.Children, treeOf(child, positions))
-	}
-	endLine, endColumn := positions.Position(n.Span().End)
-	tree.Line, tree.Column, tree.EndLine, tree.EndColumn = line+1, column+1, endLine+1, endColumn+1
-	if tree.Children == nil {
-		tree.Text = n.Text()
-	}
-	if err := n.Err(); err != nil {
-		tree.Error = err.Message
-	}
-	return tree
+// A treeWriter writes each node as it comes to it, since even one statement, as
+// an initialiser, can have millions. Only a leaf has text.
+type treeWriter struct {
+	out       io.Writer
+	positions *position.Converter
 }
 
 func writeTree(out io.Writer, file *syntax.File) {
-	positions := position.NewConverter(file, position.Characters)
+	w := treeWriter{out, position.NewConverter(file, position.Characters)}
 	for statement := range file.Statements() {
-		treeOf(statement, positions).write(out, "")
+		w.indented(statement, "")
 	}
 }
 
-func (n treeNode) write(out io.Writer, indent string) {
-	fmt.Fprintf(out, "%s%s %d:%d", indent, n.Kind, n.Line, n.Column)
-	if text := n.Text + n.Operator; text != "" {
-		fmt.Fprintf(out, " %q", text)
+func (w treeWriter) indented(n syntax.Node, indent string) {
+	line, column := w.positions.Position(n.Span().Start)
+	fmt.Fprintf(w.out, "%s%s %d:%d", indent, n.Kind(), line+1, column+1)
+	if text := leafText(n) + n.Operator(); text != "" {
+		fmt.Fprintf(w.out, " %q", text)
 	}
-	if n.Error != "" {
-		fmt.Fprintf(out, " error: %q", n.Error)
+	if err := n.Err(); err != nil {
+		fmt.Fprintf(w.out, " error: %q", err.Message)
 	}
-	fmt.Fprintln(out)
-	for _, child := range n.Children {
-		child.write(out, indent+"  ")
+	fmt.Fprintln(w.out)
+	for child := range n.Children() {
+		w.indented(child, indent+"  ")
 	}
 }
 
-// writeJSONTree writes a statement at a time, since the whole tree in this form
-// would take many times the memory of the file.
 func writeJSONTree(out io.Writer, file *syntax.File) {
-	positions := position.NewConverter(file, position.Characters)
+	w := treeWriter{out, position.NewConverter(file, position.Characters)}
 	fmt.Fprint(out, `{"statements": [`)
 	separator := "\n"
 	for statement := range file.Statements() {
-		encoded, _ := json.Marshal(treeOf(statement, positions)) // Strings and numbers always encode.
-		fmt.Fprintf(out, "%s%s", separator, encoded)
+		fmt.Fprint(out, separator)
+		w.object(statement)
 		separator = ",\n"
 	}
 	fmt.Fprint(out, "\n]}\n")
+}
+
+// object writes the end of a node after its children, so that positions are only ever sought forward.
+func (w treeWriter) object(n syntax.Node) {
+	line, column := w.positions.Position(n.Span().Start)
+	fmt.Fprintf(w.out, `{"kind":"%s","line":%d,"column":%d`, n.Kind(), line+1, column+1)
+	w.member("text", leafText(n))
+	w.member("operator", n.Operator())
+	if err := n.Err(); err != nil {
+		w.member("error", err.Message)
+	}
+	before, after := `,"children":[`, ""
+	for child := range n.Children() {
+		fmt.Fprint(w.out, before)
+		w.object(child)
+		before, after = ",", "]"
+	}
+	line, column = w.positions.Position(n.Span().End)
+	fmt.Fprintf(w.out, `%s,"endLine":%d,"endColumn":%d}`, after, line+1, column+1)
+}
+
+func (w treeWriter) member(name, text string) {
+	if text != "" {
+		quoted, _ := json.Marshal(text) // A string always encodes.
+		fmt.Fprintf(w.out, `,"%s":%s`, name, quoted)
+	}
+}
+
+func leafText(n syntax.Node) string {
+	if n.First().Exists() {
+		return ""
+	}
+	return n.Text()
 }
