@@ -2,11 +2,10 @@ package main
 
 import (
 	"errors"
-	"os"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/config"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
@@ -14,39 +13,64 @@ import (
 )
 
 func newCheckCommand() *cobra.Command {
-	batch := &batch{format: report.Text, mildest: diag.Hint}
+	b := &batch{format: report.Text}
 	command := &cobra.Command{
 		Use:   "check [flags] PATH...",
-		Short: "Report the mistakes in PTX files and in the asm statements of CUDA C++",
-		Long: `Report the mistakes in PTX files and in the asm statements of CUDA C++.
+		Short: "Report the mistakes in PTX files, and in the PTX inside other source files",
+		Long: `Report the mistakes in PTX files, and in the PTX inside other source files.
 
 A PATH is a file, - for standard input, or a directory. A directory is searched
-for .ptx, .cu and .cuh files, and for those that ptx-lsp.toml includes.
+for .ptx files and for the sources and headers that can hold asm statements.
 
 Exits with 0 if there are no errors, 1 if there are, and 2 if something could
 not be checked.`,
 		Example: `  ptx-lsp check kernel.ptx
-  ptx-lsp check --format github --deny-warnings .
-  ptx-lsp check --target sm_90a include/mma.hpp`,
-		Args: func(_ *cobra.Command, paths []string) error {
-			if len(paths) == 0 {
-				return errors.New("name a file or a directory to check, or - for standard input")
-			}
-			if batch.fix && slices.Contains(paths, stdinPath) {
-				return errors.New("--fix rewrites files, so it cannot take standard input")
-			}
-			return nil
-		},
-		RunE: batch.run,
+  ptx-lsp check --target sm_90a include/mma.hpp
+  ptx-lsp check --gitignore --exclude third_party --write-baseline ptx-baseline.json .
+  ptx-lsp check --format github --deny-warnings --baseline ptx-baseline.json .`,
+		Args: b.checkUsage,
+		RunE: interruptible(b.run),
 	}
 	flags := command.Flags()
-	flags.Func("format", "write findings in `FORMAT`: text (default), json, sarif or github", into(&batch.format, report.ParseFormat))
-	flags.Func("severity", "leave out findings milder than `LEVEL`: error, warning, info or hint (default)", into(&batch.mildest, config.ParseSeverity))
-	flags.BoolVar(&batch.denyWarnings, "deny-warnings", false, "exit with 1 for warnings too")
-	flags.BoolVar(&batch.fix, "fix", false, "apply the fixes that have only one possible outcome, and report what is left")
-	flags.Func("target", "check asm statements for `TARGET`, such as sm_90a", into(&batch.inlineAsm.Target, config.ParseTarget))
-	flags.Func("ptx-version", "check asm statements for PTX `VERSION`, such as 8.5", into(&batch.inlineAsm.Version, config.ParseVersion))
+	flags.Func("format", formatUsage, into(&b.format, report.ParseFormat))
+	flags.Func("severity", "leave out findings milder than `LEVEL`: error, warning, info or hint; without it, text only counts hints", into(&b.mildest, config.ParseSeverity))
+	flags.BoolVar(&b.denyWarnings, "deny-warnings", false, "exit with 1 for warnings too")
+	flags.BoolVar(&b.fix, "fix", false, "apply the fixes that keep the meaning or are certainly what was meant, and report what is left")
+	flags.Func("target", "check asm statements for `TARGET`, such as sm_90a", into(&b.inlineAsm.Target, config.ParseTarget))
+	flags.Func("ptx-version", "check asm statements for PTX `VERSION`, such as 8.5", into(&b.inlineAsm.Version, config.ParseVersion))
+	flags.StringVar(&b.stdinName, "stdin-filename", "", "read standard input as if it were the file `NAME`")
+
+	flags.Func("exclude", "in a search, skip what matches `PATTERN`, such as build or 'test/**/*.cu'; may be repeated", b.addExclude)
+	flags.BoolFunc("gitignore", "in a search, skip what git ignores", into(&b.gitignore, func(text string) (*bool, error) {
+		on, err := strconv.ParseBool(text)
+		return &on, err
+	}))
+	flags.BoolVar(&b.forceExclude, "force-exclude", false, "also skip a named file that a search would skip")
+	flags.StringVar(&b.baseline.path, "baseline", "", "report only the findings that `FILE` does not list")
+	flags.Func("write-baseline", "list the present findings in `FILE`, and exit with 0", func(path string) error {
+		b.baseline.path, b.baseline.writing = path, true
+		return nil
+	})
+	command.MarkFlagsMutuallyExclusive("baseline", "write-baseline")
 	return command
+}
+
+const formatUsage = "write findings in `FORMAT`: text (default), json, sarif or github"
+
+func (b *batch) checkUsage(_ *cobra.Command, paths []string) error {
+	switch takesStdin := slices.Contains(paths, stdinPath); {
+	case len(paths) == 0 && b.stdinName == "":
+		return errors.New("name a file or a directory to check, or - for standard input")
+	case len(paths) > 0 && b.stdinName != "" && !takesStdin:
+		return errors.New("--stdin-filename names standard input, so give - as a path")
+	case b.fix && (takesStdin || b.stdinName != ""):
+		return errors.New("--fix rewrites files, so it cannot take standard input")
+	case b.denyWarnings && b.mildest == diag.Error:
+		return errors.New("--deny-warnings needs the warnings that --severity error leaves out")
+	case b.baseline.writing && b.baseline.path == "":
+		return errors.New("--write-baseline needs the name of a file")
+	}
+	return nil
 }
 
 // into makes the setter of a flag from the parser of its value.
@@ -55,9 +79,4 @@ func into[T any](value *T, parse func(string) (T, error)) func(string) error {
 		*value, err = parse(text)
 		return err
 	}
-}
-
-// wantsColor follows https://no-color.org.
-func wantsColor() bool {
-	return term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }

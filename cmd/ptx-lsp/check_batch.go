@@ -5,12 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
-	"github.com/ptx-lsp/ptx-lsp/internal/config"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/files"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
@@ -22,120 +21,161 @@ import (
 
 // A batch is one run of check.
 type batch struct {
+	search
 	format       report.Format
-	mildest      diag.Severity
+	mildest      diag.Severity // zero if not given
 	denyWarnings bool
 	fix          bool
 	inlineAsm    isa.Platform
+	stdinName    string
+	baseline     baselineFile
 
-	workingDir string
-	configs    config.Finder
+	named []string
 }
 
 // A verdict is what came of one file.
 type verdict struct {
 	findings report.File
-	fails    bool
+	tally    tally
 	fixes    int
 	// A file is still checked, with the defaults, when its settings are bad.
 	configErr, err error
 }
 
 func (b *batch) run(command *cobra.Command, args []string) (err error) {
-	if b.denyWarnings && b.mildest == diag.Error {
-		return errors.New("--deny-warnings needs the warnings that --severity error leaves out")
+	if b.named = args; len(args) == 0 {
+		b.named = []string{stdinPath}
 	}
 	if b.workingDir, err = os.Getwd(); err != nil {
 		return err
 	}
-	paths, searchErr := files.Find(command.Context(), args, b.wants)
-	if len(paths) == 0 && searchErr == nil {
-		printError(command.ErrOrStderr(), errors.New("found no .ptx, .cu or .cuh file to check"))
+	if b.baseline.path != "" {
+		if err := b.baseline.load(b.named); err != nil {
+			return err
+		}
+	}
+	paths, searchErr := b.find(command.Context(), b.named)
+	if len(paths) == 0 && searchErr == nil && !b.forceExclude {
+		printError(command.ErrOrStderr(), errors.New("found no .ptx file to check, and no source that could hold PTX"))
 	}
 	verdicts := make([]verdict, len(paths))
-	parallel.For(len(paths), func(i int) { verdicts[i] = b.check(command, paths[i]) })
+	var done atomic.Int64
+	stop := showProgress("files", int64(len(paths)), done.Load)
+	parallel.For(len(paths), func(i int) {
+		if command.Context().Err() == nil {
+			verdicts[i] = b.check(command, paths[i])
+			done.Add(1)
+		}
+	})
+	stop()
+	if err := command.Context().Err(); err != nil {
+		return err
+	}
+	return b.conclude(command, paths, verdicts, searchErr)
+}
 
-	found, troubles := make([]report.File, len(paths)), []error{searchErr}
+func (b *batch) conclude(command *cobra.Command, paths []string, verdicts []verdict, troubles ...error) error {
+	var total tally
+	stderr, found := command.ErrOrStderr(), make([]report.File, len(paths))
 	for i, v := range verdicts {
 		found[i] = v.findings
+		total.add(v.tally)
 		for _, trouble := range []error{v.configErr, v.err} {
 			if !slices.Contains(troubles, trouble) {
 				troubles = append(troubles, trouble)
 			}
 		}
 		if v.fixes > 0 {
-			fmt.Fprintf(command.ErrOrStderr(), "%s: %d fixed\n", report.Printable(paths[i]), v.fixes)
+			fmt.Fprintf(stderr, "%s: %d fixed\n", report.Printable(paths[i]), v.fixes)
 		}
 	}
-	options := report.Options{Format: b.format, Color: wantsColor(), ToolVersion: command.Root().Version}
-	troubles = append(troubles, report.Write(command.OutOrStdout(), command.ErrOrStderr(), found, options))
-	if err := errors.Join(troubles...); err != nil {
-		return err
+	trouble := errors.Join(append(troubles, writeFindings(command, b.format, found...))...)
+	if b.baseline.writing && trouble == nil {
+		trouble = files.Write(b.baseline.path, b.baseline.entries.Write)
+	} else if b.baseline.writing {
+		return errors.Join(trouble, errors.New("so the baseline was not written"))
 	}
-	if slices.ContainsFunc(verdicts, func(v verdict) bool { return v.fails }) {
+	if trouble != nil {
+		printError(stderr, trouble)
+	}
+	if b.format == report.Text && total.files > 0 {
+		fmt.Fprintln(stderr, total.line(b.foldsHints()))
+	}
+	switch {
+	case trouble != nil:
+		return exitTrouble
+	case total.bySeverity[diag.Error] > 0, total.bySeverity[diag.Warning] > 0 && b.denyWarnings:
 		return exitFindings
 	}
 	return nil
 }
 
-// wants chooses among the files of a directory.
-func (b *batch) wants(path string) bool {
-	if files.HasExtension(path, ".ptx", ".cu", ".cuh") {
-		return true
-	}
-	settings, err := b.configs.For(b.absolute(path))
-	// Bad settings may have meant to include the file, so checking it reports them.
-	return b.languageOf(path, settings) == lint.CPP && (err != nil || settings.Includes(b.absolute(path)))
+func writeFindings(command *cobra.Command, format report.Format, found ...report.File) error {
+	options := report.Options{Format: format, Color: wantsColor(), ToolVersion: command.Root().Version}
+	return report.Write(command.OutOrStdout(), command.ErrOrStderr(), found, options)
 }
 
-// languageOf takes an included file with no extension, such as cuda/ptx, for a header.
-func (b *batch) languageOf(path string, settings config.Config) lint.Language {
-	if path != stdinPath && filepath.Ext(path) == "" && settings.Includes(b.absolute(path)) {
-		return lint.CPP
-	}
-	return lint.LanguageOf(path)
-}
-
-func (b *batch) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(b.workingDir, path)
-}
+func (b *batch) foldsHints() bool { return b.format == report.Text && b.mildest == 0 }
 
 func (b *batch) check(command *cobra.Command, path string) (v verdict) {
+	name := path
+	if path == stdinPath {
+		name = cmp.Or(b.stdinName, displayName(path))
+	}
 	defer func() {
 		if cause := recover(); cause != nil {
-			v.err = fmt.Errorf("%s: checking failed, which is a bug in ptx-lsp: %v", displayName(path), cause)
+			v.err = fmt.Errorf("%s: checking failed, which is a bug in ptx-lsp: %v", name, cause)
 		}
 	}()
 	text, err := readSource(command, path)
+	if isStray(path, text, err) && !slices.Contains(b.named, path) {
+		return verdict{}
+	}
 	if err != nil {
 		return verdict{err: err}
 	}
-	settings, configErr := b.configs.For(b.absolute(path))
+	settings, configErr := b.settings(name)
 	settings.InlineAsm.Target = cmp.Or(b.inlineAsm.Target, settings.InlineAsm.Target)
 	settings.InlineAsm.Version = cmp.Or(b.inlineAsm.Version, settings.InlineAsm.Version)
-	source := lint.NewSource(syntax.Parse(text), b.languageOf(path, settings), settings)
+	source := lint.NewSource(syntax.Parse(text), b.languageOf(name, settings), settings)
 	v.configErr = configErr
 	if b.fix && configErr == nil {
 		source, v.fixes, v.err = b.applyFixes(command, path, source)
 	}
 
-	findings, omitted, err := source.AllFindings(command.Context(), lint.Query{Mildest: b.mildest})
+	query := lint.Query{Mildest: b.mildest}
+	if b.baseline.path != "" {
+		query.Limit = maxBaselined
+	}
+	findings, omitted, err := source.AllFindings(command.Context(), query)
 	v.err = cmp.Or(v.err, err)
-	v.findings = report.Locate(displayName(path), source.File(), findings, omitted)
-	v.fails = slices.ContainsFunc(findings, func(f diag.Finding) bool {
-		return f.Severity == diag.Error || f.Severity == diag.Warning && b.denyWarnings
-	})
+	b.present(&v, name, source.File(), findings, omitted)
 	return v
+}
+
+// present chooses the findings to show, and counts them.
+func (b *batch) present(v *verdict, name string, text *syntax.File, findings []diag.Finding, omitted int) {
+	v.tally.files = 1
+	if b.baseline.path != "" {
+		if omitted > 0 {
+			v.err = cmp.Or(v.err, fmt.Errorf("%s: a baseline takes at most %d findings of a file; exclude it", name, maxBaselined))
+		}
+		fresh := b.baseline.sift(name, text, findings)
+		v.tally.known, findings = len(findings)-len(fresh), fresh[:min(len(fresh), lint.MaxFindings)]
+		omitted += len(fresh) - len(findings)
+	}
+	v.tally.count(findings, omitted)
+	if b.foldsHints() {
+		findings, omitted = slices.DeleteFunc(findings, func(f diag.Finding) bool { return f.Severity == diag.Hint }), v.tally.omitted
+	}
+	v.findings = report.Locate(name, text, findings, omitted)
 }
 
 // applyFixes returns the source as it is on disk afterwards.
 func (b *batch) applyFixes(command *cobra.Command, path string, source *lint.Source) (*lint.Source, int, error) {
 	fixed, fixes, err := source.Fixed(command.Context(), b.mildest)
 	if err == nil && fixes > 0 {
-		err = files.Replace(path, fixed.File().Text())
+		err = rewrite(path, source.Language(), source.File().Text(), fixed.File().Text())
 	}
 	if err != nil {
 		return source, 0, err

@@ -84,7 +84,7 @@ func TestCheckStandardInputAsText(t *testing.T) {
 		t.Errorf("got %+v", outcome)
 	}
 	expectText(t, outcome.Stdout, " [register-out-of-range]\n    7 | \tmov.u32 %r4, 1;\n      | \t        ^~~\n")
-	if outcome := lsptest.Run(t, rightModule, "check", "-"); outcome != (lsptest.Outcome{}) {
+	if outcome := lsptest.Run(t, rightModule, "check", "-"); outcome != (lsptest.Outcome{Stderr: "1 file: no findings\n"}) {
 		t.Errorf("a right module gave %+v", outcome)
 	}
 }
@@ -170,15 +170,18 @@ func TestFixKeepsLineEndingsModeAndLink(t *testing.T) {
 
 func TestMisuseNamesTheCause(t *testing.T) {
 	for args, want := range map[string]string{
-		"chek":                       `unknown command "chek"`,
-		"--bogus":                    "unknown flag: --bogus",
-		"--log-file no/such/dir/log": "--log-file: ",
-		"check":                      "name a file",
-		"check --format xml -":       `unknown format "xml"`,
-		"check --severity fatal -":   `unknown severity "fatal"`,
-		"check --target sm_91 -":     `unknown target "sm_91"`,
-		"check --ptx-version 13.2 -": `unknown PTX version "13.2"`,
-		"check --fix -":              "cannot take standard input",
+		"chek":                                     `unknown command "chek"`,
+		"--bogus":                                  "unknown flag: --bogus",
+		"--log-file no/such/dir/log":               "--log-file: ",
+		"check":                                    "name a file",
+		"check --format xml -":                     `unknown format "xml"`,
+		"check --severity fatal -":                 `unknown severity "fatal"`,
+		"check --target sm_91 -":                   `unknown target "sm_91"`,
+		"check --ptx-version 13.2 -":               `unknown PTX version "13.2"`,
+		"check --stdin-filename a.cu b.cu":         "give - as a path",
+		"check --exclude [ .":                      `bad pattern "["`,
+		"check --baseline missing.json -":          "--write-baseline makes one",
+		"check --fix -":                            "cannot take standard input",
 		"check --deny-warnings --severity error -": "--deny-warnings needs",
 		"explain no-such-code":                     `unknown code "no-such-code"`,
 		"parse missing.ptx":                        "missing.ptx: ",

@@ -34,7 +34,7 @@ Exits with 1 if --check lists a file, and 2 if a file could not be formatted.`,
 			}
 			return nil
 		},
-		RunE: f.run,
+		RunE: interruptible(f.run),
 	}
 	command.Flags().BoolVarP(&f.write, "write", "w", false, "rewrite the files that change")
 	command.Flags().BoolVar(&f.check, "check", false, "only list the files that would change")
@@ -66,7 +66,7 @@ func (f *formatter) run(command *cobra.Command, args []string) error {
 
 func (f *formatter) formatFile(command *cobra.Command, path string) (changed bool, err error) {
 	if lint.LanguageOf(path) != lint.PTX {
-		return false, fmt.Errorf("%s: this is C or C++, and only PTX is formatted", path)
+		return false, fmt.Errorf("%s: by its extension this is not PTX, and only PTX is formatted", path)
 	}
 	file, err := parseSource(command, path)
 	if err != nil {
@@ -81,7 +81,7 @@ func (f *formatter) formatFile(command *cobra.Command, path string) (changed boo
 	case !f.write && !f.check:
 		_, err = io.WriteString(command.OutOrStdout(), text)
 	case changed && f.write:
-		err = files.Replace(path, text)
+		err = rewrite(path, lint.PTX, file.Text(), text)
 	case changed:
 		_, err = fmt.Fprintln(command.OutOrStdout(), report.Printable(displayName(path)))
 	}

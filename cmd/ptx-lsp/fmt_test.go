@@ -41,7 +41,7 @@ func TestFmtNamesWhatItCannotDo(t *testing.T) {
 		"fmt":                   "name a file",
 		"fmt -w -":              "cannot take standard input",
 		"fmt -w --check a.ptx":  "check",
-		"fmt -w c.cu":           "c.cu: this is C or C++",
+		"fmt -w c.cu":           "c.cu: by its extension this is not PTX",
 		"fmt -w wide.ptx":       "UTF-16",
 		"fmt -w gone.ptx a.ptx": "gone.ptx",
 	} {

@@ -35,7 +35,7 @@ func TestExtremeFilesGetAShortClearAnswer(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			outcome := lsptest.Run(t, c.text, "check", "-")
-			if outcome.ExitCode != 1 || outcome.Stderr != "" || len(outcome.Stdout) > 2<<20 {
+			if outcome.ExitCode != 1 || !strings.HasPrefix(outcome.Stderr, "1 file: ") || len(outcome.Stdout) > 2<<20 {
 				t.Errorf("exit code %d, %d bytes of output, stderr %.500q", outcome.ExitCode, len(outcome.Stdout), outcome.Stderr)
 			}
 			expectText(t, outcome.Stdout, c.want)

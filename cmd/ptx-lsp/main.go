@@ -25,6 +25,8 @@ const (
 	exitFindings exitStatus = 1
 	// exitTrouble means that the command could not do all its work.
 	exitTrouble exitStatus = 2
+	// exitInterrupted is what shells give for Ctrl-C.
+	exitInterrupted exitStatus = 130
 )
 
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }

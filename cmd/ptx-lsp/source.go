@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/files"
+	"github.com/ptx-lsp/ptx-lsp/internal/lint"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -33,6 +34,14 @@ func parseSource(command *cobra.Command, path string) (*syntax.File, error) {
 		return nil, fmt.Errorf("%s: %w", displayName(path), err)
 	}
 	return syntax.Parse(text), nil
+}
+
+// rewrite gives a file a new text, unless it may be some other kind of file.
+func rewrite(path string, language lint.Language, old, text string) error {
+	if !lint.Recognisable(path, old, language) {
+		return fmt.Errorf("%s: this does not look like PTX, so it was not rewritten", path)
+	}
+	return files.Replace(path, old, text)
 }
 
 // describeSource prints what could be read of a file, and then fails if it has a syntax error.

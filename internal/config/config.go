@@ -4,11 +4,6 @@
 package config
 
 import (
-	"path/filepath"
-	"slices"
-
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
@@ -23,17 +18,18 @@ type Config struct {
 	// InlineAsm is what asm statements in C++ are checked for.
 	InlineAsm isa.Platform
 
-	dir     string
-	include []string
+	// Gitignore makes a search skip what git ignores.
+	Gitignore bool
+
+	dir              string
+	include, exclude Patterns
 }
 
+// HasIncludes reports whether the settings say which files of C and C++ a search takes.
+func (c Config) HasIncludes() bool { return c.include != nil }
+
 // Includes reports whether an include pattern matches the absolute path.
-func (c Config) Includes(path string) bool {
-	if len(c.include) == 0 {
-		return false
-	}
-	relative, err := filepath.Rel(c.dir, path)
-	return err == nil && slices.ContainsFunc(c.include, func(pattern string) bool {
-		return doublestar.MatchUnvalidated(pattern, filepath.ToSlash(relative))
-	})
-}
+func (c Config) Includes(path string) bool { return c.include.Match(c.dir, path) }
+
+// Excludes reports whether an exclude pattern matches the absolute path.
+func (c Config) Excludes(path string) bool { return c.exclude.Match(c.dir, path) }

@@ -66,8 +66,8 @@ func (r *reader) check(entry *unstable.Node, err error) bool {
 
 func checkTable(key []string, kind unstable.Kind) error {
 	switch name := strings.Join(key, "."); {
-	case name != "levels" && name != "inline-asm":
-		return fmt.Errorf("unknown key %q: there are [levels], and [inline-asm] with target, version and include", name)
+	case name != "levels" && name != "inline-asm" && name != "files":
+		return fmt.Errorf("unknown key %q: there are [levels], [files] with exclude and gitignore, and [inline-asm] with target, version and include", name)
 	case kind != unstable.Table && kind != unstable.InlineTable:
 		return fmt.Errorf("%s must be a table, written [%[1]s]", name)
 	}
@@ -85,7 +85,13 @@ func (r *reader) read(table []string, entry *unstable.Node) {
 	case name == "inline-asm.version":
 		r.config.InlineAsm.Version, err = ParseVersion(text)
 	case name == "inline-asm.include":
-		err = r.setPatterns(value)
+		r.config.include, err = patternsOf(name, value, parsePattern)
+	case name == "files.exclude":
+		r.config.exclude, err = patternsOf(name, value, ParseExclude)
+	case name == "files.gitignore":
+		if r.config.Gitignore = text == "true"; value.Kind != unstable.Bool {
+			err = errors.New("gitignore must be true or false, without quotes")
+		}
 	default:
 		err = checkTable(key, value.Kind)
 		for members := value.Children(); err == nil && members.Next(); {
@@ -103,20 +109,21 @@ func (r *reader) setLevel(code diag.Code, level string) (err error) {
 	return err
 }
 
-func (r *reader) setPatterns(list *unstable.Node) error {
-	errNotAList := errors.New(`include must be a list of patterns, such as ["include/**/*.hpp"]`)
+func patternsOf(key string, list *unstable.Node, parse func(string) (string, error)) (Patterns, error) {
+	errNotAList := fmt.Errorf(`%s must be a list of patterns, such as ["include/**/*.hpp"]`, key)
 	if list.Kind != unstable.Array {
-		return errNotAList
+		return nil, errNotAList
 	}
+	patterns := Patterns{}
 	for items := list.Children(); items.Next(); {
 		if items.Node().Kind != unstable.String {
-			return errNotAList
+			return nil, errNotAList
 		}
-		pattern, err := parsePattern(string(items.Node().Data))
+		pattern, err := parse(string(items.Node().Data))
 		if err != nil {
-			return err
+			return nil, err
 		}
-		r.config.include = append(r.config.include, pattern)
+		patterns = append(patterns, pattern)
 	}
-	return nil
+	return patterns, nil
 }

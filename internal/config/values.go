@@ -2,10 +2,6 @@ package config
 
 import (
 	"fmt"
-	"path"
-	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
@@ -44,12 +40,4 @@ func parseLevel(name string) (diag.Severity, error) {
 		return 0, fmt.Errorf(`unknown level %q: use "error", "warning", "info", "hint" or "off"`, name)
 	}
 	return severity, nil
-}
-
-func parsePattern(text string) (string, error) {
-	pattern := path.Clean(text)
-	if !doublestar.ValidatePattern(pattern) || path.IsAbs(pattern) || strings.HasPrefix(pattern, "../") {
-		return "", fmt.Errorf("bad pattern %q: use one such as include/**/*.hpp, for files below this one", text)
-	}
-	return pattern, nil
 }

@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -106,7 +107,7 @@ func TestReplaceHonoursAReadOnlyFile(t *testing.T) {
 	inTree(t, "a.ptx")
 	must(t, os.Chmod("a.ptx", 0o444))
 	allowed := os.WriteFile("a.ptx", []byte("a.ptx"), 0) == nil
-	err := Replace("a.ptx", "new")
+	err := Replace("a.ptx", "a.ptx", "new")
 	if text, _ := Read("a.ptx"); (text == "new") != allowed || errors.Is(err, fs.ErrPermission) == allowed {
 		t.Errorf("the file holds %q after %v", text, err)
 	}
@@ -119,7 +120,7 @@ func TestReplaceKeepsModeAndLink(t *testing.T) {
 	before, err := os.Stat("real/a.ptx")
 	must(t, err)
 
-	must(t, Replace("link.ptx", "new"))
+	must(t, Replace("link.ptx", "real/a.ptx", "new"))
 
 	if text, _ := Read("real/a.ptx"); text != "new" {
 		t.Errorf("the file holds %q", text)
@@ -132,6 +133,66 @@ func TestReplaceKeepsModeAndLink(t *testing.T) {
 	}
 	if entries, _ := os.ReadDir("real"); len(entries) != 1 {
 		t.Errorf("left behind: %v", entries)
+	}
+}
+
+func TestARefusedWriteChangesNothing(t *testing.T) {
+	inTree(t, "a.ptx", "linked.ptx")
+	must(t, os.Link("linked.ptx", "twin.ptx"))
+	halfway := func(out io.Writer) error {
+		_, _ = out.Write(make([]byte, 1<<16))
+		return errors.New("disk full")
+	}
+	for want, err := range map[string]error{
+		"a.ptx: it changed on disk":       Replace("a.ptx", "what was read", "new"),
+		"gone.ptx: it changed on disk":    Replace("gone.ptx", "", "new"),
+		"linked.ptx: it has 2 hard links": Replace("linked.ptx", "linked.ptx", "new"),
+		"a.ptx: disk full":                Write("a.ptx", halfway),
+		"new.npy: disk full":              Write("new.npy", halfway),
+		"cannot write in its directory":   CheckWritable("no/new.npy"),
+	} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+	must(t, errors.Join(CheckWritable("new.npy"), CheckWritable("a.ptx")))
+	entries, _ := os.ReadDir(".")
+	if text, _ := Read("a.ptx"); text != "a.ptx" || len(entries) != 3 {
+		t.Errorf("a.ptx holds %q, among %v", text, entries)
+	}
+}
+
+func TestStopWritingWaitsForTheTemporaryFileToGo(t *testing.T) {
+	inTree(t)
+	started := make(chan struct{})
+	go func() {
+		_ = Write("a", func(out io.Writer) error {
+			close(started)
+			_, err := out.Write(make([]byte, 1<<20))
+			return err
+		})
+	}()
+	<-started
+	StopWriting()
+	defer writing.Unlock()
+	if entries, _ := os.ReadDir("."); len(entries) != 1 || entries[0].Name() != "a" {
+		t.Errorf("the directory holds %v", entries)
+	}
+}
+
+func TestGitignore(t *testing.T) {
+	inTree(t, ".git/info/exclude", "a/.gitignore", "module/.git")
+	for path, text := range map[string]string{".git/info/exclude": "mine.ptx", ".gitignore": "\uFEFFbuild/\r\n/top.ptx\r\n*.gen.ptx\r\n", "a/.gitignore": "!build\n!kept.gen.ptx"} {
+		must(t, os.WriteFile(path, []byte(text), 0o644))
+	}
+	var g Gitignore
+	for path, want := range map[string]bool{
+		"top.ptx": true, "a/top.ptx": false, "b/build/k.ptx": true, "a/build/k.ptx": false, "b/mine.ptx": true,
+		"a/x.gen.ptx": true, "a/b/kept.gen.ptx": false, "module/x.gen.ptx": false,
+	} {
+		if absolute, _ := filepath.Abs(path); g.Ignores(absolute, false) != want {
+			t.Errorf("%s ignored: want %v", path, want)
+		}
 	}
 }
 

@@ -23,6 +23,12 @@ import (
 // which joins one error for each unreadable directory. It calls wanted from
 // several goroutines.
 func Find(ctx context.Context, paths []string, wanted func(path string) bool) ([]string, error) {
+	return FindExcept(ctx, paths, wanted, func(string, string, bool) bool { return false })
+}
+
+// FindExcept is Find without the files and whole directories that are skipped.
+// Root is the one of paths that is being searched.
+func FindExcept(ctx context.Context, paths []string, wanted func(path string) bool, skipped func(root, path string, isDir bool) bool) ([]string, error) {
 	var found []string
 	var failures []error
 	for _, path := range paths {
@@ -30,7 +36,7 @@ func Find(ctx context.Context, paths []string, wanted func(path string) bool) ([
 			found = append(found, path)
 			continue
 		}
-		s := search{wanted: wanted}
+		s := search{root: path, wanted: wanted, skipped: skipped}
 		s.workers.SetLimit(runtime.GOMAXPROCS(0))
 		s.visit(ctx, path)
 		_ = s.workers.Wait() // Workers record their failures and go on.
@@ -50,7 +56,9 @@ func HasExtension(path string, extensions ...string) bool {
 }
 
 type search struct {
+	root    string
 	wanted  func(path string) bool
+	skipped func(root, path string, isDir bool) bool
 	workers errgroup.Group
 
 	mu       sync.Mutex // guards the fields below
@@ -67,7 +75,7 @@ func (s *search) visit(ctx context.Context, dir string) {
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		switch {
-		case entry.Name() == ".git":
+		case entry.Name() == ".git", s.skipped(s.root, path, entry.IsDir()):
 		case entry.IsDir():
 			descend := func() error { s.visit(ctx, path); return nil }
 			if !s.workers.TryGo(descend) {

@@ -1,4 +1,4 @@
-// Package files finds, reads and replaces source files. It never parses them.
+// Package files finds, reads and writes files. It never parses them.
 package files
 
 import (

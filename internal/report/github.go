@@ -24,7 +24,11 @@ func writeGitHub(out io.Writer, files []File) {
 			if f.start.line == f.end.line { // GitHub takes columns only within one line.
 				fmt.Fprintf(out, ",col=%d,endColumn=%d", f.start.column, f.end.column)
 			}
-			fmt.Fprintf(out, ",title=%s::%s\n", f.code, githubMessage.Replace(f.message))
+			fmt.Fprintf(out, ",title=%s::%s", f.code, githubMessage.Replace(f.message))
+			for _, note := range f.notes {
+				fmt.Fprint(out, "%0A", githubMessage.Replace(fmt.Sprintf("%s:%d: %s", Printable(note.path), note.start.line, note.message)))
+			}
+			fmt.Fprintln(out)
 		}
 	}
 }

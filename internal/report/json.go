@@ -8,14 +8,28 @@ import (
 )
 
 type jsonFinding struct {
+	jsonPlace
+	Severity string     `json:"severity"`
+	Code     string     `json:"code"`
+	Message  string     `json:"message"`
+	Notes    []jsonNote `json:"notes,omitempty"`
+}
+
+type jsonNote struct {
+	jsonPlace
+	Message string `json:"message"`
+}
+
+type jsonPlace struct {
 	File      string `json:"file"`
 	Line      int    `json:"line"`
 	Column    int    `json:"column"`
 	EndLine   int    `json:"endLine"`
 	EndColumn int    `json:"endColumn"`
-	Severity  string `json:"severity"`
-	Code      string `json:"code"`
-	Message   string `json:"message"`
+}
+
+func (r remark) jsonPlace() jsonPlace {
+	return jsonPlace{r.path, r.start.line, r.start.column, r.end.line, r.end.column}
 }
 
 // writeJSON writes a finding a line, and never holds the whole array in memory.
@@ -25,13 +39,12 @@ func writeJSON(out io.Writer, files []File) error {
 	before, end := "[\n", "[]\n"
 	for _, file := range files {
 		for _, f := range file.findings {
+			encoded := jsonFinding{f.jsonPlace(), f.severity.String(), string(f.code), f.message, nil}
+			for _, note := range f.notes {
+				encoded.Notes = append(encoded.Notes, jsonNote{note.jsonPlace(), note.message})
+			}
 			line.Reset()
-			if err := encoder.Encode(jsonFinding{
-				File: file.path,
-				Line: f.start.line, Column: f.start.column,
-				EndLine: f.end.line, EndColumn: f.end.column,
-				Severity: f.severity.String(), Code: string(f.code), Message: f.message,
-			}); err != nil {
+			if err := encoder.Encode(encoded); err != nil {
 				return err
 			}
 			fmt.Fprintf(out, "%s%s", before, bytes.TrimSpace(line.Bytes()))

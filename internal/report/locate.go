@@ -3,6 +3,7 @@ package report
 import (
 	"slices"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/baseline"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/position"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
@@ -22,6 +23,7 @@ type finding struct {
 	severity diag.Severity
 	notes    []remark
 	fixes    []string
+	key      baseline.Key
 }
 
 // A remark is a message about a place.
@@ -44,7 +46,7 @@ func Locate(path string, text *syntax.File, findings []diag.Finding, omitted int
 	}
 	file := File{path: path, omitted: omitted}
 	for _, f := range findings {
-		located := finding{remark: remarkOn(f.Span, f.Message), code: f.Code, severity: f.Severity}
+		located := finding{remark: remarkOn(f.Span, f.Message), code: f.Code, severity: f.Severity, key: baseline.KeyOf(text, f)}
 		for _, note := range f.Notes {
 			if note.File == nil {
 				located.notes = append(located.notes, remarkOn(note.Span, note.Message))

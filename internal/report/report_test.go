@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/json"
+	"maps"
 	"strings"
 	"testing"
 
@@ -58,7 +59,8 @@ a.ptx: 7 more findings are not shown
 func TestJSON(t *testing.T) {
 	stdout, stderr := written(t, Options{Format: JSON}, sample("a.ptx", 7), sample("a.ptx", 0))
 	const finding = `{"file":"a.ptx","line":2,"column":19,"endLine":2,"endColumn":22,` +
-		`"severity":"error","code":"register-out-of-range","message":"%r2 is outside %r<2>"}`
+		`"severity":"error","code":"register-out-of-range","message":"%r2 is outside %r<2>",` +
+		`"notes":[{"file":"a.ptx","line":1,"column":11,"endLine":1,"endColumn":16,"message":"declared here"}]}`
 	expect(t, stdout, "[\n"+finding+",\n"+finding+"\n]\n")
 	expect(t, stderr, "a.ptx: 7 more findings are not shown\n")
 
@@ -68,7 +70,8 @@ func TestJSON(t *testing.T) {
 
 func TestGitHub(t *testing.T) {
 	stdout, _ := written(t, Options{Format: GitHub}, sample("./a,b::c%0A\n.ptx", 0))
-	expect(t, stdout, `::error file=a%2Cb%3A%3Ac%250A\n.ptx,line=2,endLine=2,col=19,endColumn=22,title=register-out-of-range::%25r2 is outside %25r<2>`+"\n")
+	expect(t, stdout, `::error file=a%2Cb%3A%3Ac%250A\n.ptx,line=2,endLine=2,col=19,endColumn=22,title=register-out-of-range::%25r2 is outside %25r<2>`+
+		`%0A./a,b::c%250A\n.ptx:1: declared here`+"\n")
 }
 
 func TestSARIF(t *testing.T) {
@@ -84,7 +87,7 @@ func TestSARIF(t *testing.T) {
 		Runs    []struct {
 			Tool struct {
 				Driver struct {
-					Rules []struct{ ShortDescription struct{ Text string } }
+					Rules []struct{ ShortDescription, FullDescription struct{ Text string } }
 				}
 			}
 			Results []struct {
@@ -97,13 +100,35 @@ func TestSARIF(t *testing.T) {
 		t.Fatalf("%v in %s", err, stdout)
 	}
 	rules, results := log.Runs[0].Tool.Driver.Rules, log.Runs[0].Results
-	if len(rules) != 1 || rules[0].ShortDescription.Text == "" || len(results) != 2 {
+	if len(rules) != 1 || rules[0].ShortDescription.Text == "" || rules[0].FullDescription.Text == "" || len(results) != 2 {
 		t.Fatalf("rules %+v, results %+v", rules, results)
 	}
 	first, at := results[0], results[0].Locations[0].PhysicalLocation
 	expect(t, first.RuleID+" "+first.Level+" "+at.ArtifactLocation.URI, "register-out-of-range error dir/a%20%23%C3%A9.ptx")
 	if at.Region.StartLine != 2 || at.Region.StartColumn != 19 || at.Region.EndColumn != 22 || first.RelatedLocations[0].PhysicalLocation.Region.StartLine != 1 {
 		t.Errorf("the places are %+v", first)
+	}
+}
+
+func TestSARIFMessagesAndFingerprints(t *testing.T) {
+	type result struct {
+		Message             struct{ Text string }
+		PartialFingerprints map[string]string
+	}
+	results := func(text string) []result {
+		finding := *diag.New(diag.Error, "syntax-error", spanOf(text, "a"), "{0} [a](1)").Note(syntax.Span{}, "see [b]")
+		stdout, _ := written(t, Options{Format: SARIF}, Locate("a.ptx", syntax.Parse(text), []diag.Finding{finding, finding}, 0))
+		var log struct{ Runs []struct{ Results []result } }
+		if err := json.Unmarshal([]byte(stdout), &log); err != nil {
+			t.Fatal(err)
+		}
+		return log.Runs[0].Results
+	}
+	first, moved, changed := results("a b;"), results("\n\n\ta  b;"), results("a c;")
+	expect(t, first[0].Message.Text, "{{0}} [a\\](1)\n[see \\[b\\]](1)")
+	same := func(a, b result) bool { return maps.Equal(a.PartialFingerprints, b.PartialFingerprints) }
+	if !same(first[0], moved[0]) || same(first[0], first[1]) || same(first[0], changed[0]) {
+		t.Errorf("the fingerprints are %v, then %v and %v", first, moved, changed)
 	}
 }
 
