@@ -13,6 +13,7 @@ from_conda() {
 }
 
 from_conda nvcc bin/nvcc cuda-nvcc-impl=13.2.51 cuda-cudart-dev cuda-cccl cuda-version=13.2
+from_conda nvcc bin/nvdisasm cuda-nvdisasm cuda-version=13.2
 from_conda nvim bin/nvim nvim=0.12.2
 from_conda code-server bin/code-server code-server=4.114.0
 from_conda golangci-lint bin/golangci-lint golangci-lint=2.12.2

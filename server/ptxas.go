@@ -78,7 +78,7 @@ func (s *server) assemble(d *document) {
 		defer cancel()
 		var done *assembly
 		if wanted.Enabled {
-			options := toolchain.Options{Path: wanted.Path, Timeout: time.Duration(wanted.TimeoutSeconds * float64(time.Second))}
+			options := toolchain.Options{Ptxas: wanted.Path, TimeoutName: "ptxas.timeoutSeconds", Timeout: time.Duration(wanted.TimeoutSeconds * float64(time.Second))}
 			s.withProgress(ctx, "ptxas "+nameOf(string(d.uri)), func(ctx context.Context, _ func(int, int)) {
 				done = s.runPtxas(ctx, source, options)
 			})

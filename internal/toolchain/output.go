@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -12,6 +13,16 @@ type Result struct {
 	Unlinked     bool   // the module needs others, so the figures leave out what is called
 	Findings     []Finding
 	Functions    map[string]Usage // by name as written in the file; may be empty after an error
+}
+
+// Err returns the first error that ptxas found in the text, or nil.
+func (r *Result) Err() error {
+	for _, finding := range r.Findings {
+		if finding.IsError {
+			return fmt.Errorf("ptxas rejects the PTX: %s", finding.Message)
+		}
+	}
+	return nil
 }
 
 // A Finding is one error or warning of ptxas.
@@ -30,10 +41,13 @@ type Usage struct {
 }
 
 var (
-	messageLine   = regexp.MustCompile(`^ptxas (?:.*?, line (\d+); )?(info|warning|error|fatal) *: *(.*)`)
-	frameLine     = regexp.MustCompile(`^(\d+) bytes stack frame, (\d+) bytes spill stores, (\d+) bytes spill loads`)
-	functionInfo  = regexp.MustCompile(`^Function properties for (\S+)`)
-	registersInfo = regexp.MustCompile(`^Used (\d+) registers(?:.*, (\d+) bytes cumulative stack size)?`)
+	messageLine  = regexp.MustCompile(`^ptxas (?:.*?, line (\d+); )?(info|warning|error|fatal) *: *(.*)`)
+	frameLine    = regexp.MustCompile(`^(\d+) bytes stack frame, (\d+) bytes spill stores, (\d+) bytes spill loads`)
+	functionInfo = regexp.MustCompile(`^Function properties for (\S+)`)
+	// A remark on performance has a number, and names its line only in its words.
+	performanceRemark = regexp.MustCompile(`^\(C75\d\d\) |Potential Performance Loss`)
+	lineInRemark      = regexp.MustCompile(` in (?:around )?line (\d+)`)
+	registersInfo     = regexp.MustCompile(`^Used (\d+) registers(?:.*, (\d+) bytes cumulative stack size)?`)
 )
 
 func parseOutput(output string) *Result {
@@ -60,6 +74,9 @@ func parseOutput(output string) *Result {
 			usage.Registers, usage.StackBytes = number(registers[1]), max(usage.StackBytes, number(registers[2]))
 			result.Functions[function] = usage
 		} else if isFinding(level, message) {
+			if at := lineInRemark.FindStringSubmatch(message); at != nil && level == "info" {
+				match[1], message = at[1], strings.Replace(message, at[0], "", 1)
+			}
 			isError := level == "error" || level == "fatal"
 			result.Findings = append(result.Findings, Finding{Line: number(match[1]), IsError: isError, Message: message})
 		}
@@ -69,8 +86,7 @@ func parseOutput(output string) *Result {
 
 func isFinding(level, message string) bool {
 	if level == "info" {
-		// Such as wgmma being serialized, which is worth a warning.
-		return strings.Contains(message, "Potential Performance Loss")
+		return performanceRemark.MatchString(message)
 	}
 	return !strings.HasPrefix(message, "Ptx assembly aborted")
 }

@@ -39,7 +39,7 @@ const kernel = `.version 8.0
 func assembleEdited(t *testing.T, target string, oldAndNew ...string) (*Result, error) {
 	t.Helper()
 	text := strings.NewReplacer(append(oldAndNew, "sm_80", target)...).Replace(kernel)
-	return Assemble(t.Context(), text, target, Options{Path: testenv.Program(t, "ptxas")})
+	return Assemble(t.Context(), text, target, Options{Ptxas: testenv.Program(t, "ptxas")})
 }
 
 func TestCorrectModulesGiveUsage(t *testing.T) {
@@ -130,7 +130,7 @@ func TestMissingProgram(t *testing.T) {
 		"./ptxas":                     "must be an absolute path",
 		filepath.Join(folder, "gone"): "names no program",
 	} {
-		_, err := Assemble(t.Context(), kernel, "sm_80", Options{Path: path})
+		_, err := Assemble(t.Context(), kernel, "sm_80", Options{Ptxas: path})
 		wantError(t, err, want)
 	}
 }
@@ -140,10 +140,10 @@ func TestMisbehavingProgram(t *testing.T) {
 		"kill -SEGV $$":                    "crashed (signal: segmentation fault",
 		"echo one; echo no memory; exit 3": "failed without naming an error: no memory",
 	} {
-		_, err := Assemble(t.Context(), kernel, "sm_80", Options{Path: mockPtxas(t, script)})
+		_, err := Assemble(t.Context(), kernel, "sm_80", Options{Ptxas: mockPtxas(t, script)})
 		wantError(t, err, want)
 	}
-	_, err := Assemble(t.Context(), kernel, "sm_80", Options{Path: testenv.Program(t, "true")})
+	_, err := Assemble(t.Context(), kernel, "sm_80", Options{Ptxas: testenv.Program(t, "true")})
 	wantError(t, err, "does not seem to be ptxas")
 }
 
@@ -152,12 +152,12 @@ func TestStopping(t *testing.T) {
 	scratch := t.TempDir()
 	t.Setenv("TMPDIR", scratch)
 
-	_, err := Assemble(t.Context(), kernel, "sm_80", Options{Path: endless, Timeout: 50 * time.Millisecond})
+	_, err := Assemble(t.Context(), kernel, "sm_80", Options{Ptxas: endless, Timeout: 50 * time.Millisecond})
 	wantError(t, err, "did not finish within 50ms")
 
 	ctx, cancel := context.WithCancel(t.Context())
 	time.AfterFunc(50*time.Millisecond, cancel)
-	if _, err := Assemble(ctx, kernel, "sm_80", Options{Path: endless}); !errors.Is(err, context.Canceled) {
+	if _, err := Assemble(ctx, kernel, "sm_80", Options{Ptxas: endless}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want cancellation", err)
 	}
 	if left, _ := os.ReadDir(scratch); len(left) > 0 {
@@ -174,7 +174,7 @@ func TestChildrenEndWithTheProgram(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	wrapper, ended := mockPtxas(t, "sleep 900 >'"+pipe+"' & wait"), make(chan error)
 	go func() {
-		_, err := Assemble(ctx, kernel, "sm_80", Options{Path: wrapper})
+		_, err := Assemble(ctx, kernel, "sm_80", Options{Ptxas: wrapper})
 		ended <- err
 	}()
 	child, err := os.Open(pipe)
@@ -190,7 +190,7 @@ func TestChildrenEndWithTheProgram(t *testing.T) {
 
 func TestOutputIsBounded(t *testing.T) {
 	flood := mockPtxas(t, fmt.Sprintf("echo 'ptxas error : first'; head -c %d /dev/zero; echo; echo 'ptxas error : last'; exit 1", maxOutput))
-	result, err := Assemble(t.Context(), kernel, "sm_80", Options{Path: flood})
+	result, err := Assemble(t.Context(), kernel, "sm_80", Options{Ptxas: flood})
 	if err != nil || !slices.Equal(result.Findings, []Finding{{0, true, "first"}}) {
 		t.Errorf("got %+v, %v", result, err)
 	}
