@@ -71,6 +71,9 @@ func (f fault) describe(text string, statementStart int) *Error {
 	found.next()
 	at := Span{found.start, found.end}
 	if err := describeToken(found); err != nil && !f.atEnd {
+		if meantAsName(found, f.expected) {
+			err.Message, err.Fix = clip(found.text())+" is no name: a name cannot start with a digit", nil
+		}
 		return err
 	}
 	// What is missing at the end of a line is reported there, not on the next line.
@@ -134,7 +137,13 @@ func describeToken(s scanner) *Error {
 	}
 }
 
+// meantAsName reports whether a bad number, such as 2d_kernel, stands where only a name can or has letters that no number has.
+func meantAsName(s scanner, expected string) bool {
+	return s.tok == tBadNumber && !strings.Contains(s.text(), ".") && (strings.Contains(expected, "name") || expected == "a statement" || wordAfterDigits.MatchString(s.text()))
+}
+
 var (
+	wordAfterDigits   = regexp.MustCompile(`^[1-9]\d*[a-zA-Z]*[_$g-km-tv-zG-KM-TV-Z]\w*$`)
 	floatWithSuffix   = regexp.MustCompile(`^(\d*\.\d*(?:[eE][-+]?\d+)?|\d+[eE][-+]?\d+)[fFlL]$`)
 	integerWithSuffix = regexp.MustCompile(`^(0[xX][[:xdigit:]]+|[1-9]\d*|0[0-7]*)([uUlL]+)$`)
 )

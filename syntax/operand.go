@@ -96,17 +96,18 @@ func (p *parser) pair(first int) {
 
 // offset = "+" constant .
 func (p *parser) offset(first int) {
-	switch p.tok {
-	case '+':
-		p.next()
-	case '-':
-		p.note(minusOffset, "")
-	default:
+	if p.tok != '+' && p.tok != '-' {
 		return
 	}
+	isMinus, after, earlier := p.tok == '-', p.previousEnd, p.fault
+	p.accept('+')
 	p.wrap(first, Binary)
 	p.nodes[first].operator = '+'
 	p.constant()
+	// In "a - b" the name is at fault, and no sign would help.
+	if isMinus && !p.failed && earlier.reason == noFault {
+		p.fault = fault{reason: minusOffset, after: uint32(after)}
+	}
 	p.close(first)
 }
 

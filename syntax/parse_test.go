@@ -84,7 +84,7 @@ func TestOneMistakeGivesOneError(t *testing.T) {
 		"call (r),\nf,\n(\n«a»\nb,\nc\n);":                                   `missing ","`,
 		".entry k(\n.param .u64 «a»\n.param .u64 b\n)\n{\n}":                 `missing ","`,
 		".entry k(\n.param .u64 a,\n«)»\n{\n}":                               "expected a parameter",
-		".entry k(\n.param .u64 «1a»,\n.param .u64 b\n)\n{\n}":               "not a number",
+		".entry k(\n.param .u64 «1a»,\n.param .u64 b\n)\n{\n}":               "cannot start with a digit",
 		".entry k(\n.param .u64 «a»\n{\nret;\n}":                             `missing ")"`,
 		".entry k(«)»\n.reg .b32 a;\n}":                                      `missing "{"`,
 		".entry k() «.maxnreq» 4\n{\n}":                                      "unknown directive",

@@ -115,7 +115,9 @@ func (c *checker) unknownAttribute(keyword syntax.Node) {
 	if known, ok := isa.ParseType(word); ok {
 		r := c.errorf(badDeclaration, at, "only instructions have the type %s", word)
 		if holder := "." + untypedOf(known.Bits()).String(); holder != "." {
-			r.Append("; its values are held in %s", holder).CertainFix("Change to "+holder, diag.Replace(at, holder))
+			r.Append("; its values are held in %s", holder)
+			// An initial value would turn from a number into bits.
+			r.offer(!strings.Contains(c.statement.Text(), "="), "Change to "+holder, diag.Replace(at, holder))
 		}
 		return
 	}

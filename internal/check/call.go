@@ -27,10 +27,10 @@ func (c *checker) call(in sem.Instruction) {
 	}
 	reported := c.reported
 	for _, value := range site.Results.Elements() {
-		c.passable(value, true)
+		c.passable(value, isa.Write)
 	}
 	for _, value := range site.Arguments.Elements() {
-		c.passable(value, false)
+		c.passable(value, isa.Read)
 	}
 	if c.reported > reported {
 		return
@@ -53,7 +53,7 @@ func (c *checker) directCall(site sem.Call) {
 	switch {
 	case !ok && isOptiXBuiltIn(name.Text()):
 	case !ok:
-		c.undeclared(name, isa.NoType)
+		c.undeclared(name, isa.NoType, isa.Read)
 	case callee.Kind() == index.Function:
 		c.callAgainst(site, callee, callee.Declaration())
 	case callee.Space() == ".reg":
@@ -107,25 +107,25 @@ func (c *checker) callAgainstEach(site sem.Call, table index.Symbol, list syntax
 }
 
 // passable checks what a call passes or receives, whatever the callee.
-func (c *checker) passable(value sem.Operand, isResult bool) {
+func (c *checker) passable(value sem.Operand, access isa.Access) {
 	switch {
 	case value.IsConstant():
 		c.constant(value.Node)
-	case value.Kind() == sem.SinkOperand && isResult:
+	case value.Kind() == sem.SinkOperand && access == isa.Write:
 	case !value.IsName():
 		c.errorf(badCall, value.Span(), "a call passes only registers, .param variables and constants")
 	default:
-		c.passableName(value.Node)
+		c.passableName(value.Node, access)
 	}
 }
 
-func (c *checker) passableName(name syntax.Node) {
+func (c *checker) passableName(name syntax.Node, access isa.Access) {
 	symbol, ok := c.lookup(name)
 	switch {
 	case !ok && isa.LookupSpecial(name.Text()) != nil:
 		c.errorf(badCall, name.Span(), "a call cannot pass a special register: mov %s to a register first", name.Text())
 	case !ok:
-		c.undeclared(name, isa.NoType)
+		c.undeclared(name, isa.NoType, access)
 	case symbol.Broken():
 	case symbol.Space() == ".param" && symbol.Kind() != index.Variable:
 		c.errorf(badCall, name.Span(), "%s is this function's own .param, which a call cannot pass on: copy it", name.Text()).declaredAt(symbol)

@@ -43,7 +43,8 @@ type chunkResult struct {
 	marks     []mark
 	unmarked  int      // findings past mostMarks
 	positions []uint64 // of its .loc directives, sorted
-	uses      filter   // the names that the marks depend on
+	overruns  []overrun
+	uses      filter // the names that the marks depend on
 }
 
 // Run checks the file of ix.

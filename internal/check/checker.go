@@ -29,16 +29,20 @@ type checker struct {
 
 	reader sem.Reader
 
+	base      int // the start of the chunk
 	uses      filter
 	marks     []mark
 	unmarked  int
 	positions []uint64
+	overruns  []overrun
 	repeats   repeats
 	reported  int // how many findings the statement has so far
 
 	wording      bool // findings are wanted in full; skip costly advice otherwise
 	findings     diag.List
 	adviceBudget int
+	result       *Result
+	growths      map[index.Symbol]growth
 }
 
 // idleCheckers saves allocating half as many bytes as the file has.
@@ -52,6 +56,7 @@ func scanChunk(m *module, i int) *chunkResult {
 		idleCheckers.Put(c)
 	}()
 	c.start(m)
+	c.base = chunk.Span().Start
 	if i == 0 {
 		c.header()
 	}
@@ -65,7 +70,7 @@ func scanChunk(m *module, i int) *chunkResult {
 		scopeKnown = keeps
 	}
 	slices.Sort(c.positions)
-	return &chunkResult{c.relativeMarks(chunk.Span().Start), c.unmarked, slices.Compact(c.positions), c.uses}
+	return &chunkResult{c.relativeMarks(), c.unmarked, slices.Compact(c.positions), c.overruns, c.uses}
 }
 
 func (c *checker) start(m *module) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -25,7 +26,7 @@ const adviceBudget = 20_000
 // counts those that the limit left out.
 func (r *Result) Findings(q Query) (findings []diag.Finding, omitted int) {
 	marks, omitted := r.chosenMarks(q)
-	c := &checker{wording: true, adviceBudget: adviceBudget}
+	c := &checker{wording: true, adviceBudget: adviceBudget, result: r, growths: map[index.Symbol]growth{}}
 	c.start(r.module)
 	for i, m := range marks {
 		if i == 0 || m.statement != marks[i-1].statement {

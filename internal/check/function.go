@@ -113,7 +113,7 @@ func (c *checker) parameter(v sem.Variable, role role) bool {
 	space := parameter.Word(shape.Space).Word().Span()
 	switch {
 	case role == kernelParameter && shape.Space != ".param":
-		c.errorf(badSignature, space, "a kernel's parameters are in .param, not %s", shape.Space).CertainFix("Change to .param", diag.Replace(space, ".param"))
+		c.errorf(badSignature, space, "a kernel's parameters are in .param, not %s", shape.Space).Fix("Change to .param", diag.Replace(space, ".param"))
 	case shape.Space != ".param" && shape.Space != ".reg":
 		c.errorf(badSignature, space, "a function's parameters are in .param or .reg, not %s", shape.Space)
 	case role == functionParameter && name.Kind() == syntax.Sink:

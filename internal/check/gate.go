@@ -31,7 +31,8 @@ func (c *checker) require(g isa.Gate, at syntax.Span, what string) bool {
 		r.Append(" needs PTX %s (CUDA %s); this module is PTX %s", version, version.CUDA(), c.Platform.Version)
 		if written := c.writtenVersion(); written.Exists() {
 			r.Note(written.Span(), "the version is set here")
-			r.CertainFix("Raise .version to "+version.String(), diag.Replace(written.Span(), version.String()))
+			// Older drivers would refuse the module, so this is for the user to decide.
+			r.Fix("Raise .version to "+version.String(), diag.Replace(written.Span(), version.String()))
 		}
 	case needsTarget:
 		c.explainTarget(r, g)

@@ -22,7 +22,7 @@ func (c *checker) guard(guard sem.Operand) {
 	}
 	switch special := isa.LookupSpecial(name.Text()); {
 	case special == nil:
-		c.undeclared(name, isa.Pred)
+		c.undeclared(name, isa.Pred, isa.Read)
 	case special.Type != isa.Pred:
 		c.errorf(badGuard, name.Span(), "a guard must be a predicate, which %s is not", name.Text())
 	default:

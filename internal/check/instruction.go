@@ -103,7 +103,7 @@ func (c *checker) floatSums(in sem.Instruction) {
 func (c *checker) undeclaredNames(in sem.Instruction) {
 	for use := range in.Names() {
 		if use.Kind() == sem.UndeclaredOperand {
-			c.undeclared(use.Node, c.impliedType(use))
+			c.undeclared(use.Node, c.impliedType(use), use.Access)
 		}
 	}
 }

@@ -27,7 +27,7 @@ func (c *checker) badSpelling(in sem.Instruction) {
 		c.errorf(code, in.Opcode.Span(), "")
 		return
 	}
-	if at, ok := c.missingSpace(in); ok {
+	if at, ok := c.missingSpace(in); ok && in.NumOperands() == 0 {
 		text := in.Opcode.Text()
 		c.errorf(code, in.OpcodeSpan(at, len(text)), "a space is missing between %s and its operand %s", text[:at], text[at:]).
 			CertainFix("Insert a space", diag.Insert(in.Opcode.Span().Start+at, " "))
@@ -46,12 +46,14 @@ func (c *checker) missingSpace(in sem.Instruction) (at int, ok bool) {
 	text := in.Opcode.Text()
 	lastWord := strings.LastIndexByte(text, '.') + 1
 	for at = min(len(text)-1, lastWord+longestModifier); at > lastWord; at-- {
-		if _, declared := c.scope.Lookup(text[at:], in.Opcode.Span().Start); declared && isa.Lookup(text[:at]).Matches != nil {
+		if _, declared := c.scope.Lookup(text[at:], in.Opcode.Span().Start); declared && slices.ContainsFunc(isa.Lookup(text[:at]).Matches, hasOperands) {
 			return at, true
 		}
 	}
 	return 0, false
 }
+
+func hasOperands(m *isa.Match) bool { return len(m.Operands) > 0 }
 
 // unavailable reports an instruction that exists, but not for this version and target.
 func (c *checker) unavailable(in sem.Instruction) {

@@ -81,11 +81,11 @@ func changes(spellings ...string) []string {
 
 func TestOpcodeMistakes(t *testing.T) {
 	for _, tc := range []instructionCase{
-		{"«mvo».u32 %r1, 1;", "mvo is not an instruction; did you mean mov?", changes("!mov.u32")},
+		{"«mvo».u32 %r1, 1;", "mvo is not an instruction; did you mean mov?", changes("mov.u32")},
 		{"«ADD».s32 %r1, %r1, 1;", "ADD is not an instruction; did you mean add?", changes("!add.s32")},
 		{"«store».global.u32 [%rd1], 1;", "store is not an instruction; did you mean st?", changes("st.global.u32")},
 		{"«frobnicate» %r1;", "frobnicate is not an instruction", nil},
-		{"ld«.golbal».u32 %r1, [%rd1];", "ld has no modifier .golbal; did you mean .global?", changes("!ld.global.u32")},
+		{"ld«.golbal».u32 %r1, [%rd1];", "ld has no modifier .golbal; did you mean .global?", changes("ld.global.u32", "ld.u32")},
 		{"ld«.globalu32» %r1, [%rd1];", "a dot is missing between global and u32", changes("!ld.global.u32")},
 		{"bra.uni«LOOP»;", "a space is missing between bra.uni and its operand LOOP", []string{"!Insert a space"}},
 		{"«mul.s32» %r1, %r2, 3;", "mul.s32 needs .lo, .hi or .wide", changes("mul.lo.s32", "mul.hi.s32")},
@@ -100,7 +100,7 @@ func TestOpcodeMistakes(t *testing.T) {
 			changes("cvt.rni.s32.f32", "cvt.rzi.s32.f32", "cvt.rmi.s32.f32", "cvt.rpi.s32.f32"),
 		},
 		{"cvt«.sat».s32.s16 %r1, %rs1;", ".sat is not allowed here, since .s32 holds every .s16 value", changes("cvt.s32.s16")},
-		{"«sin.f32» %f1, %f2;", "sin.f32 needs .approx", changes("!sin.approx.f32")},
+		{"«sin.f32» %f1, %f2;", "sin.f32 needs .approx", changes("sin.approx.f32")},
 		{"add.rn«.rn».f32 %f1, %f2, %f3;", ".rn is written twice", changes("!add.rn.f32")},
 		{"add /* x */ «.sat» .u64 %rd1, %rd2, 1;", "add.u64 does not take .sat", changes("add.u64")},
 		{"ld«.v2».global.u32 %v, [%rd1];", ".v2 belongs directly before the type", changes("ld.global.v2.u32")},
@@ -126,7 +126,7 @@ func TestOperandMistakes(t *testing.T) {
 		{"add.f16 %rs1, %rs2, «1.0»;", "PTX has no .f16 constants; put the bits in a register with mov.b16 first", nil},
 		{"add.f32 %f1, «%f2+1», %f3;", "ptxas crashes on a float register with an offset; use add first", nil},
 		{"add.u32 «1», %r2, %r3;", "operand d of add.u32 must be a register, but 1 is a constant", nil},
-		{"add.u32 %r1, «%tid.x», 1;", "add.u32 cannot read the special register %tid.x; copy it to a register with an integer mov first", nil},
+		{"add.u32 %r1, «%tid.x», 1;", "add.u32 cannot read the special register %tid.x; copy it to a register with an integer mov first", []string{"Copy to a register first"}},
 		{"add.u32 %r1, «total», 1;", "operand a of add.u32 must be a register or a constant, but total is a variable in .global", nil},
 		{"add.s32 %r1, «-%r2», 1;", "add.s32 cannot negate an operand; use neg first", nil},
 		{"mov.u32 %r1, %tid«.q»;", "the components of %tid are .x, .y, .z and .w, or .r, .g, .b and .a", nil},
@@ -167,11 +167,11 @@ func TestGates(t *testing.T) {
 		},
 		"7.1 sm_86": {
 			"min«.xorsign».abs.f32 %f1, %f2, %f3;", "min with .xorsign needs PTX 7.2 (CUDA 11.2); this module is PTX 7.1",
-			[]string{"!Raise .version to 7.2"},
+			[]string{"Raise .version to 7.2"},
 		},
 		"7.8 sm_89": {
 			"«cvt.rn.f16x2.e4m3x2» %r1, %rs1;", "cvt.rn.f16x2.e4m3x2 needs PTX 8.1 (CUDA 12.1); this module is PTX 7.8",
-			[]string{"!Raise .version to 8.1"},
+			[]string{"Raise .version to 8.1"},
 		},
 		"7.8 sm_80": {
 			"mov.u32 %r1, «%clusterid».x;", "%clusterid needs sm_90 or later; this module targets sm_80",

@@ -14,9 +14,8 @@ import (
 )
 
 const (
-	undeclaredName     diag.Code = "undeclared-name"
-	registerOutOfRange diag.Code = "register-out-of-range"
-	duplicateName      diag.Code = "duplicate-name"
+	undeclaredName diag.Code = "undeclared-name"
+	duplicateName  diag.Code = "duplicate-name"
 )
 
 // mostRepeats is how often a function is told of one mistake, such as a missing declaration.
@@ -38,16 +37,16 @@ func (c *checker) lookupIn(scope index.Scope, name syntax.Node) (index.Symbol, b
 func (c *checker) resolve(name syntax.Node) (index.Symbol, bool) {
 	symbol, ok := c.lookup(name)
 	if !ok {
-		c.undeclared(name, isa.NoType)
+		c.undeclared(name, isa.NoType, isa.Read)
 	}
 	return symbol, ok
 }
 
 // undeclared reports a name that lookup did not find. If its use implies a
 // register of some type, a fix declares it.
-func (c *checker) undeclared(name syntax.Node, implied isa.Type) {
+func (c *checker) undeclared(name syntax.Node, implied isa.Type, access isa.Access) {
 	text, at := name.Text(), name.Span()
-	stem, number, isMember := index.SplitMember(text)
+	stem, _, isMember := index.SplitMember(text)
 	switch {
 	case c.headerless && !c.inFunction:
 		return
@@ -56,8 +55,8 @@ func (c *checker) undeclared(name syntax.Node, implied isa.Type) {
 	case c.FromTheFuture && strings.HasPrefix(text, "%") && !isMember:
 		return // It may be a new special register.
 	}
-	if short, ok := c.visibleRange(stem, at.Start); isMember && ok {
-		c.outOfRange(name, short, number)
+	if short, ok := visibleRange(c.scope, stem, at.Start); isMember && ok {
+		c.outOfRange(name, access, short)
 		return
 	}
 	r := c.errorf(undeclaredName, at, "%s is not declared", text)
@@ -72,29 +71,6 @@ func (c *checker) undeclared(name syntax.Node, implied isa.Type) {
 			c.offerDeclaration(r, text, implied)
 		}
 	}
-}
-
-func (c *checker) visibleRange(stem string, offset int) (index.Symbol, bool) {
-	for scope, more := c.scope, true; more; scope, more = scope.Parent() {
-		if symbol, ok := scope.DeclaredRange(stem); ok && symbol.Span().Start < offset {
-			return symbol, true
-		}
-	}
-	return index.Symbol{}, false
-}
-
-func (c *checker) outOfRange(name syntax.Node, short index.Symbol, number int) {
-	count, _ := short.Range()
-	stem := short.Name()
-	r := c.errorf(registerOutOfRange, name.Span(), "%s is outside %s<%d>", name.Text(), stem, count).atMost(mostRepeats, stem)
-	if r.Finding == nil {
-		return
-	}
-	if count > 0 {
-		r.Append(", which ends at %s%d", stem, count-1)
-	}
-	written := sem.VariableOf(short).Count()
-	r.declaredAt(short).CertainFix(fmt.Sprintf("Grow the range to %s<%d>", stem, number+1), diag.Replace(written.Span(), strconv.Itoa(number+1)))
 }
 
 // explainHidden points at a declaration that comes too late or lies in another block.
@@ -158,10 +134,6 @@ func (c *checker) suggestNames(r report, name syntax.Node) {
 		}
 	})
 	r.Suggest(name.Span(), nearest...)
-	// A name with a number is as likely to lack its declaration as to be misspelt.
-	if isMember && len(r.Fixes) == 1 {
-		r.Fixes[0].Certain = false
-	}
 }
 
 func (c *checker) offerDeclaration(r report, name string, implied isa.Type) {

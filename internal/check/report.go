@@ -114,11 +114,21 @@ func (r report) declaredAt(symbol index.Symbol) report {
 	return r
 }
 
-func (c *checker) relativeMarks(base int) []mark {
+// offer adds a fix, which `check --fix` applies if it is certain.
+func (r report) offer(certain bool, title string, edits ...syntax.Edit) {
+	if certain {
+		r.CertainFix(title, edits...)
+	} else {
+		r.Fix(title, edits...)
+	}
+}
+
+func (c *checker) relativeMarks() []mark {
+	base := int32(c.base)
 	for i := range c.marks {
 		m := &c.marks[i]
-		if m.at -= int32(base); m.statement != headerStatement {
-			m.statement -= int32(base)
+		if m.at -= base; m.statement != headerStatement {
+			m.statement -= base
 		}
 	}
 	return slices.Clone(c.marks)

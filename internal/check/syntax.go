@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
@@ -33,12 +34,24 @@ func (c *checker) broken(s syntax.Node) {
 	case err.Fix.Text == "":
 		r.CertainFix("Remove it", *err.Fix)
 	case err.Fix.Span.Start < err.Fix.Span.End:
-		r.CertainFix(fmt.Sprintf("Change to %q", err.Fix.Text), *err.Fix)
+		// Outside an address, "a -1" is as likely to lack a comma as a "+".
+		r.offer(written != "-" || c.isOffset(err.Span), fmt.Sprintf("Change to %q", err.Fix.Text), *err.Fix)
 	case err.Fix.Text == ";":
-		r.CertainFix(`Add ";"`, *err.Fix)
+		r.offer(!c.isNoInstruction(s) && !c.isNoInstruction(s.Next()), `Add ";"`, *err.Fix)
 	default:
 		r.Fix(fmt.Sprintf("Add %q", err.Fix.Text), *err.Fix)
 	}
+}
+
+func (c *checker) isOffset(minus syntax.Span) bool {
+	return slices.ContainsFunc(c.Index.File().Path(minus.Start), func(n syntax.Node) bool {
+		return n.Kind() == syntax.Address || n.Kind() == syntax.Element || n.Kind() == syntax.Initializer
+	})
+}
+
+// isNoInstruction recognises prose, and the last operand of a statement that lacks a comma before its line break.
+func (c *checker) isNoInstruction(s syntax.Node) bool {
+	return s.Kind() == syntax.Instruction && c.reader.InstructionIn(c.scope, s).Spelling.Op == nil
 }
 
 // swallowsNextLine reports an instruction without operands and without its

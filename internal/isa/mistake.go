@@ -11,7 +11,7 @@ type Mistake struct {
 	Start, End int // the part of the spelling that is at fault
 	Message    string
 	Repairs    []string // whole spellings that are instructions, likeliest first
-	Evident    bool     // the first repair is the only likely one, and keeps the meaning
+	Evident    bool     // the first repair says the same in the words of PTX; a near spelling never does
 }
 
 // maxDiagnosedWords is above the length of any instruction. The search is cubic in it.
@@ -127,7 +127,7 @@ func (d *diagnosis) missingDot() (Mistake, bool) {
 			parted := slices.Replace(slices.Clone(d.words), i, i+1, word[:cut], word[cut:])
 			if repair := strings.Join(parted, "."); newSpelling(repair).Matches != nil {
 				mistake := d.blame(i, "a dot is missing between %s and %s", word[:cut], word[cut:])
-				mistake.Repairs, mistake.Evident = []string{repair}, true
+				mistake.Repairs, mistake.Evident = []string{repair}, i > 0 // addcc may be add.cc or addc.
 				return mistake, true
 			}
 		}
@@ -166,7 +166,7 @@ func (d *diagnosis) wrongWord(i int, known []string) Mistake {
 	}
 	mistake := d.blame(i, "%s has no modifier .%s", d.name(), word)
 	near := nearest(word, choices)
-	mistake.Repairs, mistake.Evident = insertions(rest, i, near), len(near) == 1 && !isModifier(word)
+	mistake.Repairs = insertions(rest, i, near)
 	if len(choices) == 0 {
 		near = nearest(word, known)
 	}

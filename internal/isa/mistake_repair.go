@@ -89,7 +89,8 @@ func (d *diagnosis) missingWord() (Mistake, bool) {
 		return Mistake{}, false
 	}
 	mistake := d.blameAll("%s needs %s", strings.Join(d.words, "."), describeChoices(choices))
-	mistake.Repairs, mistake.Evident = repairs, len(repairs) == 1
+	// Any other word, such as .approx or .ftz, says something about the result.
+	mistake.Repairs, mistake.Evident = repairs, len(choices) == 1 && (choices[0] == "sync" || choices[0] == "aligned")
 	return mistake, true
 }
 

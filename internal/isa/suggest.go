@@ -43,7 +43,7 @@ func (d *diagnosis) unknownOp() Mistake {
 		mistake.Repairs = append(mistake.Repairs, join(root, modifiers))
 	}
 	if len(viable) > 0 {
-		near, mistake.Evident = viable, len(viable) == 1 && !foreign
+		near = viable
 	}
 	if len(near) > 0 {
 		mistake.Message += "; did you mean " + OneOf(near) + "?"
@@ -114,10 +114,3 @@ func dotted(words []string) string {
 func isTypeName(word string) bool { return typesByName[word] != NoType }
 
 func isHalfType(word string) bool { return word == "f16" || word == "f16x2" }
-
-// isModifier reports whether any op has the word, in which case it is hardly a slip of the fingers.
-func isModifier(word string) bool {
-	return isTypeName(word) || slices.ContainsFunc(OpNames(), func(name string) bool {
-		return slices.Contains(LookupOp(name).Modifiers(), word)
-	})
-}
