@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -39,13 +38,7 @@ not be checked.`,
 	flags.Func("target", "check asm statements for `TARGET`, such as sm_90a", into(&b.inlineAsm.Target, config.ParseTarget))
 	flags.Func("ptx-version", "check asm statements for PTX `VERSION`, such as 8.5", into(&b.inlineAsm.Version, config.ParseVersion))
 	flags.StringVar(&b.stdinName, "stdin-filename", "", "read standard input as if it were the file `NAME`")
-
-	flags.Func("exclude", "in a search, skip what matches `PATTERN`, such as build or 'test/**/*.cu'; may be repeated", b.addExclude)
-	flags.BoolFunc("gitignore", "in a search, skip what git ignores", into(&b.gitignore, func(text string) (*bool, error) {
-		on, err := strconv.ParseBool(text)
-		return &on, err
-	}))
-	flags.BoolVar(&b.forceExclude, "force-exclude", false, "also skip a named file that a search would skip")
+	b.addFlags(flags)
 	flags.StringVar(&b.baseline.path, "baseline", "", "report only the findings that `FILE` does not list")
 	flags.Func("write-baseline", "list the present findings in `FILE`, and exit with 0", func(path string) error {
 		b.baseline.path, b.baseline.writing = path, true

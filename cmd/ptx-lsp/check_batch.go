@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"sync/atomic"
 
@@ -42,19 +41,16 @@ type verdict struct {
 	configErr, err error
 }
 
-func (b *batch) run(command *cobra.Command, args []string) (err error) {
+func (b *batch) run(command *cobra.Command, args []string) error {
 	if b.named = args; len(args) == 0 {
 		b.named = []string{stdinPath}
-	}
-	if b.workingDir, err = os.Getwd(); err != nil {
-		return err
 	}
 	if b.baseline.path != "" {
 		if err := b.baseline.load(b.named); err != nil {
 			return err
 		}
 	}
-	paths, searchErr := b.find(command.Context(), b.named)
+	paths, searchErr := b.find(command.Context(), b.named, b.mayHoldPTX)
 	if len(paths) == 0 && searchErr == nil && !b.forceExclude {
 		printError(command.ErrOrStderr(), errors.New("found no .ptx file to check, and no source that could hold PTX"))
 	}

@@ -49,7 +49,10 @@ func TestWhatASearchSkips(t *testing.T) {
 	expectFiles(t, ".", "a.hpp src/d.ptx")
 	expectFiles(t, "--gitignore=false .", "a.hpp build/b.ptx src/d.ptx")
 	expectFiles(t, "build/b.ptx src/vendor", "build/b.ptx src/vendor/c.cpp")
-	expectFiles(t, "--force-exclude a.hpp build/b.ptx src/vendor/c.cpp", "a.hpp")
+	expectFiles(t, "--force-exclude a.hpp .gitignore build/b.ptx src/vendor/c.cpp", "a.hpp")
+	if listed := lsptest.Run(t, "", "fmt", "--check", ".").Stdout; strings.Contains(listed, "build") || !strings.Contains(listed, "d.ptx") {
+		t.Errorf("fmt lists %q", listed)
+	}
 }
 
 func TestOnlyNewFindingsCount(t *testing.T) {

@@ -38,22 +38,28 @@ Exits with 1 if --check lists a file, and 2 if a file could not be formatted.`,
 	}
 	command.Flags().BoolVarP(&f.write, "write", "w", false, "rewrite the files that change")
 	command.Flags().BoolVar(&f.check, "check", false, "only list the files that would change")
+	f.addFlags(command.Flags())
 	command.MarkFlagsMutuallyExclusive("write", "check")
 	return command
 }
 
 // A formatter is one run of fmt.
-type formatter struct{ write, check bool }
+type formatter struct {
+	search
+	write, check bool
+}
 
 func (f *formatter) run(command *cobra.Command, args []string) error {
-	paths, searchErr := files.Find(command.Context(), args, func(path string) bool { return files.HasExtension(path, ".ptx") })
-	if len(paths) == 0 && searchErr == nil {
+	paths, searchErr := f.find(command.Context(), args, func(path string) bool { return files.HasExtension(path, ".ptx") })
+	if len(paths) == 0 && searchErr == nil && !f.forceExclude {
 		printError(command.ErrOrStderr(), errors.New("found no .ptx file to format"))
 	}
 	troubles, anyChanged := []error{searchErr}, false
 	for _, path := range paths {
 		changed, err := f.formatFile(command, path)
-		troubles, anyChanged = append(troubles, err), anyChanged || changed
+		if anyChanged = anyChanged || changed; !slices.Contains(troubles, err) {
+			troubles = append(troubles, err)
+		}
 	}
 	if err := errors.Join(troubles...); err != nil {
 		return err
@@ -67,6 +73,10 @@ func (f *formatter) run(command *cobra.Command, args []string) error {
 func (f *formatter) formatFile(command *cobra.Command, path string) (changed bool, err error) {
 	if lint.LanguageOf(path) != lint.PTX {
 		return false, fmt.Errorf("%s: by its extension this is not PTX, and only PTX is formatted", path)
+	}
+	// Bad settings may have meant to exclude the file.
+	if _, err := f.settings(path); err != nil && f.write {
+		return false, err
 	}
 	file, err := parseSource(command, path)
 	if err != nil {

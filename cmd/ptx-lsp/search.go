@@ -4,16 +4,20 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/spf13/pflag"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/config"
 	"github.com/ptx-lsp/ptx-lsp/internal/files"
 	"github.com/ptx-lsp/ptx-lsp/internal/lint"
 )
 
-// A search chooses the files to check, and knows their settings.
+// A search chooses the files that a command works on, and knows their settings.
 type search struct {
 	exclude      config.Patterns
 	gitignore    *bool // nil leaves it to the settings
@@ -24,20 +28,33 @@ type search struct {
 	git        files.Gitignore
 }
 
-func (s *search) addExclude(text string) error {
-	pattern, err := config.ParseExclude(filepath.ToSlash(text))
-	s.exclude = append(s.exclude, pattern)
-	return err
+func (s *search) addFlags(flags *pflag.FlagSet) {
+	flags.Func("exclude", "in a search, skip what matches `PATTERN`, such as build or 'test/**/*.ptx'; may be repeated", func(text string) error {
+		pattern, err := config.ParseExclude(filepath.ToSlash(text))
+		s.exclude = append(s.exclude, pattern)
+		return err
+	})
+	flags.BoolFunc("gitignore", "in a search, skip what git ignores", func(text string) error {
+		on, err := strconv.ParseBool(text)
+		s.gitignore = &on
+		return err
+	})
+	flags.BoolVar(&s.forceExclude, "force-exclude", false, "also skip a named file that a search would not take")
 }
 
-func (s *search) find(ctx context.Context, named []string) ([]string, error) {
-	if s.forceExclude {
-		named = slices.DeleteFunc(slices.Clone(named), s.skipsNamed)
+func (s *search) find(ctx context.Context, named []string, wanted func(path string) bool) (_ []string, err error) {
+	if s.workingDir, err = os.Getwd(); err != nil {
+		return nil, err
 	}
-	return files.FindExcept(ctx, named, s.wants, s.skips)
+	found, err := files.FindExcept(ctx, named, wanted, s.skips)
+	if s.forceExclude {
+		found = slices.DeleteFunc(found, func(path string) bool { return path != stdinPath && (!wanted(path) || s.skipsOnTheWayTo(path)) })
+	}
+	return found, err
 }
 
-func (s *search) wants(path string) bool {
+// mayHoldPTX chooses the files for check.
+func (s *search) mayHoldPTX(path string) bool {
 	if isForGPU(path) {
 		return true
 	}
@@ -68,11 +85,10 @@ func (s *search) skips(root, path string, isDir bool) bool {
 		settings.Excludes(path) || settings.Gitignore && s.git.Ignores(path, isDir)
 }
 
-// skipsNamed reports whether a search from above would never come to a path.
-func (s *search) skipsNamed(path string) bool {
+func (s *search) skipsOnTheWayTo(path string) bool {
 	for at, isDir := s.absolute(path), false; at != s.workingDir && at != filepath.Dir(at); at, isDir = filepath.Dir(at), true {
 		if s.skips(s.workingDir, at, isDir) {
-			return path != stdinPath
+			return true
 		}
 	}
 	return false
