@@ -5,6 +5,7 @@ import json
 import os
 import re
 import subprocess
+import tempfile
 from collections import defaultdict
 from pathlib import Path
 
@@ -40,12 +41,29 @@ def of_severity(diagnostics, *severities):
     return [d for d in diagnostics if d["severity"] in severities]
 
 
+def architecture(path):
+    """The file's own target without "sm_", or the nearest that ptxas still has."""
+    target = re.search(r"^\s*\.target\s+sm_(\d+)([af]?)", Path(path).read_text(errors="replace"), re.M)
+    return target[1].replace("101", "110") + target[2] if target and int(target[1]) >= 75 else "75"
+
+
 def ptxas_check_command(path):
-    """ptxas in its check-only mode, for the file's own target."""
-    text = Path(path).read_text(errors="replace")
-    target = re.search(r"^\s*\.target\s+sm_(\d+)([af]?)", text, re.M)
-    arch = target[1].replace("101", "110") + target[2] if target and int(target[1]) >= 75 else "75"
-    return ["ptxas", "-arch", f"compute_{arch}", str(path), "-o", os.devnull]
+    """ptxas in its check-only mode."""
+    return ["ptxas", "-arch", f"compute_{architecture(path)}", str(path), "-o", os.devnull]
+
+
+def same_machine_code(*paths):
+    """Whether ptxas compiles all the files, and to the same bytes."""
+    binaries = set()
+    with tempfile.TemporaryDirectory() as scratch:
+        for path in paths:
+            # A cubin records the command line, so that must not differ.
+            Path(scratch, "in.ptx").write_bytes(Path(path).read_bytes())
+            command = ["ptxas", "-c", "-arch", f"sm_{architecture(path)}", "in.ptx", "-o", "out.cubin"]
+            if subprocess.run(command, cwd=scratch, capture_output=True).returncode:
+                return False
+            binaries.add(Path(scratch, "out.cubin").read_bytes())
+    return len(binaries) == 1
 
 
 def ptxas_error_lines(path):

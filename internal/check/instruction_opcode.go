@@ -131,7 +131,7 @@ func (c *checker) offerRepairs(r report, in sem.Instruction, mistake isa.Mistake
 		switch {
 		case offered == maxRepairs:
 			return
-		case repaired.Fits && i == 0 && mistake.Evident:
+		case repaired.Fits && i == 0 && mistake.Evident && !narrows(in, repaired):
 			r.CertainFix("Change to "+text, replace)
 			return
 		case repaired.Fits:
@@ -143,6 +143,17 @@ func (c *checker) offerRepairs(r report, in sem.Instruction, mistake isa.Mistake
 		}
 		offered++
 	}
+}
+
+// narrows reports whether a repair brings in a type that is narrower than its register.
+// In ld.f16 %rd1, the width is likelier wrong than the letter.
+func narrows(written, repaired sem.Instruction) bool {
+	for use := range repaired.Names() {
+		if want := use.Want; want != nil && want.Flags.Has(isa.Wider) && use.Name().Type.Bits() > want.Type.Bits() {
+			return !strings.Contains(strings.ToLower(written.Opcode.Text()), want.Type.String())
+		}
+	}
+	return false
 }
 
 // lacksOnlyMask reports whether an instruction that has gained .sync now lacks just its mask of lanes.
