@@ -57,7 +57,7 @@ func (t *trace) visit(def ir.DefID, blamed read, skipped ir.InstrID, known []ir.
 			found = t.ValueOfDef(d.Link).Is(facts.Unset) && t.Possible(skips, t.arrivals) && t.visit(d.Link, blamed, at, skips)
 			known = with(known, guard)
 		}
-		found = found || t.visitSources(at, known)
+		found = found || t.visitSources(at, d.Register, known)
 	}
 	if found {
 		t.explained[def] = true
@@ -94,9 +94,10 @@ func (t *trace) visitPhi(phi ir.DefID, blamed read, skipped ir.InstrID, known []
 	return false
 }
 
-func (t *trace) visitSources(at ir.InstrID, known []ir.Literal) bool {
+// visitSources follows what went into one result of an instruction.
+func (t *trace) visitSources(at ir.InstrID, result ir.RegisterID, known []ir.Literal) bool {
 	op, operands := t.Opcode(at), t.Operands(at)
-	if !facts.PassesOn(op) {
+	if !facts.PassesOn(op) || !t.Spend(len(operands)/8) {
 		return false
 	}
 	// What is computed in the first iteration of a loop is taken to last until the loop ends.
@@ -105,7 +106,8 @@ func (t *trace) visitSources(at ir.InstrID, known []ir.Literal) bool {
 	}
 	for i := range operands {
 		o := &operands[i]
-		if !o.IsRead() || o.Slot == ir.GuardSlot || !t.ValueOfDef(o.Def).Is(facts.Unset) {
+		otherAccumulator := op.Action == isa.DoWgmma && o.Slot == 0 && o.Register() != result
+		if otherAccumulator || !o.IsRead() || o.Slot == ir.GuardSlot || !t.ValueOfDef(o.Def).Is(facts.Unset) {
 			continue
 		}
 		if needed, ok := t.neededIf(at, o, known); ok && t.visit(o.Def, read{at, o}, ir.None, needed) {
