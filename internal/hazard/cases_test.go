@@ -25,7 +25,7 @@ import (
 // and no other; the right one none. Lines before "--" go before the kernel.
 type hazardCase struct{ name, target, wrong, right string }
 
-const kernelTemplate = `.version 8.7
+const kernelTemplate = `.version 9.2
 .target %s
 .address_size 64
 %s.visible .entry k(.param .u64 buffer, .param .u32 count) %s

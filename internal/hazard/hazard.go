@@ -22,9 +22,10 @@ type rule struct {
 	run   func(*pass)
 }
 
-// rules run in this order. Of those about one access, the first to object silences the others.
+// rules run in this order. Of those about one access or register, the first to object silences the others.
 var rules = []rule{
 	sharedKernelParameterRule,
+	divergentCollectiveRule,
 	unsetRegisterRule,
 	unsetCarryRule,
 	wrongAddressSpaceRule,

@@ -42,31 +42,48 @@ func sameColumns(p *pass, first, second ir.InstrID, repeated ir.BlockID) bool {
 	return p.SameOperand(a, tensorAddress(p, second)) && (repeated == ir.None || p.Invariant(p.ValueOf(a).Term, repeated))
 }
 
-// checkTensorLoad reports a tcgen05.ld whose columns are overwritten or given up before its wait.
-// Reading its registers early is not itself wrong: the hardware keeps that dependency.
+// checkTensorLoad reports a tcgen05.ld whose columns are overwritten or given up while it may be running.
+// The hardware holds back a use of its registers until it is done, and working kernels count on that.
 func checkTensorLoad(p *pass, load ir.InstrID) {
-	advance := p.until(isTcgen05WaitLoad)
-	h, found := p.find(search{from: load, advance: advance, hazard: func(at ir.InstrID, _ phase, repeated ir.BlockID) bool {
-		op := p.Opcode(at)
-		return isTcgen05Dealloc(op) || isTcgen05Producer(op) && sameColumns(p, load, at, repeated) || endsKernel(p, at) && !p.Has(isTcgen05WaitLoad)
-	}})
-	if !found || !p.isFirst(missingWait, h.at) {
+	loaded := map[ir.RegisterID]bool{}
+	for _, o := range p.Operands(load) {
+		if o.IsWrite() {
+			loaded[o.Register()] = true
+		}
+	}
+	untilWait := p.until(isTcgen05WaitLoad)
+	h, found := p.find(search{
+		from: load,
+		advance: func(at ir.InstrID, ph phase) phase {
+			if slices.ContainsFunc(p.Operands(at), func(o ir.Operand) bool { return o.IsRead() && loaded[o.Register()] }) {
+				return settled
+			}
+			return untilWait(at, ph)
+		},
+		hazard: func(at ir.InstrID, _ phase, repeated ir.BlockID) bool {
+			op := p.Opcode(at)
+			return isTcgen05Dealloc(op) || isTcgen05Producer(op) && sameColumns(p, load, at, repeated)
+		},
+	})
+	// A result that is used only under a condition, or never, does no harm on the other paths.
+	if !found || !isUsedAfter(p, load, h.at) || !p.isFirst(missingWait, h.at) {
 		return
 	}
-	// The wait belongs before the first use, if that comes earlier.
-	place := h.at
-	if use, ok := p.find(search{from: load, advance: advance, hazard: func(at ir.InstrID, _ phase, _ ir.BlockID) bool {
-		return slices.ContainsFunc(p.Operands(at), func(o ir.Operand) bool { return o.IsRead() && p.Writer(o.Def) == load })
-	}}); ok && p.Precedes(use.at, h.at) {
-		place = use.at
+	r := p.warn(missingWait, p.OpcodeSpan(h.at), "this overwrites or gives up tensor memory that a tcgen05.ld may still be reading, so that may load other data: no tcgen05.wait::ld has come since").
+		Note(p.OpcodeSpan(load), "the load")
+	if p.BlockOf(h.at) == p.BlockOf(load) {
+		p.insertBefore(r, h.at, "tcgen05.wait::ld.sync.aligned;")
 	}
-	r := p.warn(missingWait, p.OpcodeSpan(place), "no tcgen05.wait::ld follows the tcgen05.ld before its tensor memory is overwritten or given up, so it may load other data")
-	if r.Note(p.OpcodeSpan(load), "the load"); place != h.at {
-		r.Note(p.OpcodeSpan(h.at), "the memory is overwritten or given up by this point")
+}
+
+// isUsedAfter reports whether a result of an instruction is read after another in the order of the graph.
+func isUsedAfter(p *pass, writer, from ir.InstrID) bool {
+	for at := range p.Reachable(ir.Any) {
+		if p.Spend(1) && p.Precedes(from, at) && slices.ContainsFunc(p.Operands(at), func(o ir.Operand) bool { return o.IsRead() && p.Writer(o.Def) == writer }) {
+			return true
+		}
 	}
-	if p.BlockOf(place) == p.BlockOf(load) {
-		p.insertBefore(r, place, "tcgen05.wait::ld.sync.aligned;")
-	}
+	return false
 }
 
 // checkTensorWrite reports the use of columns that an asynchronous instruction may still be writing.

@@ -87,12 +87,15 @@ type read struct {
 
 func reportUnset(p *pass, blamed read, skipped ir.InstrID) {
 	register := blamed.operand.Register()
-	// One finding stands for all reads of a register, and for all registers of a vector.
+	// One finding stands for all reads of a register, for all registers of a vector, and for all that one guard leaves unset.
 	type place struct {
 		at   ir.InstrID
 		slot uint8
 	}
 	if !p.isFirst(unsetRegister, register) || !p.isFirst(unsetRegister, place{blamed.at, blamed.operand.Slot}) {
+		return
+	}
+	if skipped != ir.None && !p.EndsBlock(skipped) && p.Guard(skipped) != nil && !p.isFirst(unsetRegister, skipped) {
 		return
 	}
 	name, span := p.RegisterName(register), p.OperandSpan(blamed.at, blamed.operand)

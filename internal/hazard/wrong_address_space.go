@@ -92,8 +92,9 @@ func checkSpace(p *pass, a facts.Access) bool {
 	if a.Operand.Kind != ir.RegisterOperand || fits(p, a.Address, a.Space) {
 		return true
 	}
-	// Triton gives tcgen05.commit an offset with no state space: it has no other memory to confuse it with.
-	if p.Action(a.At) == isa.DoTcgen05Commit && a.Address.Space == isa.Shared {
+	// Triton gives tcgen05.commit an offset for a generic address, and ThunderKittens gives tcgen05.alloc the
+	// reverse. Both work: on these GPUs, ptxas makes the offset the low half of the generic address.
+	if p.Opcode(a.At).Protocol == isa.Tcgen05Protocol && a.Address.Space == isa.Shared {
 		return true
 	}
 	if !p.isFirst(wrongAddressSpace, origin(p, a.Operand)) {
