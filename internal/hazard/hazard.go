@@ -41,6 +41,7 @@ var rules = []rule{
 	transactionMismatchRule,
 	pendingWgmmaRule,
 	missingWgmmaFenceRule,
+	badDescriptorRule,
 	mixedCtaGroupRule,
 	tensorMemoryLeakRule,
 	pendingTcgen05Rule,
@@ -56,13 +57,17 @@ func Findings(ctx context.Context, ix *index.Index) ([]diag.Finding, error) {
 	bodies := slices.Collect(ix.Functions())
 	results := make([][]diag.Finding, len(bodies))
 	locations := make([][]ir.FileReference, len(bodies))
-	ir.LowerEach(ctx, sem.NewModule(ix, sem.Options{}), bodies, func(i int, f *ir.Func) {
+	earlyReads := make([][]globalUse, len(bodies))
+	module := sem.NewModule(ix, sem.Options{})
+	ir.LowerEach(ctx, module, bodies, func(i int, f *ir.Func) {
 		if f.Link() && !f.Incomplete {
-			results[i] = Check(facts.Of(f))
+			known := facts.Of(f)
+			results[i], earlyReads[i] = Check(known), readsBeforeGridWait(known)
 		}
 		locations[i] = f.UnknownFiles
 	})
 	findings := slices.Concat(results...)
+	findings = append(findings, earlyGridReads(ctx, module, bodies, slices.Concat(earlyReads...))...)
 	findings = append(findings, missingSourceFiles(slices.Concat(locations...))...)
 	findings = append(findings, nonASCIIComments(ix.File())...)
 	if err := ctx.Err(); err != nil {

@@ -8,10 +8,13 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
+// matrixDescriptors are the operands that describe a matrix in shared memory.
+var matrixDescriptors = []string{"adesc", "bdesc", "sdesc"}
+
 // describes reports whether a matrix instruction has a descriptor that is made from a variable.
 func describes(p *pass, at ir.InstrID, v ir.VariableID) bool {
-	return (p.Action(at) == isa.DoWgmma || isTcgen05Producer(p.Opcode(at))) &&
-		slices.ContainsFunc([]string{"adesc", "bdesc", "sdesc"}, func(name string) bool { return madeFrom(p, p.Named(at, name), 0) == v })
+	return takesDescriptors(p.Opcode(at)) &&
+		slices.ContainsFunc(matrixDescriptors, func(name string) bool { return madeFrom(p, p.Named(at, name), 0) == v })
 }
 
 // madeFrom returns a shared variable whose address went into an operand, or 0.
