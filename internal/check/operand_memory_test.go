@@ -134,6 +134,8 @@ func TestMemoryFormsFromTheManual(t *testing.T) {
 		"add.sat.u8x4 %r1, %r2, %r3;":                     true,
 		"fence.proxy.alias.release.sys;":                  true,
 
+		"fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cta;": true,
+
 		"cp.async.bulk.prefetch.tensor.1d.L2.global" + override + " [%rd1, %rd2, {%rs1}, {0}];":                              true,
 		"cp.async.bulk.prefetch.tensor.2d.L2.global" + override + " [%rd1, %rd2, {%rs1, %rs2}, {0, 0}];":                     false,
 		"cp.async.bulk.prefetch.tensor.2d.L2.global" + override + "_stride [%rd1, %rd2, {%rs1, %rs2}, {%r1}, %rs3, {0, 0}];": true,
