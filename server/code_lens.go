@@ -9,7 +9,9 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/lint"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 	"github.com/ptx-lsp/ptx-lsp/internal/summary"
 )
 
@@ -73,16 +75,17 @@ func (s *server) fillLenses(ctx context.Context, doc *snapshot, module *index.In
 	described, err := summary.Describe(ctx, module, kernels...)
 	assembled, keyOf := orZero(doc.assembled.Load()).kernels, kernelKeys(module)
 	for i, stats := range described {
-		var registers string
+		registers, occupancy := "", stats.Occupancy()
 		if stats.Live != nil {
 			registers = fmt.Sprintf("~%d live registers (estimate before allocation)", stats.Live.Registers)
 		}
 		if len(assembled) > 0 {
 			if kernel, ok := assembled[keyOf(stats.Function.Body())]; ok {
-				registers = kernel.String()
+				target, _ := isa.ParseTarget(kernel.architecture)
+				registers, occupancy = kernel.String(), stats.CompiledOccupancy(target, int64(kernel.Registers))
 			}
 		}
-		command := protocol.Command{Title: lensTitle(registers, stats)}
+		command := protocol.Command{Title: lensTitle(registers, occupancy, stats)}
 		if s.client.showsGraph {
 			command.Title, command.Command = "Show graph · "+command.Title, showGraphCommand
 			command.Arguments = []protocol.LSPAny{rawJSON(doc.uri), rawJSON(doc.position(stats.Function.Span().Start))}
@@ -103,11 +106,14 @@ func (k assembledKernel) String() string {
 // maxLensMix is how many of the most frequent instructions a lens names.
 const maxLensMix = 3
 
-func lensTitle(registers string, stats *summary.Stats) string {
+func lensTitle(registers string, occupancy *summary.Occupancy, stats *summary.Stats) string {
 	var parts, mix []string
 	add := func(format string, args ...any) { parts = append(parts, fmt.Sprintf(format, args...)) }
 	if registers != "" {
 		add("%s", registers)
+	}
+	if occupancy != nil {
+		add("%s", occupancyTitle(occupancy))
 	}
 	if stats.DynamicShared {
 		add("%d B + dynamic shared", stats.SharedBytes)
@@ -117,7 +123,7 @@ func lensTitle(registers string, stats *summary.Stats) string {
 	add("%d B local", stats.LocalBytes)
 	add("%d B parameters", stats.ParameterBytes)
 	for _, op := range stats.Mix[:min(maxLensMix, len(stats.Mix))] {
-		mix = append(mix, fmt.Sprintf("%d %s", op.Count, op.Name))
+		mix = append(mix, fmt.Sprintf("%d %s", op.Count, op.Kind))
 	}
 	if len(stats.Mix) > maxLensMix {
 		mix = append(mix, "…")
@@ -126,4 +132,22 @@ func lensTitle(registers string, stats *summary.Stats) string {
 		add("%d instructions (%s)", stats.Instructions, strings.Join(mix, ", "))
 	}
 	return strings.Join(parts, " · ")
+}
+
+// occupancyTitle marks an estimate with ~, as the registers before it are marked.
+func occupancyTitle(o *summary.Occupancy) string {
+	title := phrase.Counted(o.Blocks, "block") + " per SM"
+	if o.EstimatedRegisters {
+		title = "~" + title
+	}
+	if o.AssumedThreads {
+		title += fmt.Sprintf(" if of %d threads", o.Threads)
+	}
+	if o.WithoutDynamicShared {
+		title += " before dynamic shared"
+	}
+	if title += ", " + o.Limit(); o.Gain() != "" {
+		title += " (" + o.Gain() + ")"
+	}
+	return title
 }

@@ -43,7 +43,8 @@ func TestLensLeadsToTheGraph(t *testing.T) {
 	c := lsptest.Start(t, lsptest.Options{})
 	d := c.Open(countdown)
 	lenses := lensesOf(c, d)
-	const title = "Show graph · ~1 live registers (estimate before allocation) · 0 B shared · 0 B local · 4 B parameters · 5 instructions (1 bra, 1 ld, 1 setp, …)"
+	const title = "Show graph · ~1 live registers (estimate before allocation) · ~8 blocks per SM if of 256 threads, limited by the SM's warp slots · " +
+		"0 B shared · 0 B local · 4 B parameters · 5 instructions (1 bra, 1 ld.param 4B, 1 setp, …)"
 	if len(lenses) != 1 || d.Slice(lenses[0].Range) != "countdown" || lenses[0].Command.Title != title || lenses[0].Command.Command != "ptx.showControlFlowGraph" {
 		t.Fatalf("got %+v", lenses)
 	}
@@ -104,7 +105,7 @@ func TestLensShowsTheFiguresOfTheRealPtxas(t *testing.T) {
 		d := c.Open(countdown)
 		d.Save()
 		c.Receive("workspace/codeLens/refresh", nil)
-		if title := lensesOf(c, d)[0].Command.Title; !strings.Contains(title, "ptxas for sm_90a: ") || !strings.Contains(title, "0 B spill stores") {
+		if title := lensesOf(c, d)[0].Command.Title; !strings.Contains(title, "ptxas for sm_90a: ") || !strings.Contains(title, "0 B spill loads · 8 blocks per SM") {
 			t.Errorf("got %q", title)
 		}
 		d.Replace(edit.old, edit.text)

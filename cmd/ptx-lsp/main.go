@@ -59,6 +59,7 @@ func newRootCommand() *cobra.Command {
 		newExplainCommand(),
 		newFmtCommand(),
 		newLayoutCommand(),
+		newOccupancyCommand(),
 		newParseCommand(),
 		newStatsCommand(),
 	)

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/report"
 	"github.com/ptx-lsp/ptx-lsp/internal/summary"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
@@ -21,8 +22,8 @@ func newStatsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "stats [--json] FILE",
 		Short: "Print the registers, memory and instructions of each function",
-		Long: `Print the registers, memory and instructions of each kernel and function, without
-those that it calls. FILE may be - for standard input.
+		Long: `Print the registers, memory, occupancy, lowest version and target, and instructions
+of each kernel and function, without those that it calls. FILE may be - for standard input.
 
 Live registers are an estimate before allocation; ptxas -v gives the real number.
 
@@ -43,7 +44,7 @@ Exits with 1 if a statement has a syntax error; what could be read is still prin
 							line, _ := file.Position(module.Chunk(0).First().Span().Start)
 							fmt.Fprintf(out, "\n== module on line %d: %s\n", line+1, oneLine(ix.Directive(".target")))
 						}
-						writeStats(out, described)
+						writeStats(out, file, described)
 					}
 				}
 				if asJSON {
@@ -57,7 +58,7 @@ Exits with 1 if a statement has a syntax error; what could be read is still prin
 	return command
 }
 
-func writeStats(out io.Writer, stats []*summary.Stats) {
+func writeStats(out io.Writer, file *syntax.File, stats []*summary.Stats) {
 	for i, s := range stats {
 		if i > 0 {
 			fmt.Fprintln(out)
@@ -82,15 +83,45 @@ func writeStats(out io.Writer, stats []*summary.Stats) {
 		}
 		row("local bytes", "%d", s.LocalBytes)
 		row("parameter bytes", "%d", s.ParameterBytes)
+		if o := s.Occupancy(); o != nil {
+			row("occupancy", "%s", o.Fill())
+			row("", "%s", strings.TrimSuffix(o.Limit()+"; "+o.Gain(), "; "))
+			row("", "%s", o.Basis())
+		}
+		if lowest, ok := s.Lowest(); ok {
+			row("lowest version", "%s%s", lowest.Version, causeOf(file, lowest.ForVersion))
+			row("lowest target", "%s%s", lowest.Target, causeOf(file, lowest.ForTarget))
+		}
 		row("instructions", "%d", s.Instructions)
-		for line := range slices.Chunk(s.Mix, 5) {
+		for line := range slices.Chunk(s.Mix, 4) {
 			var counts []string
 			for _, op := range line {
-				counts = append(counts, fmt.Sprintf("%d %s", op.Count, op.Name))
+				counts = append(counts, fmt.Sprintf("%d %s", op.Count, op.Kind))
 			}
 			row("", "%s", strings.Join(counts, ", "))
 		}
 	}
+}
+
+// A cause is what decides the lowest version or target.
+type cause struct {
+	What string `json:"what"`
+	Line int    `json:"line"`
+}
+
+func causeOf(file *syntax.File, need check.Need) *cause {
+	if need.What == "" {
+		return nil
+	}
+	line, _ := file.Position(need.At.Start)
+	return &cause{need.What, line + 1}
+}
+
+func (c *cause) String() string {
+	if c == nil {
+		return ""
+	}
+	return fmt.Sprintf(", for %s on line %d", report.Printable(c.What), c.Line)
 }
 
 // jsonStats is a promise to scripts: fields may be added, but none changes.
@@ -107,6 +138,21 @@ type jsonStats struct {
 	ParameterBytes     int64          `json:"parameterBytes"`
 	Instructions       int            `json:"instructions"`
 	InstructionMix     map[string]int `json:"instructionMix"`
+
+	MemoryMix        []jsonAccess       `json:"memoryMix"`
+	Occupancy        *summary.Occupancy `json:"occupancy"`
+	LowestVersion    string             `json:"lowestVersion,omitempty"`
+	LowestVersionFor *cause             `json:"lowestVersionFor,omitempty"`
+	LowestTarget     string             `json:"lowestTarget,omitempty"`
+	LowestTargetFor  *cause             `json:"lowestTargetFor,omitempty"`
+}
+
+type jsonAccess struct {
+	Instruction string `json:"instruction"`
+	Space       string `json:"space"`
+	Source      string `json:"source,omitempty"`
+	Bytes       int64  `json:"bytes,omitempty"`
+	Count       int    `json:"count"`
 }
 
 func writeJSONStats(out io.Writer, file *syntax.File, stats []*summary.Stats) {
@@ -116,13 +162,20 @@ func writeJSONStats(out io.Writer, file *syntax.File, stats []*summary.Stats) {
 		entries[i] = jsonStats{
 			Name: s.Function.Name(), Kind: s.Function.Kind().String(), Line: line + 1, Incomplete: s.Incomplete,
 			SharedBytes: s.SharedBytes, DynamicShared: s.DynamicShared, LocalBytes: s.LocalBytes, ParameterBytes: s.ParameterBytes,
-			Instructions: s.Instructions, InstructionMix: map[string]int{},
+			Instructions: s.Instructions, InstructionMix: map[string]int{}, MemoryMix: []jsonAccess{}, Occupancy: s.Occupancy(),
 		}
 		if s.Live != nil {
 			entries[i].PeakLiveRegisters, entries[i].PeakLivePredicates = &s.Live.Registers, &s.Live.Predicates
 		}
 		for _, op := range s.Mix {
-			entries[i].InstructionMix[op.Name] = op.Count
+			entries[i].InstructionMix[op.Name] += op.Count
+			if op.Space != "" {
+				entries[i].MemoryMix = append(entries[i].MemoryMix, jsonAccess{op.Name, op.Space, op.Source, op.Bytes, op.Count})
+			}
+		}
+		if lowest, ok := s.Lowest(); ok {
+			entries[i].LowestVersion, entries[i].LowestVersionFor = lowest.Version.String(), causeOf(file, lowest.ForVersion)
+			entries[i].LowestTarget, entries[i].LowestTargetFor = lowest.Target.String(), causeOf(file, lowest.ForTarget)
 		}
 	}
 	encoder := json.NewEncoder(out)

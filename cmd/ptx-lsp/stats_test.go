@@ -2,6 +2,7 @@ package main_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
@@ -28,8 +29,13 @@ func TestStatsAsText(t *testing.T) {
   shared bytes     4
   local bytes      0
   parameter bytes  8
+  occupancy        8 blocks on each SM of sm_90a, 64 of 64 warps
+                   limited by the SM's warp slots
+                   with 256 threads (assumed) of 2 registers (estimated)
+  lowest version   1.4, for a kernel's parameter list on line 5
+  lowest target    sm_10
   instructions     4
-                   1 bra, 1 ld, 1 setp, 1 st
+                   1 bra, 1 ld.param 8B, 1 setp, 1 st.shared 4B
 
 function spin_twice
 `
@@ -47,6 +53,13 @@ func TestStatsAsJSON(t *testing.T) {
 		"name": "spin_twice", "kind": "function", "line": 13.0, "incomplete": false, "peakLiveRegisters": 0.0, "peakLivePredicates": 0.0,
 		"sharedBytes": 0.0, "dynamicShared": false, "localBytes": 0.0, "parameterBytes": 0.0,
 		"instructions": 1.0, "instructionMix": map[string]any{"ret": 1.0},
+		"memoryMix": []any{}, "occupancy": nil, "lowestVersion": "1.0", "lowestTarget": "sm_10",
+	}
+	const kernel = `[map[bytes:8 count:1 instruction:ld space:param] map[bytes:4 count:1 instruction:st space:shared]] ` +
+		`map[line:5 what:a kernel's parameter list] map[arch:sm_90a assumedThreads:true blocksPerSM:8 estimatedRegisters:true fewerRegisters:0 ` +
+		`fewerSharedBytes:0 limitedBy:[warps] maxWarpsPerSM:64 registers:2 sharedBytes:4 threads:256 warpsPerSM:64 withoutDynamicShared:false]`
+	if added := fmt.Sprint(got[0]["memoryMix"], got[0]["lowestVersionFor"], got[0]["occupancy"]); added != kernel {
+		t.Errorf("got %s", added)
 	}
 	if !reflect.DeepEqual(got[1], want) {
 		t.Errorf("got %v", got[1])

@@ -38,6 +38,8 @@ type checker struct {
 	repeats   repeats
 	reported  int // how many findings the statement has so far
 
+	needs *needs // if not nil, gates are collected and not enforced
+
 	wording      bool // findings are wanted in full; skip costly advice otherwise
 	findings     diag.List
 	adviceBudget int

@@ -17,6 +17,10 @@ const (
 // require reports whether the module passes a gate. If not, it says what would do.
 // The message starts with what, such as "wgmma.fence" or ".maxclusterrank".
 func (c *checker) require(g isa.Gate, at syntax.Span, what string) bool {
+	if c.needs != nil {
+		c.needs.add(Need{what, at, g})
+		return true // What follows may need more.
+	}
 	if g.Allows(c.Platform) {
 		return true
 	}

@@ -23,6 +23,9 @@ func (c *checker) instruction(s syntax.Node) {
 	if in.IsGuarded() {
 		c.guard(in.Guard())
 	}
+	if c.needs != nil && in.Fits {
+		c.noteNeeds(in)
+	}
 	switch m := in.Match; {
 	case !in.Fits:
 		c.misfit(in)

@@ -61,12 +61,7 @@ func (c *checker) unavailable(in sem.Instruction) {
 		c.offerFinished(c.errorf(removedFeature, in.ModifierSpan(o.Modifier), "%s", o.Message), in)
 		return
 	}
-	gate := in.Match.Gate
-	for _, other := range in.Spelling.Matches {
-		if other != in.Match && len(other.Layouts[0]) == len(in.Match.Layouts[0]) && takes(in, other) {
-			gate = gate.Or(other.Gate)
-		}
-	}
+	gate := gateOf(in)
 	// A form that is gone, such as div.f32, has nearly always just gained a modifier.
 	if c.gateCode(gate) == removedFeature {
 		if mistake, ok := in.Spelling.Unfinished(c.Platform); ok {
@@ -81,6 +76,17 @@ func (c *checker) unavailable(in sem.Instruction) {
 		what += " with these operands"
 	}
 	c.require(gate, at, what)
+}
+
+// gateOf returns where some form takes the operands of an instruction.
+func gateOf(in sem.Instruction) isa.Gate {
+	gate := in.Match.Gate
+	for _, other := range in.Spelling.Matches {
+		if other != in.Match && len(other.Layouts[0]) == len(in.Match.Layouts[0]) && takes(in, other) {
+			gate = gate.Or(other.Gate)
+		}
+	}
+	return gate
 }
 
 // modifierToBlame returns the modifier that alone keeps a match from being legal, or "".

@@ -39,7 +39,7 @@ func (d Document) Hover(offset int) (Hover, bool) {
 	case leaf.Kind() == syntax.Sink && statement.Kind() == syntax.Instruction:
 		hover.Text = sentence("%v discards this result.", code("_"))
 	case leaf.Kind() == syntax.Float && statement.Keyword() == ".version":
-		hover.Text = describeVersion(leaf.Text())
+		hover.Text = Paragraphs(describeVersion(leaf.Text()), d.describeLowest())
 	default:
 		hover = d.hoverConstant(path)
 	}
@@ -128,7 +128,10 @@ func (d Document) describeKeyword(keyword, parent syntax.Node) Text {
 	}
 	text := d.describeWord(word)
 	if word == ".version" {
-		return Paragraphs(describeVersion(sem.Directive{Node: parent}.Argument(0).Text()), text)
+		return Paragraphs(describeVersion(sem.Directive{Node: parent}.Argument(0).Text()), d.describeLowest(), text)
+	}
+	if _, isTarget := isa.ParseTarget(word); isTarget || word == ".target" {
+		return Paragraphs(text, d.describeLowest())
 	}
 	return text
 }

@@ -146,6 +146,33 @@ func (w way) within(other way) bool {
 	return other.from <= w.from && w.before <= other.before && w.targets&^other.targets == 0
 }
 
+// Within reports whether each alternative of g lies in one of other, so that other lets through all that g does.
+func (g Gate) Within(other Gate) bool {
+	for _, w := range g.ways {
+		if other.ways != nil && !slices.ContainsFunc(other.ways, w.within) {
+			return false
+		}
+	}
+	return g.ways != nil || other.ways == nil
+}
+
+// Lowest returns the oldest chip that passes, with the oldest version that passes on it.
+// It stays at or below ceiling if it can, since an older chip may need a newer version.
+func (g Gate) Lowest(ceiling Platform) (lowest Platform, found bool) {
+	for t := range Targets() {
+		v, passes := g.FirstVersion(Platform{Target: t})
+		switch {
+		case !passes, ceiling.Version != 0 && v > ceiling.Version.features(), ceiling.Target != 0 && t > ceiling.Target:
+		case !found, t.Number() == lowest.Target.Number() && v < lowest.Version:
+			lowest, found = Platform{v, t}, true
+		}
+	}
+	if !found && ceiling != (Platform{}) {
+		return g.Lowest(Platform{})
+	}
+	return lowest, found
+}
+
 // FirstVersion returns the oldest version, from p's on, that may name p's target and passes the gate with it.
 func (g Gate) FirstVersion(p Platform) (first Version, found bool) {
 	floor := max(p.Version, p.Target.Since(), oldestVersion)

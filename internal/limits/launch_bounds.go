@@ -6,6 +6,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 const (
@@ -21,6 +22,11 @@ type registerCap struct {
 	count int64
 	cause sem.Directive // absent if only the hardware limits it
 	fixed bool          // every thread starts with so many, which setmaxnreg needs to know
+}
+
+// MaxRegisters returns the most registers that ptxas gives a thread of a kernel.
+func MaxRegisters(m *sem.Module, kernel sem.Function) int64 {
+	return (&checker{Module: m, blamed: map[syntax.Span]bool{}}).launchBounds(kernel).count
 }
 
 // launchBounds checks the directives of a kernel, and returns what follows from those that ptxas keeps.

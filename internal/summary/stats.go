@@ -3,15 +3,16 @@
 package summary
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/facts"
 	"github.com/ptx-lsp/ptx-lsp/internal/ir"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 // Stats describes one kernel or function as it is written, without those that it calls.
@@ -31,6 +32,8 @@ type Stats struct {
 
 	Instructions int
 	Mix          []Count // most frequent first
+
+	module *sem.Module
 }
 
 // Live is the most registers that hold a value still needed, at any one point.
@@ -40,25 +43,20 @@ type Live struct {
 	Predicates int
 }
 
-// Count is how often an instruction is written, by its name without modifiers.
-type Count struct {
-	Name  string
-	Count int
-}
-
 // Describe returns the stats of the functions that have these scopes, in their
 // order and without prototypes. The only error is that of ctx.
 func Describe(ctx context.Context, ix *index.Index, bodies ...index.Scope) ([]*Stats, error) {
 	stats := make([]*Stats, len(bodies))
-	ir.LowerEach(ctx, sem.NewModule(ix, sem.Options{}), bodies, func(i int, f *ir.Func) { stats[i] = statsOf(f) })
+	module := sem.NewModule(ix, sem.Options{})
+	ir.LowerEach(ctx, module, bodies, func(i int, f *ir.Func) { stats[i] = statsOf(module, f) })
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(stats, func(s *Stats) bool { return s == nil }), nil
 }
 
-func statsOf(f *ir.Func) *Stats {
-	s := &Stats{Function: f.Source.Symbol, Instructions: int(f.ImpliedReturn()), Mix: mix(f)}
+func statsOf(module *sem.Module, f *ir.Func) *Stats {
+	s := &Stats{Function: f.Source.Symbol, Instructions: int(f.ImpliedReturn()), Mix: mix(f), module: module}
 	if blocks := pressures(f); blocks != nil {
 		var peak facts.Pressure
 		for _, b := range blocks {
@@ -85,6 +83,12 @@ func statsOf(f *ir.Func) *Stats {
 	return s
 }
 
+// Lowest returns the lowest header that the function's own text allows, if any does. It checks that text again.
+func (s *Stats) Lowest() (check.Lowest, bool) {
+	span := syntax.Span{Start: s.Function.Declaration().Span().Start, End: s.Function.Body().Span().End}
+	return check.LowestFor(s.module.Index, span)
+}
+
 // pressures builds the graph, and returns the result of liveness.
 func pressures(f *ir.Func) []facts.BlockPressure {
 	if !f.Link() {
@@ -95,18 +99,3 @@ func pressures(f *ir.Func) []facts.BlockPressure {
 
 // placedAfter returns where a variable ends if it follows that many bytes.
 func placedAfter(bytes, align, size int64) int64 { return (bytes+align-1)/align*align + size }
-
-func mix(f *ir.Func) []Count {
-	byName := map[string]int{}
-	for at := range f.ImpliedReturn() {
-		if name := f.Opcode(at).Name; name != "" {
-			byName[name]++
-		}
-	}
-	mix := make([]Count, 0, len(byName))
-	for name, count := range byName {
-		mix = append(mix, Count{name, count})
-	}
-	slices.SortFunc(mix, func(a, b Count) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Name, b.Name)) })
-	return mix
-}

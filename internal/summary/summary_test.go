@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -47,10 +48,50 @@ func TestMemoryAndMix(t *testing.T) {
 		}`)
 	want := &Stats{
 		Function: got.Function, Incomplete: true, Live: &Live{}, SharedBytes: 32, DynamicShared: true, LocalBytes: 20, ParameterBytes: 16,
-		Instructions: 6, Mix: []Count{{"st", 4}, {"ret", 1}},
+		Instructions: 6, module: got.module,
+		Mix: []Count{{Kind{"st", "shared", "", 1}, 3}, {Kind{Name: "ret"}, 1}, {Kind{"st", "local", "", 4}, 1}},
 	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestMixSplitsMemoryBySpaceAndWidth(t *testing.T) {
+	for statement, want := range map[string]string{
+		"ld.global.v2.u32 {r, r}, [d];":                            "ld.global 8B",
+		"atom.add.u32 r, [d], 1;":                                  "atom.generic 4B",
+		"cp.async.ca.shared.global [r], [d], 8;":                   "cp.async.shared.global 8B",
+		"cp.async.bulk.global.shared::cta.bulk_group [d], [r], r;": "cp.async.bulk.global.shared",
+		"ldmatrix.sync.aligned.m8n8.x1.shared.b16 {r}, [r];":       "ldmatrix.shared 16B",
+		"mbarrier.init.shared.b64 [r], 1;":                         "mbarrier.init",
+	} {
+		if got := describe(t, ".entry k() { .reg .b32 r; .reg .b64 d; "+statement+" }").Mix[0].Kind.String(); got != want {
+			t.Errorf("%s counts as %s", statement, got)
+		}
+	}
+}
+
+func TestOccupancySaysWhatItAssumes(t *testing.T) {
+	body := "{ .reg .b32 r<40>; st.shared.u8 [pool], 0;"
+	for _, access := range []string{"ld.shared.u32 r%d, [pool];", "st.shared.u32 [pool], r%d;"} {
+		for i := range 40 {
+			body += fmt.Sprintf(access, i)
+		}
+	}
+	for header, want := range map[string]string{
+		".entry k()":                               "6 with 256 threads (assumed) of 40 registers (estimated), and no dynamic shared memory",
+		".entry k() .reqntid 32, 4 .maxnreg 32":    "16 with 128 threads of 32 registers (estimated), and no dynamic shared memory",
+		".entry k() .maxntid 1024 .minnctapersm 2": "2 with 1024 threads of 32 registers (estimated), and no dynamic shared memory",
+		"// ptx-lsp: launch --block 64 --shared 50000\n.entry k() .maxntid 512": "4 with 64 threads of 40 registers (estimated)",
+		".func k()": "",
+	} {
+		got := ""
+		if o := describe(t, ".version 8.0\n.target sm_90\n.extern .shared .b8 pool[];\n"+header+body+"}").Occupancy(); o != nil {
+			got = fmt.Sprint(o.Blocks, " ", o.Basis())
+		}
+		if got != want {
+			t.Errorf("%s: got %q", header, got)
+		}
 	}
 }
 
