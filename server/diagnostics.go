@@ -20,8 +20,9 @@ func (doc *snapshot) findings(query lint.Query) (findings []diag.Finding, omitte
 	return doc.Findings(query, doc.deferred.Load(), assembled)
 }
 
-func (s *server) diagnosticsOf(doc *snapshot, near int) []protocol.Diagnostic {
-	findings, omitted := doc.findings(lint.Query{Limit: lint.MaxFindings - 1, Near: near}) // One place is for the remark.
+func (s *server) diagnosticsOf(doc *snapshot, query lint.Query) []protocol.Diagnostic {
+	query.Limit = lint.MaxFindings - 1 // One place is for the remark.
+	findings, omitted := doc.findings(query)
 	diagnostics := s.toDiagnostics(doc, findings)
 	if omitted > 0 {
 		message := fmt.Sprintf("%d more findings are not shown", omitted)

@@ -50,7 +50,7 @@ func FuzzEveryRequestAtEveryPosition(f *testing.F) {
 			t.Fatal(err)
 		}
 		doc.deferred.Store(deferred)
-		rawJSON(s.diagnosticsOf(doc, len(before)))
+		rawJSON(s.diagnosticsOf(doc, lint.Query{Near: len(before)}))
 		cursor := doc.position(len(before))
 		params := rawJSON(ParamsForAnyRequest(string(doc.uri), cursor))
 		for _, method := range RequestMethods() {

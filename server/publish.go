@@ -21,6 +21,10 @@ type publisher struct {
 
 	stopAnalysis context.CancelFunc
 	analyses     chan analysis
+
+	unfinished   bool // the shown revision is checked only near the edit so far
+	stopChecking context.CancelFunc
+	checked      chan *revision
 }
 
 type analysis struct {
@@ -30,15 +34,20 @@ type analysis struct {
 
 func (s *server) publishUntilClosed(d *document) {
 	p := &publisher{server: s, document: d, shown: d.latest.Load(), stopAnalysis: func() {}, analyses: make(chan analysis)}
+	p.stopChecking, p.checked = func() {}, make(chan *revision)
 	pause := time.NewTimer(typingPause)
 	defer pause.Stop()
 	for {
 		select {
 		case <-d.changed:
 			p.stopAnalysis()
-			p.shown = d.latest.Load()
-			p.publish()
+			p.checkLatest()
 			pause.Reset(typingPause)
+		case r := <-p.checked:
+			if r == p.shown {
+				p.unfinished = false
+				p.publish()
+			}
 		case <-pause.C:
 			p.startAnalysis()
 		case done := <-p.analyses:
@@ -52,6 +61,30 @@ func (s *server) publishUntilClosed(d *document) {
 			return
 		}
 	}
+}
+
+// checkLatest publishes what is near the edit at once. If the edit bears on much more, that follows.
+func (p *publisher) checkLatest() {
+	p.stopChecking()
+	r := p.document.latest.Load()
+	p.shown, p.unfinished = r, false
+	_ = p.containPanic("checking", func() error { // publish meets a panic again, and shows it.
+		p.unfinished = !r.source.CheckNear(r.editedAt)
+		return nil
+	})
+	if p.publish(); !p.unfinished {
+		return
+	}
+	ctx, cancel := context.WithCancel(p.document.ctx)
+	p.stopChecking = cancel
+	p.inBackground("checking", func() {
+		defer cancel()
+		r.source.Finish(ctx)
+		select {
+		case p.checked <- r:
+		case <-ctx.Done():
+		}
+	})
 }
 
 func (p *publisher) startAnalysis() {
@@ -85,7 +118,7 @@ func (p *publisher) publish() {
 	doc := p.snapshotOf(d, r)
 	if err := p.containPanic("checking", func() error {
 		d.carryFindingsTo(r.source)
-		params.Diagnostics = p.diagnosticsOf(doc, r.editedAt)
+		params.Diagnostics = p.diagnosticsOf(doc, lint.Query{Near: r.editedAt, Hasty: p.unfinished})
 		return nil
 	}); err != nil {
 		params.Diagnostics = []protocol.Diagnostic{remark(doc, 0, err.Error())}

@@ -47,7 +47,8 @@ type chunk struct {
 	lineBreaks int
 	ending     ending
 	isBanner   bool
-	banners    []Span // within the text, until appendSplit has cut it there
+	banners    []Span   // within the text, until appendSplit has cut it there
+	covered    []*chunk // of an earlier version, whose texts together end this one; see cover
 }
 
 // ending says whether the text that follows a chunk can change how it parses.
@@ -55,6 +56,7 @@ type ending uint8
 
 const (
 	endsOpen      ending = iota
+	endsInComment        // open until the next "*/"
 	endsData             // safe before more data: debug sections have no semicolons
 	endsStatement        // with a semicolon, which nothing crosses
 )
@@ -98,7 +100,7 @@ func parseChunks(text string, size int) []*chunk {
 func guessCuts(text string, size int) []int {
 	cuts := []int{0}
 	for at := 0; len(text)-at >= 2*size; {
-		at += size
+		at = pastComment(text, at, at+size)
 		for line := range strings.Lines(text[at:]) {
 			at += len(line)
 			code, _, _ := strings.Cut(line, "//")
@@ -111,6 +113,21 @@ func guessCuts(text string, size int) []int {
 		}
 	}
 	return append(cuts, len(text))
+}
+
+// pastComment moves the end of a piece of text past a block comment that seems to be open there.
+func pastComment(text string, start, end int) int {
+	piece := text[start:end]
+	if !strings.Contains(piece, "/*") { // Searching forward is many times quicker.
+		return end
+	}
+	opening := strings.LastIndex(piece, "/*")
+	if strings.ContainsAny(piece[strings.LastIndexByte(piece[:opening], '\n')+1:opening], `/"`) {
+		return end
+	}
+	s := scanner{src: text}
+	_, closed := s.slash(start + opening)
+	return max(end, closed)
 }
 
 var parsers = sync.Pool{New: func() any { return new(parser) }}
@@ -144,6 +161,7 @@ func parseChunk(text string) *chunk {
 // estimateNodes is close for what makes a chunk huge: a long list, or a long line.
 func estimateNodes(text string) int {
 	const spare = 1 << 10
+	text, _, _ = strings.Cut(text, "/*") // Or a long comment, which needs none.
 	return spare + strings.Count(text, ",") + 3*strings.Count(text, "; ") + strings.Count(text, "{") + strings.Count(text, "}")
 }
 
@@ -157,13 +175,17 @@ func endingOf(c Chunk) ending {
 	if isDataType(last.Keyword()) && !last.Broken() && !before.Broken() {
 		return endsData
 	}
-	if !strings.HasSuffix(last.Text(), ";") {
+	if !last.Broken() && !strings.HasSuffix(last.Text(), ";") {
 		return endsOpen
 	}
-	// That may be the end of an unclosed string or comment, or of an @@DWARF line.
+	// A semicolon may be the end of an unclosed string, or of an @@DWARF line.
 	span := last.Span()
-	if final := tokenBefore(last.c.text, span.Start, span.End); final.End-final.Start > 1 {
+	switch final := tokenBefore(c.c.text, span.Start, span.End); {
+	case c.c.text[final.Start:final.End] == ";":
+		return endsStatement
+	case strings.HasPrefix(c.c.text[final.Start:final.End], "/*"):
+		return endsInComment
+	default:
 		return endsOpen
 	}
-	return endsStatement
 }

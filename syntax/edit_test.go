@@ -65,6 +65,20 @@ func TestEditKeepsOtherChunks(t *testing.T) {
 	}
 }
 
+func TestChunksComeBackFromAComment(t *testing.T) {
+	const line = "add.s32 %r1, %r2, %r3;\n"
+	text := strings.Repeat(line, 20_000)
+	file, at := syntax.Parse(text), 100*len(line)
+	open := file.Edit(at, at, "/*").Edit(at+2, at+2, " why ")
+	for _, end := range []int{at + 7, 1000 * len(line)} {
+		closed := open.Edit(end, end, "*/")
+		sameAsOneChunk(t, closed, (text[:at] + "/* why " + text[at:])[:end]+"*/"+text[end-7:])
+		if _, trailing := closed.SharedChunks(file); trailing < file.NumChunks()-10 {
+			t.Errorf("only %d of %d chunks came back", trailing, file.NumChunks())
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add(testenv.Read(f, tour))
 	f.Add(".entry k(\n.param .u64 a\n{ mov {a, \n.b8 1\n.b8 \"x;\n/*;\n")

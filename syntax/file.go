@@ -2,7 +2,6 @@ package syntax
 
 import (
 	"iter"
-	"slices"
 	"sort"
 	"strings"
 )
@@ -35,29 +34,6 @@ func newFile(chunks []*chunk, chunkSize int, start, line uint32) *File {
 		}
 	}
 	return f
-}
-
-// Edit returns the file with the bytes from start to end replaced by text. The
-// result is that of a fresh parse, and shares the untouched chunks with f.
-// Like a slice expression, Edit panics if the range is not in the file.
-func (f *File) Edit(start, end int, text string) *File {
-	if start < f.Span().Start || start > end || end > f.Len() {
-		panic("syntax: edit outside the file")
-	}
-	first, past := f.ChunkAt(start), f.ChunkAt(end)+1
-	edited := func() string {
-		return f.Slice(Span{int(f.starts[first]), start}) + text + f.Slice(Span{end, int(f.starts[past])})
-	}
-	if first > 0 && !f.chunks[first-1].endsBefore(edited()) {
-		first--
-	}
-	for step := 1; ; step *= 2 {
-		fresh := parseChunks(edited(), f.chunkSize)
-		if past == len(f.chunks) || fresh[len(fresh)-1].endsBefore(f.chunks[past].text) {
-			return newFile(slices.Concat(f.chunks[:first], fresh, f.chunks[past:]), f.chunkSize, f.starts[0], f.lines[0])
-		}
-		past = min(past+step, len(f.chunks))
-	}
 }
 
 // Span returns where the text lies. It starts at 0, except in one of several [File.Modules].

@@ -8,7 +8,10 @@
 package check
 
 import (
+	"cmp"
+	"context"
 	"slices"
+	"sync/atomic"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
@@ -32,12 +35,22 @@ type Options struct {
 	UnknownConstants []syntax.Span
 }
 
-// Result is the outcome of checking one version of a file.
-// It is immutable, and safe for concurrent use.
+// Result is the outcome of checking one version of a file. It is safe for concurrent use.
 type Result struct {
 	module *module
-	chunks []*chunkResult
+	chunks []slot
 }
+
+// A slot holds the result of a chunk, once that has been checked against this version.
+type slot struct {
+	current atomic.Pointer[chunkResult]
+	earlier *chunkResult // of the same text in other surroundings, or nil
+}
+
+// latest returns the best that is known of a chunk.
+func (s *slot) latest() *chunkResult { return cmp.Or(s.current.Load(), s.earlier, neverChecked) }
+
+var neverChecked = new(chunkResult)
 
 type chunkResult struct {
 	marks     []mark
@@ -49,42 +62,71 @@ type chunkResult struct {
 
 // Run checks the file of ix.
 func Run(ix *index.Index, options Options) *Result {
-	r := &Result{readModule(ix, options), make([]*chunkResult, ix.File().NumChunks())}
-	r.fill()
+	r := &Result{readModule(ix, options), make([]slot, ix.File().NumChunks())}
+	r.Finish(context.Background())
 	return r
 }
 
-// Update checks an edited version of r's file. It looks again only at the new
-// chunks and at those that use a changed name. The result is that of [Run].
+// Update returns the result for an edited version of r's file. It keeps what still holds, and leaves
+// the new chunks and those that use a changed name for later. The findings are those of [Run].
 func (r *Result) Update(ix *index.Index) *Result {
+	const mostNames = 500 // Beyond that, hardly a chunk is spared.
 	old := r.module.Index
 	names, all := ix.Changes(old)
-	module := readModule(ix, r.module.options)
-	if all || module.Header != r.module.Header || module.settings != r.module.settings {
-		return Run(ix, r.module.options)
-	}
-	leading, trailing := ix.File().SharedChunks(old.File())
-	fresh := make([]*chunkResult, ix.File().NumChunks()-leading-trailing)
-	updated := &Result{module, slices.Concat(r.chunks[:leading], fresh, r.chunks[len(r.chunks)-trailing:])}
-	for _, key := range keysOfDeclarations(names) {
-		for i, chunk := range updated.chunks {
-			if chunk != nil && chunk.uses.has(key) {
-				updated.chunks[i] = nil
-			}
+	updated := &Result{readModule(ix, r.module.options), make([]slot, ix.File().NumChunks())}
+	all = all || len(names) > mostNames || updated.module.Header != r.module.Header || updated.module.settings != r.module.settings
+	keys := keysOfDeclarations(names)
+	keep := func(to, from *slot) {
+		if chunk := from.current.Load(); chunk != nil && !all && !slices.ContainsFunc(keys, chunk.uses.has) {
+			to.current.Store(chunk)
+		} else {
+			to.earlier = from.latest()
 		}
 	}
-	updated.fill()
+	leading, trailing := ix.File().SharedChunks(old.File())
+	for i := range leading {
+		keep(&updated.chunks[i], &r.chunks[i])
+	}
+	for i := 1; i <= trailing; i++ {
+		keep(&updated.chunks[len(updated.chunks)-i], &r.chunks[len(r.chunks)-i])
+	}
 	return updated
 }
 
-func (r *Result) fill() {
-	var missing []int
-	for i, chunk := range r.chunks {
-		if chunk == nil {
-			missing = append(missing, i)
+// CheckNear does a few milliseconds of what is left to check, around an offset,
+// and reports whether that was all.
+func (r *Result) CheckNear(offset int) (finished bool) {
+	const mostChunks = 48
+	left, ix := r.unchecked(), r.module.Index
+	if finished = len(left) <= mostChunks; !finished {
+		middle, _ := slices.BinarySearch(left, ix.File().ChunkAt(offset))
+		first := min(max(0, middle-mostChunks/2), len(left)-mostChunks)
+		// A missing brace is marked on the header of its function, which may be far away.
+		header := ix.File().ChunkAt(ix.ScopeAt(offset).Outermost().Span().Start)
+		left = append(left[first:first+mostChunks], header)
+	}
+	r.check(context.Background(), left)
+	return finished
+}
+
+// Finish checks what is left, until ctx ends. A later version keeps what was done by then.
+func (r *Result) Finish(ctx context.Context) { r.check(ctx, r.unchecked()) }
+
+func (r *Result) unchecked() (chunks []int) {
+	for i := range r.chunks {
+		if r.chunks[i].current.Load() == nil {
+			chunks = append(chunks, i)
 		}
 	}
-	parallel.For(len(missing), func(i int) { r.chunks[missing[i]] = scanChunk(r.module, missing[i]) })
+	return chunks
+}
+
+func (r *Result) check(ctx context.Context, chunks []int) {
+	parallel.For(len(chunks), func(i int) {
+		if s := &r.chunks[chunks[i]]; s.current.Load() == nil && ctx.Err() == nil {
+			s.current.Store(scanChunk(r.module, chunks[i]))
+		}
+	})
 }
 
 // Index returns what was checked.

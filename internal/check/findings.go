@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
@@ -15,6 +16,10 @@ type Query struct {
 	// first, and then those closest to the offset Near.
 	Limit, Near int
 
+	// Hasty takes the result as it stands. Chunks that wait for [Result.Finish] give
+	// only those of their earlier findings that still hold.
+	Hasty bool
+
 	// Level, if not nil, gives a finding its severity, or 0 to drop it.
 	Level func(code diag.Code, severity diag.Severity, offset int) diag.Severity
 }
@@ -25,6 +30,9 @@ const adviceBudget = 20_000
 // Findings words the findings that q chooses, in the order of the text, and
 // counts those that the limit left out.
 func (r *Result) Findings(q Query) (findings []diag.Finding, omitted int) {
+	if !q.Hasty {
+		r.Finish(context.Background())
+	}
 	marks, omitted := r.chosenMarks(q)
 	c := &checker{wording: true, adviceBudget: adviceBudget, result: r, growths: map[index.Symbol]growth{}}
 	c.start(r.module)
@@ -32,8 +40,10 @@ func (r *Result) Findings(q Query) (findings []diag.Finding, omitted int) {
 		if i == 0 || m.statement != marks[i-1].statement {
 			c.word(m.statement)
 		}
-		if int(m.ordinal) >= len(c.findings) {
-			omitted++ // A rule broke the contract of checker; tests catch that by this count.
+		if int(m.ordinal) >= len(c.findings) || c.findings[m.ordinal].Code != m.code {
+			if !q.Hasty {
+				omitted++ // A rule broke the contract of checker; tests catch that by this count.
+			}
 			continue
 		}
 		finding := c.findings[m.ordinal]
@@ -77,8 +87,8 @@ func (r *Result) chosenMarks(q Query) (chosen []mark, omitted int) {
 	}
 	trim()
 	slices.SortFunc(chosen, inTextOrder)
-	for _, chunk := range r.chunks {
-		omitted += chunk.unmarked
+	for i := range r.chunks {
+		omitted += r.chunks[i].latest().unmarked
 	}
 	return chosen, omitted
 }
@@ -86,8 +96,8 @@ func (r *Result) chosenMarks(q Query) (chosen []mark, omitted int) {
 // visibleMarks yields the marks that are neither void nor repeats, at file offsets.
 func (r *Result) visibleMarks(yield func(mark) bool) {
 	ix, seen := r.module.Index, repeats{}
-	for i, chunk := range r.chunks {
-		for _, m := range chunk.marks {
+	for i := range r.chunks {
+		for _, m := range r.chunks[i].latest().marks {
 			if m.needs != 0 && hasPosition(r.chunks[:i], m.needs) {
 				continue
 			}

@@ -39,8 +39,11 @@ var ellipsis = regexp.MustCompile(`([%\w$]*[%a-zA-Z_$])(\d{1,9})[\s,]*(?:\.\.\.?
 
 // explainEllipsis offers to write out lists such as {d0..d63} and {d0, ..., d63}.
 func (c *checker) explainEllipsis(r report, s syntax.Node) bool {
-	const longestList = 256
+	const longestList, longestText = 256, 4096
 	text, start := s.Text(), s.Span().Start
+	if at := c.Index.File().Slice(r.Span); at != "." && at != "…" || len(text) > longestText {
+		return false
+	}
 	var edits []syntax.Edit
 	for _, at := range ellipsis.FindAllStringSubmatchIndex(text, longestList) {
 		part := func(i int) string { return text[at[2*i]:at[2*i+1]] }

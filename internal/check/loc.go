@@ -37,11 +37,12 @@ func packed(p sem.Position) uint64 {
 	return ((1<<21+uint64(p.File))<<21+uint64(p.Line))<<21 + uint64(p.Column)
 }
 
-// hasPosition reports whether one of the chunks has a .loc at a position.
+// hasPosition reports whether one of the chunks has a .loc at a position, or may have.
 // It looks backwards, since a compiler writes that .loc shortly before.
-func hasPosition(chunks []*chunkResult, position uint64) bool {
-	for _, chunk := range slices.Backward(chunks) {
-		if _, found := slices.BinarySearch(chunk.positions, position); found {
+func hasPosition(chunks []slot, position uint64) bool {
+	for i := len(chunks) - 1; i >= 0; i-- {
+		chunk := chunks[i].latest()
+		if _, found := slices.BinarySearch(chunk.positions, position); found || chunk == neverChecked {
 			return true
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/check"
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/testenv"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -53,6 +54,11 @@ func TestUpdatesEqualFreshRun(t *testing.T) {
 			start, end, inserted := testenv.Edit(t, text)
 			r = replaceSpread(r, text, text[:start]+inserted+text[end:])
 			text = text[:start] + inserted + text[end:]
+			if rapid.Bool().Draw(t, "typing on") {
+				r.CheckNear(start)
+				r.Findings(check.Query{Hasty: true})
+				continue
+			}
 			if different := difference(r); different != "" {
 				t.Fatalf("%s\n%s", text, different)
 			}
@@ -71,6 +77,30 @@ func replaceSpread(r *check.Result, before, after string) *check.Result {
 		kept++
 	}
 	return edit(r, start, len(before)-kept, after[start:len(after)-kept])
+}
+
+func TestWhatIsNearComesFirst(t *testing.T) {
+	filler := strings.Repeat("mov.u32 %r1, 1;\n", 40_000)
+	text := inKernel(".reg .b32 %r<2>;\nold;\nmov.u32 %r0, 0;\n" + filler + "mov.u32 %r0, 1;\n" + filler)
+	at := strings.Index(text, "mov.u32 %r0, 1")
+	codes := func(r *check.Result) (codes []diag.Code) {
+		findings, _ := r.Findings(check.Query{Hasty: true})
+		for _, f := range findings {
+			codes = append(codes, f.Code)
+		}
+		return codes
+	}
+	r := edit(run(text+".entry j() { far; }"), at, at, "{")
+	if r.CheckNear(at) {
+		t.Error("a brace left nothing for later")
+	}
+	want := []diag.Code{"unknown-opcode", "unbalanced-brace", "unknown-opcode"}
+	if diff := cmp.Diff(want, codes(r)); diff != "" {
+		t.Error(diff)
+	}
+	if r.Finish(t.Context()); !r.CheckNear(at) || difference(r) != "" {
+		t.Error("Finish left something")
+	}
 }
 
 func FuzzUpdate(f *testing.F) {
@@ -95,13 +125,22 @@ func BenchmarkCheck(b *testing.B) {
 	}
 }
 
+// BenchmarkEdit types something and takes it out again, each time up to the first findings.
 func BenchmarkEdit(b *testing.B) {
 	r := run(testenv.LargeModule(10e6))
 	at := r.Index().File().LineStart(r.Index().File().NumLines() / 2)
-	for name, typed := range map[string]string{"instruction": "add.s32 %r1,\n", "declaration": ".reg .b32 %typed<4>;\n"} {
+	first := func(r *check.Result) *check.Result {
+		r.CheckNear(at)
+		r.Findings(check.Query{Limit: 500, Near: at, Hasty: true})
+		return r
+	}
+	for name, typed := range map[string]string{
+		"instruction": "add.s32 %r1,\n", "declaration": ".reg .b32 %typed<4>;\n", "open": "{", "close": "}", "comment": "/*",
+	} {
 		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
 			for b.Loop() {
-				edit(r, at, at, typed).Findings(check.Query{Limit: 500, Near: at})
+				first(edit(first(edit(r, at, at, typed)), at, at+len(typed), ""))
 			}
 		})
 	}

@@ -23,6 +23,8 @@ type Query struct {
 	Limit, Near int
 	// Touching, if not nil, leaves out the findings that lie elsewhere.
 	Touching *syntax.Span
+	// Hasty does not wait for what [Source.CheckNear] left to [Source.Finish].
+	Hasty bool
 }
 
 // Findings returns what is quick to find, which includes all that ptxas would
@@ -77,7 +79,7 @@ func (s *Source) checkFindings(query Query, level leveler) (findings []diag.Find
 	if query.Touching != nil {
 		starts = s.statementsAround(*query.Touching)
 	}
-	return s.checked(check.Query{Limit: query.Limit, Near: query.Near,
+	return s.checked(check.Query{Limit: query.Limit, Near: query.Near, Hasty: query.Hasty,
 		Level: func(code diag.Code, severity diag.Severity, offset int) diag.Severity {
 			if !starts.Contains(offset) {
 				return 0

@@ -20,20 +20,12 @@ const (
 func (s *Source) AllFindings(ctx context.Context, query Query) (findings []diag.Finding, omitted int, err error) {
 	var deferred *Deferred
 	// Much of the analysis of one huge function takes one processor, and leaves the others to the checker.
-	parallel.Do(func() { deferred, err = s.Analyze(ctx, query) }, s.checkAhead)
+	parallel.Do(func() { deferred, err = s.Analyze(ctx, query) }, func() { s.Finish(ctx) })
 	if err != nil {
 		return nil, 0, err
 	}
 	findings, omitted = s.Findings(query, deferred)
 	return findings, omitted, nil
-}
-
-func (s *Source) checkAhead() {
-	if s.language == PTX && s.requireText() == nil {
-		for _, m := range s.modules {
-			m.checked()
-		}
-	}
 }
 
 // Fixed applies the fixes that have only one possible outcome, to findings no

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"context"
 	"sort"
 	"sync/atomic"
 
@@ -58,6 +59,30 @@ func (s *Source) Modules() []*index.Index {
 func (s *Source) ModuleAt(offset int) *index.Index {
 	i := sort.Search(len(s.modules)-1, func(i int) bool { return s.modules[i].file.Span().End >= offset })
 	return s.modules[i].index()
+}
+
+// CheckNear checks an edited text around an offset, and reports whether nothing is left for [Source.Finish].
+// Something is only after an edit that bears on much of a large text, such as a brace.
+func (s *Source) CheckNear(offset int) (finished bool) {
+	finished = true
+	for _, m := range s.checkedModules() {
+		finished = m.checked().CheckNear(offset) && finished
+	}
+	return finished
+}
+
+// Finish checks the whole text, unless ctx ends first.
+func (s *Source) Finish(ctx context.Context) {
+	for _, m := range s.checkedModules() {
+		m.checked().Finish(ctx)
+	}
+}
+
+func (s *Source) checkedModules() []module {
+	if s.language != PTX || s.requireText() != nil {
+		return nil
+	}
+	return s.modules
 }
 
 // checked asks each module for its findings, so the limit holds for each.
