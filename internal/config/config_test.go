@@ -50,6 +50,17 @@ func TestTheNearestFileCounts(t *testing.T) {
 	}
 }
 
+func TestACodeWinsOverItsGroup(t *testing.T) {
+	const group, code = "performance = 'off'\n", "local-array = 'warning'\n"
+	for _, levels := range []string{group + code, code + group} {
+		config, err := parse(FileName, "[levels]\n"+levels)
+		_, others := config.Levels["shared-race"]
+		if level, isSet := config.Levels["narrow-access"]; err != nil || !isSet || level != 0 || others || config.Levels["local-array"] != diag.Warning {
+			t.Errorf("%q gives %v, %v", levels, config.Levels, err)
+		}
+	}
+}
+
 func TestMistakesAreReportedWithTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"\n[level]\na = 1":                           `x.toml:2: unknown key "level"`,

@@ -101,11 +101,17 @@ func (r *reader) read(table []string, entry *unstable.Node) {
 	r.check(entry, err)
 }
 
-func (r *reader) setLevel(code diag.Code, level string) (err error) {
-	if _, known := diag.Explain(code); !known {
+func (r *reader) setLevel(code diag.Code, level string) error {
+	if !code.IsKnown() {
 		return fmt.Errorf("unknown code %q: ptx-lsp explain lists the codes", code)
 	}
-	r.config.Levels[code], err = parseLevel(level)
+	severity, err := parseLevel(level)
+	for _, entry := range diag.Catalogue() {
+		// The level of a single code wins over that of its group, whichever comes first.
+		if _, isSet := r.config.Levels[entry.Code]; entry.Code == code || entry.Code.Group() == code && !isSet {
+			r.config.Levels[entry.Code] = severity
+		}
+	}
 	return err
 }
 

@@ -23,6 +23,7 @@ import (
 // A line that starts with "-" is only in the wrong twin, and one with "+" only in
 // the right one. The wrong twin must draw the warnings that "// want CODE" marks
 // and no other; the right one none. Lines before "--" go before the kernel.
+// In performance.cases the same holds of infos.
 type hazardCase struct{ name, target, wrong, right string }
 
 const kernelTemplate = `.version 9.2
@@ -99,10 +100,14 @@ func TestHazards(t *testing.T) {
 			if errors := append(errorsOf(c.wrong), errorsOf(c.right)...); len(errors) > 0 {
 				t.Fatalf("the case is not valid PTX: %s", errors[0].Message)
 			}
-			for _, f := range findingsOf(t, c.right, diag.Warning) {
+			severity := diag.Warning
+			if strings.HasPrefix(c.name, "performance") {
+				severity = diag.Info
+			}
+			for _, f := range findingsOf(t, c.right, severity) {
 				t.Errorf("the right twin draws %s at %q: %s", f.Code, lineAt(c.right, f.Span.Start), f.Message)
 			}
-			warnings := findingsOf(t, c.wrong, diag.Warning)
+			warnings := findingsOf(t, c.wrong, severity)
 			if wanted := strings.Count(c.wrong, "// want "); len(warnings) != wanted {
 				t.Errorf("got %d warnings, want %d", len(warnings), wanted)
 			}

@@ -45,6 +45,10 @@ var rules = []rule{
 	mixedCtaGroupRule,
 	tensorMemoryLeakRule,
 	pendingTcgen05Rule,
+	localArrayRule,
+	doublePrecisionRule,
+	divisionInLoopRule,
+	narrowAccessRule,
 	unusedDeclarationRule,
 	unreachableCodeRule,
 }

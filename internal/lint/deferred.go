@@ -57,7 +57,7 @@ func (s *Source) deferred(findings []diag.Finding, query Query) *Deferred {
 // wantsHazards is false if only errors are wanted, unless the settings make a hazard one.
 func (s *Source) wantsHazards(query Query) bool {
 	for code, level := range s.config.Levels {
-		if entry, _ := diag.Explain(code); level == diag.Error && (entry.Page == hazard.CataloguePage || entry.Page == limits.CataloguePage || code == unusedIgnore) {
+		if entry, _ := diag.Explain(code); level == diag.Error && (entry.Page == hazard.CataloguePage || entry.Page == limits.CataloguePage || code.Group() == diag.Performance || code == unusedIgnore) {
 			return true
 		}
 	}

@@ -43,6 +43,10 @@ type ignore struct {
 
 func (i ignore) span() syntax.Span { return syntax.Span{Start: i.at, End: i.at + len(i.word)} }
 
+func (i ignore) covers(code diag.Code) bool {
+	return i.word == string(code) || i.word == string(code.Group())
+}
+
 func readIgnores(file *syntax.File) *ignores {
 	all := &ignores{file: file}
 	all.readChunks(0, file.NumChunks())
@@ -130,7 +134,7 @@ func (all *ignores) readComment(verb ignore, words []ignore) {
 		blame(verb, "this comment silences nothing, since it names no code", nil)
 	}
 	for n, i := range words {
-		if _, known := diag.Explain(diag.Code(i.word)); known {
+		if diag.Code(i.word).IsKnown() {
 			*codes = append(*codes, i)
 		} else if meant := spell.Nearest(i.word, allCodes); n == 0 || len(meant) > 0 && strings.Contains(i.word, "-") {
 			// A reason may follow the codes, so a later word is blamed only if it nearly is one.
@@ -151,11 +155,11 @@ func allCodes(yield func(string) bool) {
 func (all *ignores) silencer(code diag.Code, offset int) *ignore {
 	n, _ := slices.BinarySearchFunc(all.lines, offset, func(i ignore, offset int) int { return i.reach.End - offset })
 	for ; n < len(all.lines) && all.lines[n].reach.Contains(offset); n++ {
-		if all.lines[n].word == string(code) {
+		if all.lines[n].covers(code) {
 			return &all.lines[n]
 		}
 	}
-	if n := slices.IndexFunc(all.whole, func(i ignore) bool { return i.word == string(code) }); n >= 0 {
+	if n := slices.IndexFunc(all.whole, func(i ignore) bool { return i.covers(code) }); n >= 0 {
 		return &all.whole[n]
 	}
 	return nil

@@ -46,6 +46,15 @@ func TestIgnoreCommentsAreCheckedThemselves(t *testing.T) {
 	}
 }
 
+func TestAnIgnoreCommentTakesAGroup(t *testing.T) {
+	const slow = ".local .b8 a[32]; .reg .b32 i, at; mov.u32 i, %laneid; mov.u32 at, a; add.u32 at, at, i; st.local.u8 [at], 0; "
+	for comment, want := range map[string]string{"": "local-array:[at]", "// ptx-lsp: ignore performance": "", "// ptx-lsp: ignore-file performance": ""} {
+		if got := allFound(t, ptxSource(kernelWith(slow+comment))); got != want {
+			t.Errorf("%q gives %q, want %q", comment, got, want)
+		}
+	}
+}
+
 func TestIgnoreCommentsOfHosts(t *testing.T) {
 	const wrong = `asm volatile("nanoslep.u32 1;");`
 	for text, want := range map[string]string{
