@@ -20,9 +20,9 @@ from_conda golangci-lint bin/golangci-lint golangci-lint=2.12.2
 from_conda ruff bin/ruff ruff=0.16.9
 from_conda script-linters bin/stylua shellcheck stylua
 
-if ! command -v chromium >/dev/null; then
+if ! dpkg -s chromium elpa-eglot >/dev/null 2>&1; then
   apt-get update -qq
-  apt-get install -qq --yes --no-install-recommends chromium fonts-dejavu-core
+  apt-get install -qq --yes --no-install-recommends chromium fonts-dejavu-core emacs-nox elpa-eglot
 fi
 
 # Only the pinned nvcc and ptxas go first: the other folders also hold their own node and libraries' tools.
