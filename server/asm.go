@@ -11,14 +11,6 @@ import (
 // The handlers in this file serve C++ documents. Outside an asm statement their
 // result is null, which leaves the rest of the file to a server for C++.
 
-func (s *server) asmHover(_ context.Context, doc *snapshot, params *protocol.HoverParams) (any, error) {
-	hover, ok := doc.Asm().Hover(doc.offset(params.Position))
-	if !ok {
-		return nil, nil
-	}
-	return s.toHover(doc, hover), nil
-}
-
 func (s *server) asmCompletion(_ context.Context, doc *snapshot, params *protocol.CompletionParams) (any, error) {
 	completions, ok := doc.Asm().Complete(doc.offset(params.Position))
 	if !ok {

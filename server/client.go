@@ -28,6 +28,7 @@ type clientFeatures struct {
 	codeActionLiterals bool
 	appliesEdits       bool
 	showsGraph         bool
+	showsPictures      bool
 
 	progress        bool
 	watchesFiles    bool
@@ -63,6 +64,7 @@ func featuresOf(capabilities *protocol.ClientCapabilities) clientFeatures {
 		codeActionLiterals: orZero(document.CodeAction).CodeActionLiteralSupport.CodeActionKind.ValueSet != nil,
 		appliesEdits:       orZero(workspace.ApplyEdit),
 		showsGraph:         slices.Contains(commandsOf(capabilities), showGraphCommand),
+		showsPictures:      slices.Contains(commandsOf(capabilities), showPictureCommand),
 
 		progress:        orZero(orZero(capabilities.Window).WorkDoneProgress),
 		watchesFiles:    orZero(orZero(workspace.DidChangeWatchedFiles).DynamicRegistration),

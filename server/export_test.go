@@ -25,5 +25,6 @@ func ParamsForAnyRequest(uri string, position any) map[string]any {
 		"item":         object{"name": "f", "kind": 12, "uri": uri, "range": span, "selectionRange": span},
 		"newName":      "renamed",
 		"query":        "k",
+		"picture":      layoutPicture,
 	}
 }

@@ -18,15 +18,10 @@ type graphParams struct {
 }
 
 type graphResult struct {
-	Name   string       `json:"name"`
-	Title  string       `json:"title"` // demangled
-	DOT    string       `json:"dot"`
-	Blocks []graphBlock `json:"blocks"`
-}
-
-type graphBlock struct {
-	ID    string         `json:"id"` // of its node in the DOT
-	Range protocol.Range `json:"range"`
+	Name   string `json:"name"`
+	Title  string `json:"title"` // demangled
+	DOT    string `json:"dot"`
+	Blocks []mark `json:"blocks"` // by their nodes in the DOT
 }
 
 // controlFlowGraph draws the function at a position. The result is null outside one.
@@ -41,9 +36,9 @@ func (s *server) controlFlowGraph(ctx context.Context, doc *snapshot, params *gr
 	if drawing == nil {
 		return nil, err
 	}
-	result := &graphResult{Name: drawing.Name, Title: mangled.Display(drawing.Name), DOT: drawing.DOT, Blocks: make([]graphBlock, len(drawing.Blocks))}
+	result := &graphResult{Name: drawing.Name, Title: mangled.Display(drawing.Name), DOT: drawing.DOT, Blocks: make([]mark, len(drawing.Blocks))}
 	for i, block := range drawing.Blocks {
-		result.Blocks[i] = graphBlock{block.ID, doc.rangeOf(block.Span)}
+		result.Blocks[i] = mark{block.ID, doc.rangeOf(block.Span)}
 	}
 	return result, nil
 }

@@ -7,6 +7,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/ide"
+	"github.com/ptx-lsp/ptx-lsp/internal/lint"
 	"github.com/ptx-lsp/ptx-lsp/internal/workspace"
 )
 
@@ -19,17 +20,25 @@ func (s *server) sourcesOf(doc *snapshot) workspace.Sources {
 }
 
 func (s *server) hover(_ context.Context, doc *snapshot, params *protocol.HoverParams) (*protocol.Hover, error) {
-	at := doc.place(params.Position)
-	at.SourceLine = s.sourcesOf(doc).Line
-	hover, ok := at.Hover(at.offset)
+	hover, ok := s.hoverAt(doc, params.Position)
 	if !ok {
 		return nil, nil
 	}
-	return s.toHover(doc, hover), nil
+	if picture := hover.Picture; picture != nil && s.client.showsPictures {
+		hover.Text = ide.Paragraphs(hover.Text, pictureLink(doc, params.Position, layoutPicture, picture.Title))
+	} else if picture != nil {
+		hover.Text = ide.Paragraphs(hover.Text, picture.Sketch)
+	}
+	return &protocol.Hover{Contents: markup(hover.Text, s.client.hoverMarkdown), Range: new(doc.rangeOf(hover.Span))}, nil
 }
 
-func (s *server) toHover(doc *snapshot, hover ide.Hover) *protocol.Hover {
-	return &protocol.Hover{Contents: markup(hover.Text, s.client.hoverMarkdown), Range: new(doc.rangeOf(hover.Span))}
+func (s *server) hoverAt(doc *snapshot, position protocol.Position) (ide.Hover, bool) {
+	if doc.Language() != lint.PTX {
+		return doc.Asm().Hover(doc.offset(position))
+	}
+	at := doc.place(position)
+	at.SourceLine = s.sourcesOf(doc).Line
+	return at.Hover(at.offset)
 }
 
 func markup(text ide.Text, markdown bool) *protocol.MarkupContent {

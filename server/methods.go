@@ -10,7 +10,7 @@ var requests = map[string]requestHandler{
 	protocol.MethodTextDocumentCodeAction:  onDocument((*server).codeActions),
 	protocol.MethodWorkspaceExecuteCommand: onServer((*server).executeCommand),
 
-	protocol.MethodTextDocumentHover:                byLanguage((*server).hover, (*server).asmHover),
+	protocol.MethodTextDocumentHover:                onDocument((*server).hover),
 	protocol.MethodTextDocumentCompletion:           byLanguage((*server).completion, (*server).asmCompletion),
 	protocol.MethodTextDocumentSignatureHelp:        byLanguage((*server).signatureHelp, (*server).asmSignatureHelp),
 	protocol.MethodTextDocumentDefinition:           byLanguage((*server).definition, (*server).asmDefinition),
@@ -34,6 +34,7 @@ var requests = map[string]requestHandler{
 	protocol.MethodTextDocumentCodeLens: onPTX((*server).codeLenses),
 	protocol.MethodCodeLensResolve:      onServer((*server).resolveCodeLens),
 	methodControlFlowGraph:              onPTX((*server).controlFlowGraph),
+	methodPicture:                       onDocument((*server).picture),
 
 	protocol.MethodTextDocumentFormatting:      onPTX((*server).formatDocument),
 	protocol.MethodTextDocumentRangeFormatting: onPTX((*server).formatRange),

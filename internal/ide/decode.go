@@ -8,40 +8,35 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
-	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-// encodedOperand returns the operand that holds a little program, or the zero Node.
-func encodedOperand(instruction sem.Instruction) syntax.Node {
+// encodedOperand returns the operand that holds a little program, or an absent one.
+func encodedOperand(instruction sem.Instruction) sem.Operand {
 	if instruction.Match == nil {
-		return syntax.Node{}
+		return sem.Operand{}
 	}
 	switch instruction.Match.Action {
 	case isa.DoLop3:
-		return instruction.Operand("table").Node
+		return instruction.Operand("table")
 	case isa.DoPrmt:
-		return instruction.Operand("c").Node
+		return instruction.Operand("c")
 	default:
-		return syntax.Node{}
+		return sem.Operand{}
 	}
 }
 
 // decode says what a lop3 or prmt computes, in terms of its own operands.
 func decode(instruction sem.Instruction) Text {
-	encoded := encodedOperand(instruction)
-	if !encoded.IsConstant() {
-		return Text{}
-	}
-	value, err := encoded.Constant()
-	if err != nil || value.IsFloat {
+	value, known := encodedOperand(instruction).Integer()
+	if !known {
 		return Text{}
 	}
 	a, b := compact(instruction.Operand("a").Node), compact(instruction.Operand("b").Node)
 	if instruction.Match.Action == isa.DoPrmt {
-		return sentence("From the highest byte to the lowest, the result is %v.", code(permutation(instruction.Match, uint16(value.Int), a, b)))
+		return sentence("From the highest byte to the lowest, the result is %v.", code(permutation(instruction.Match, uint16(value), a, b)))
 	}
 	sources := strings.NewReplacer("a", a, "b", b, "c", compact(instruction.Operand("c").Node))
-	return sentence("Computes %v.", code(sources.Replace(truthTables()[uint8(value.Int)].text)))
+	return sentence("Computes %v.", code(sources.Replace(truthTables()[uint8(value)].text)))
 }
 
 func permutation(m *isa.Match, selector uint16, a, b string) string {

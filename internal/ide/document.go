@@ -25,6 +25,9 @@ type Document struct {
 	// Fragment says that the text is a piece of a function's body.
 	Fragment bool
 
+	// UnknownConstants are integers that only stand in for values; see [sem.Options].
+	UnknownConstants []syntax.Span
+
 	// SourceLine returns the line that a .loc points at, or an error to show
 	// in its place. If it is nil, hovers show no source.
 	SourceLine func(lineinfo.Position) (string, error)
@@ -40,7 +43,7 @@ func (d Document) file() *syntax.File { return d.Index.File() }
 func (d Document) whole() syntax.Span { return d.file().Span() }
 
 func (d Document) reader() *sem.Reader {
-	return sem.NewReader(sem.NewModule(d.Index, sem.Options{Version: d.Platform.Version, Target: d.Platform.Target}))
+	return sem.NewReader(sem.NewModule(d.Index, sem.Options{Version: d.Platform.Version, Target: d.Platform.Target, UnknownConstants: d.UnknownConstants}))
 }
 
 // lineOf returns the line of an offset as people count it.

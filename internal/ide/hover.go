@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/insight"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
@@ -13,8 +14,16 @@ import (
 
 // A Hover explains a span of the text.
 type Hover struct {
-	Span syntax.Span
-	Text Text
+	Span    syntax.Span
+	Text    Text
+	Picture *Picture // nil for most
+}
+
+// A Picture goes with a hover, for the editors that can show one.
+type Picture struct {
+	Title  string
+	Grids  func() []insight.Grid
+	Sketch Text // what the other editors show, if the picture is small enough for text
 }
 
 // Hover explains what the cursor touches.
@@ -29,9 +38,9 @@ func (d Document) Hover(offset int) (Hover, bool) {
 	case leaf.Kind() == syntax.Opcode:
 		hover = d.hoverOpcode(statement, offset)
 	case statement.Keyword() == ".loc" && !statement.Broken() && leaf.Kind() != syntax.Name:
-		hover = Hover{statement.Span(), d.describeLoc(statement, leaf)}
+		hover = Hover{Span: statement.Span(), Text: d.describeLoc(statement, leaf)}
 	case statement.Keyword() == ".file" && leaf.Kind() != syntax.Keyword:
-		hover = Hover{statement.Span(), d.describeFile(statement)}
+		hover = Hover{Span: statement.Span(), Text: d.describeFile(statement)}
 	case leaf.Kind() == syntax.Name:
 		hover.Text = d.describeName(mention{leaf, path[len(path)-2], statement})
 	case leaf.Kind() == syntax.Keyword:
@@ -42,6 +51,9 @@ func (d Document) Hover(offset int) (Hover, bool) {
 		hover.Text = Paragraphs(describeVersion(leaf.Text()), d.describeLowest())
 	default:
 		hover = d.hoverConstant(path)
+	}
+	if tile := d.HoverTile(offset); tile.Span != (syntax.Span{}) {
+		hover = Hover{cmp.Or(hover.Span, tile.Span), Paragraphs(hover.Text, tile.Text), tile.Picture}
 	}
 	return hover, hover.Text.Plain != ""
 }

@@ -22,13 +22,13 @@ func (d Document) hoverConstant(path []syntax.Node) Hover {
 	if i := slices.IndexFunc(path, func(n syntax.Node) bool { return n.Kind() == syntax.Initializer }); i > 0 {
 		if symbol, ok := d.Index.DeclaredAt(path[i-1].Span().Start); ok {
 			if text := d.describeString(symbol); text.Plain != "" {
-				return Hover{path[i].Span(), text}
+				return Hover{Span: path[i].Span(), Text: text}
 			}
 		}
 	}
 	if statement.Keyword() == ".b8" {
 		if text := quoteBytes(bytesOf(sem.Directive{Node: statement}.Arguments())); text.Plain != "" {
-			return Hover{statement.Span(), text}
+			return Hover{Span: statement.Span(), Text: text}
 		}
 	}
 	i := slices.IndexFunc(path, syntax.Node.IsConstant)
@@ -46,7 +46,7 @@ func (d Document) hoverConstant(path []syntax.Node) Hover {
 			text = Paragraphs(decode(instruction), text)
 		}
 	}
-	return Hover{path[i].Span(), text}
+	return Hover{Span: path[i].Span(), Text: text}
 }
 
 func describeConstant(written string, value syntax.Constant) Text {

@@ -16,18 +16,18 @@ func (d Document) hoverOpcode(statement syntax.Node, offset int) Hover {
 	instruction := d.reader().Instruction(statement)
 	opcode, spelling := instruction.Opcode.Span(), instruction.Spelling
 	if spelling.Op == nil {
-		return Hover{opcode, describeOpFamily(instruction.Opcode.Text())}
+		return Hover{Span: opcode, Text: describeOpFamily(instruction.Opcode.Text())}
 	}
 	for _, modifier := range slices.Backward(spelling.Modifiers) {
 		if span := (syntax.Span{Start: opcode.Start + modifier.Offset, End: opcode.Start + modifier.End()}); span.Contains(offset) {
-			return Hover{span, d.describeModifier(instruction, modifier.Word)}
+			return Hover{Span: span, Text: d.describeModifier(instruction, modifier.Word)}
 		}
 	}
 	name := syntax.Span{Start: opcode.Start, End: opcode.Start + len(spelling.Op.Name)}
 	if instruction.Match == nil {
-		return Hover{name, d.describeOp(spelling.Op, spelling.Words(), maxFormsInHover)}
+		return Hover{Span: name, Text: d.describeOp(spelling.Op, spelling.Words(), maxFormsInHover)}
 	}
-	return Hover{name, d.describeMatch(instruction.Match, instruction.Layout, decode(instruction))}
+	return Hover{Span: name, Text: d.describeMatch(instruction.Match, instruction.Layout, decode(instruction))}
 }
 
 // describeMatch explains one spelling. Without a layout it shows the optional operands too.

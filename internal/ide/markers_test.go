@@ -8,6 +8,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/ide"
+	"github.com/ptx-lsp/ptx-lsp/internal/insight"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/lineinfo"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
@@ -55,6 +56,18 @@ var markers = map[string]func(marker){
 	"markdown": func(m marker) {
 		hover, _ := m.doc.Hover(m.cursor())
 		m.expectParts(hover.Text.Markdown)
+	},
+
+	// picture(piece, part...) is the title of the hover's picture, its sketch and the details of its cells.
+	"picture": func(m marker) {
+		var parts []string
+		if hover, _ := m.doc.Hover(m.cursor()); hover.Picture != nil {
+			parts = []string{hover.Picture.Title, hover.Picture.Sketch.Plain}
+			for _, grid := range hover.Picture.Grids() {
+				parts = append(append(parts, grid.Title), each(grid.Cells, func(c insight.Cell) string { return c.Detail })...)
+			}
+		}
+		m.expectParts(strings.Join(parts, "\n"))
 	},
 
 	// complete(typed, "all labels in order")

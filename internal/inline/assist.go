@@ -59,7 +59,7 @@ func (c cursor) operand() (number int, at cxx.Span, ok bool) {
 func (c cursor) absolute(span cxx.Span) syntax.Span { return shift(syntax.Span(span), c.site.Start) }
 
 func (f *fragment) features() ide.Document {
-	return ide.Document{Index: f.index, Platform: f.platform, Fragment: true}
+	return ide.Document{Index: f.index, Platform: f.platform, Fragment: true, UnknownConstants: f.checkOptions(f.platform).UnknownConstants}
 }
 
 // Hover explains the PTX at offset, or shows what an operand is bound to.
@@ -69,7 +69,11 @@ func (d *Document) Hover(offset int) (ide.Hover, bool) {
 		return ide.Hover{}, false
 	}
 	if number, at, ok := c.operand(); ok {
-		return ide.Hover{Span: c.absolute(at), Text: c.explainOperand(number)}, true
+		var tile ide.Hover
+		if c.inString {
+			tile = c.features().HoverTile(c.ptx)
+		}
+		return ide.Hover{Span: c.absolute(at), Text: ide.Paragraphs(c.explainOperand(number), tile.Text), Picture: tile.Picture}, true
 	}
 	hover, ok := c.features().Hover(c.ptx)
 	at, inside := c.locate(hover.Span)

@@ -14,7 +14,8 @@ import (
 // A Description is a descriptor taken apart.
 type Description struct {
 	Fields   []Field
-	Warnings []string // of what cannot be right
+	Warnings []string       // of what cannot be right
+	Swizzle  layout.Swizzle // of a matrix in shared memory
 }
 
 // A Field is one fact of a Description.
@@ -46,7 +47,7 @@ func DescribeTcgen05(v uint64) Description {
 }
 
 func describeMatrix(m layout.MatrixDescriptor, err error) Description {
-	var d Description
+	d := Description{Swizzle: m.Swizzle}
 	leading, stride := "bytes; if K-major, to the next 16 bytes along K", "bytes; if K-major, to the next 8 rows"
 	switch {
 	case m.LeadingAbsolute:

@@ -68,7 +68,8 @@ func Elements(f *layout.Fragment) []Element {
 }
 
 // FragmentGrids draws each matrix of a fragment. Neighbours that share a register share a cell.
-func FragmentGrids(f *layout.Fragment) []Grid {
+// The names of the registers may be left out.
+func FragmentGrids(f *layout.Fragment, registers ...string) []Grid {
 	tall, wide := cellSize(f)
 	grids := make([]Grid, f.Matrices)
 	for i := range grids {
@@ -87,10 +88,14 @@ func FragmentGrids(f *layout.Fragment) []Grid {
 	for _, e := range Elements(f) {
 		g := &grids[e.Matrix]
 		if cell := &g.Cells[e.Row/tall*len(g.Columns)+e.Column/wide]; cell.Label == "" {
+			register := fmt.Sprint(e.Register)
+			if e.Register < len(registers) {
+				register += " (" + registers[e.Register] + ")"
+			}
 			*cell = Cell{
 				Label: fmt.Sprintf("T%d.r%d", e.Thread, e.Register), Colour: e.Thread,
-				Detail: fmt.Sprintf("row %s, column %s: thread %d, register %d, bits %s",
-					span(e.Row, tall), span(e.Column, wide), e.Thread, e.Register, span(e.Bit, tall*wide*f.Bits)),
+				Detail: fmt.Sprintf("row %s, column %s: thread %d, register %s, bits %s",
+					span(e.Row, tall), span(e.Column, wide), e.Thread, register, span(e.Bit, tall*wide*f.Bits)),
 			}
 		}
 	}

@@ -6,7 +6,6 @@ package insight
 
 import (
 	"fmt"
-	"html"
 	"strings"
 )
 
@@ -69,53 +68,6 @@ func (g *Grid) widths() (margin, width int) {
 		width = max(width, len(cell.Label))
 	}
 	return margin, width
-}
-
-// The picture paints its own background, so it can be read on a page of either theme.
-const svgStyle = `<style>
-svg{--paper:#fff;--ink:#1f2328;--shade:84%}
-@media (prefers-color-scheme:dark){svg{--paper:#1e1e1e;--ink:#e6e6e6;--shade:27%}}
-text{font:12px monospace;fill:var(--ink,#1f2328);pointer-events:none}
-.paper{fill:var(--paper,#fff)}.title{font-weight:bold}.middle{text-anchor:middle}.end{text-anchor:end}
-g rect{fill:hsl(var(--hue) 55% var(--shade))}g:hover rect{stroke:var(--ink);stroke-width:2}
-</style>`
-
-// SVG draws the grids in colour, one below the other. Pointing at a cell shows its detail.
-func SVG(grids []Grid) string {
-	const letter, line, border = 8, 22, 12
-	var body strings.Builder
-	right, y := 0, border
-	text := func(x int, class, s string) {
-		fmt.Fprintf(&body, `<text x="%d" y="%d" class="%s">%s</text>`, x, y+15, class, html.EscapeString(s))
-	}
-	for _, g := range grids {
-		class := "title"
-		for _, s := range append([]string{g.Title}, g.Notes...) {
-			text(border, class, s)
-			right, y, class = max(right, border+letter*len(s)), y+line, "note"
-		}
-		margin, width := g.widths()
-		left, pitch := border+letter*(margin+1), letter*(width+1)
-		right = max(right, left+pitch*len(g.Columns))
-		for column, heading := range g.Columns {
-			text(left+column*pitch+pitch/2, "middle", heading)
-		}
-		for row, heading := range g.Rows {
-			y += line
-			text(left-letter, "end", heading)
-			for column, cell := range g.Cells[row*len(g.Columns):][:len(g.Columns)] {
-				x := left + column*pitch
-				// Steps of the golden angle keep neighbours apart. The plain fill serves viewers without CSS.
-				fmt.Fprintf(&body, "\n"+`<g style="--hue:%d"><title>%s</title><rect x="%d" y="%d" width="%d" height="%d" fill="#ddd"/>`,
-					cell.Colour*137%360, html.EscapeString(cell.Detail), x, y, pitch-1, line-1)
-				text(x+pitch/2, "middle", cell.Label)
-				body.WriteString("</g>")
-			}
-		}
-		y += 2 * line
-	}
-	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d">`+"\n%s\n"+
-		`<rect class="paper" width="100%%" height="100%%" fill="#fff"/>`+"\n%s\n</svg>\n", right+border, y-line+border, svgStyle, &body)
 }
 
 // span words the numbers from first on: "4" or "4-7".

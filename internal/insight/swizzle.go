@@ -35,6 +35,20 @@ func Pieces(s layout.Swizzle) []Piece {
 	return pieces
 }
 
+// SwizzleGrids draws every swizzle that a tensor map can have, the usual ones first.
+func SwizzleGrids() (grids []Grid) {
+	for _, s := range []layout.Swizzle{
+		{Bytes: 128}, {Bytes: 64}, {Bytes: 32}, {Bytes: 96}, {Bytes: 128, Atom: 32}, {Bytes: 128, Atom: 32, Flip: true}, {Bytes: 128, Atom: 64},
+	} {
+		g := SwizzleGrid(s)
+		if grids != nil {
+			g.Notes = nil
+		}
+		grids = append(grids, g)
+	}
+	return grids
+}
+
 // SwizzleGrid draws one period of a swizzle as lines of shared memory.
 func SwizzleGrid(s layout.Swizzle) Grid {
 	pieces := Pieces(s)

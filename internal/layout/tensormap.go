@@ -246,6 +246,18 @@ func (m *TensorMap) Encode() (b [TensorMapBytes]byte) {
 	return b
 }
 
+// SwizzleOf returns the swizzle that the fields swizzle_mode and swizzle_atomicity of a map name.
+func SwizzleOf(mode, atomicity int64) (s Swizzle, ok bool) {
+	if uint64(mode) >= uint64(len(swizzleBytes)) || uint64(atomicity) >= uint64(len(swizzleAtoms)) {
+		return s, false
+	}
+	if mode != 0 && atomicity != 0 {
+		s = swizzleAtoms[atomicity]
+	}
+	s.Bytes = swizzleBytes[mode]
+	return s, true
+}
+
 // DecodeTensorMap reads an encoded map. It does not check it.
 func DecodeTensorMap(b *[TensorMapBytes]byte) (TensorMap, error) {
 	if b[MarkOffset] != Mark || int(b[atType]) >= len(elementTypes) || b[atInterleave] > 2 ||
@@ -257,10 +269,7 @@ func DecodeTensorMap(b *[TensorMapBytes]byte) (TensorMap, error) {
 		Address: le.Uint64(b[atAddress:]), Type: ElementType(b[atType]), Rank: int(b[atRank]) + 1,
 		Interleave: 16 * int(b[atInterleave]), FillNaN: b[atFill] != 0, Im2col: b[atIm2col] != 0,
 	}
-	if b[atSwizzle] != 0 && b[atAtom] != 0 {
-		m.Swizzle = swizzleAtoms[b[atAtom]]
-	}
-	m.Swizzle.Bytes = swizzleBytes[b[atSwizzle]]
+	m.Swizzle, _ = SwizzleOf(int64(b[atSwizzle]), int64(b[atAtom]))
 	for i := range MaxRank {
 		m.Strides[i] = le.Uint64(b[atStrides+8*i:])
 		m.Dims[i] = le.Uint32(b[atDims+4*i:])
