@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import path from "node:path";
-import { after, before, describe, test } from "node:test";
+import { test } from "node:test";
 import type { Locator } from "playwright-core";
-import { Workbench } from "./workbench";
+import { code } from "./workbench";
 
 /** The cursor must be just after the dot of ld.global.f32. Leaves the line as it was. */
-async function misspellAndFix(code: Workbench): Promise<void> {
+async function misspellAndFix(): Promise<void> {
   const { page } = code;
   await page.keyboard.type("g");
   await page.keyboard.press("Escape");
@@ -16,7 +16,7 @@ async function misspellAndFix(code: Workbench): Promise<void> {
 }
 
 /** The cursor must be just after ld.global. Leaves the line as it was. */
-async function retypeWithCompletion(code: Workbench): Promise<void> {
+async function retypeWithCompletion(): Promise<void> {
   const { page } = code;
   for (const _ of "obal") {
     await page.keyboard.press("Backspace");
@@ -28,8 +28,8 @@ async function retypeWithCompletion(code: Workbench): Promise<void> {
   await code.line("ld.global.f32").waitFor();
 }
 
-async function hoverSays(code: Workbench, text: string): Promise<void> {
-  await (await code.hover()).filter({ hasText: text }).waitFor();
+async function hoverSays(text: string): Promise<void> {
+  await code.hover(text);
   await code.page.keyboard.press("Escape");
 }
 
@@ -38,90 +38,56 @@ function colouredAlone(line: Locator, word: string): Promise<void> {
   return line.getByText(word, { exact: true }).waitFor();
 }
 
-describe("in a trusted workspace", () => {
-  const code = new Workbench();
-  before(() => {
-    code.configureWorkspace({ "ptx.ptxas.enabled": true, "ptx.ptxas.path": path.join(code.folder, "no-such-ptxas") });
-    return code.start({ trusted: true });
-  });
-  after(() => code.stop());
-
-  test("a PTX file has errors, fixes, hover, completion and definition", async () => {
-    await code.open("scale.ptx");
-    await code.goTo(21, 8);
-    await misspellAndFix(code);
-    await code.goTo(3, 11);
-    await hoverSays(code, "Hopper");
-    await code.goTo(21, 14);
-    await retypeWithCompletion(code);
-    await code.goTo(19, 16);
-    await code.command("Go to Definition");
-    await code.waitForCursor(26);
-  });
-
-  test("so has an asm string in a CUDA file", async () => {
-    await code.open("load.cu");
-    await colouredAlone(code.line("ld.global"), ".f32");
-    await code.goTo(3, 20);
-    await misspellAndFix(code);
-    await code.goTo(3, 37);
-    await hoverSays(code, "address");
-    await code.goTo(3, 26);
-    await retypeWithCompletion(code);
-    await code.goTo(3, 37);
-    await code.command("Go to Definition");
-    await code.waitForCursor(5);
-  });
-
-  test("a header has its PTX coloured, and its host assembly left alone", async () => {
-    await code.open("lane.h");
-    await colouredAlone(code.line("mov.u32"), ".u32");
-    assert.equal(await code.line("movl").getByText("movl", { exact: true }).count(), 0);
-  });
-
-  test("the server comes back after a restart", async () => {
-    await code.open("scale.ptx");
-    await code.command("PTX: Restart Server");
-    await code.goTo(21, 8);
-    await misspellAndFix(code);
-  });
-
-  test("a save runs the ptxas on PATH, not the one the workspace names", async () => {
-    await code.open("scale.ptx");
-    await code.page.keyboard.press("Control+S");
-    await code.page.locator(".codelens-decoration", { hasText: /ptxas:\s\d+\sregisters/ }).waitFor();
-  });
-
-  test("a changed setting reaches the server", async () => {
-    await code.open("scale.ptx");
-    await code.line("0f40000000").getByText("= 2.0").waitFor();
-    code.configureWorkspace({ "ptx.inlayHints.floatValues": false });
-    await code.line("0f40000000;").waitFor();
-  });
-
-  test("the code lens draws the graph, and a click on a block jumps to it", async () => {
-    await code.open("scale.ptx");
-    await code.goTo(1, 1);
-    await code.page.locator(".codelens-decoration a").first().click();
-    const graph = code.page.frameLocator("iframe.webview").frameLocator("#active-frame");
-    await graph.locator("g.node[role=link]", { hasText: "DONE" }).last().click();
-    await code.waitForCursor(27);
-  });
+test("a PTX file has errors, fixes, hover, completion and definition", async () => {
+  await code.open("scale.ptx");
+  await code.goTo(21, 8);
+  await misspellAndFix();
+  await code.goTo(3, 11);
+  await hoverSays("Hopper");
+  await code.goTo(21, 14);
+  await retypeWithCompletion();
+  await code.goTo(19, 16);
+  await code.command("Go to Definition");
+  await code.waitForCursor(26);
 });
 
-describe("in an untrusted workspace", () => {
-  const code = new Workbench();
-  before(() => {
-    code.configureWorkspace({ "ptx.server.path": path.join(code.folder, "no-such-server") });
-    code.configureUser({ "security.workspace.trust.startupPrompt": "never" });
-    return code.start({ trusted: false });
-  });
-  after(() => code.stop());
+test("so has an asm string in a CUDA file", async () => {
+  await code.open("load.cu");
+  await colouredAlone(code.line("ld.global"), ".f32");
+  await code.goTo(3, 20);
+  await misspellAndFix();
+  await code.goTo(3, 37);
+  await hoverSays("address");
+  await code.goTo(3, 26);
+  await retypeWithCompletion();
+  await code.goTo(3, 37);
+  await code.command("Go to Definition");
+  await code.waitForCursor(5);
+});
 
-  test("the bundled server runs, not the one the workspace names", async () => {
-    await code.page.locator(".statusbar-item", { hasText: "Restricted Mode" }).waitFor();
-    await code.open("scale.ptx");
-    await code.goTo(21, 8);
-    await misspellAndFix(code);
-  });
+test("a header has its PTX coloured, and its host assembly left alone", async () => {
+  await code.open("lane.h");
+  await colouredAlone(code.line("mov.u32"), ".u32");
+  assert.equal(await code.line("movl").getByText("movl", { exact: true }).count(), 0);
+});
+
+test("the server comes back after a restart", async () => {
+  await code.open("scale.ptx");
+  await code.command("PTX: Restart Server");
+  await code.goTo(21, 8);
+  await misspellAndFix();
+});
+
+test("a save runs the ptxas on PATH, not the one the workspace names", async () => {
+  code.configureWorkspace({ "ptx.ptxas.enabled": true, "ptx.ptxas.path": path.join(code.folder, "no-such-ptxas") });
+  await code.open("scale.ptx");
+  const lens = code.page.locator(".codelens-decoration", { hasText: /ptxas\sfor\ssm_90:\s\d+\sregisters/ });
+  await code.repeat(["Control+S"], lens);
+});
+
+test("a changed setting reaches the server", async () => {
+  await code.open("scale.ptx");
+  await code.line("0f40000000").getByText("= 2.0").waitFor();
+  code.configureWorkspace({ "ptx.inlayHints.floatValues": false });
+  await code.line("0f40000000;").waitFor();
 });

@@ -1,49 +1,45 @@
-import { type ChildProcess, execFileSync, spawn } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
-import { createInterface } from "node:readline";
-import { type Browser, chromium, type Locator, type Page } from "playwright-core";
-import { version } from "../package.json";
+import { type Browser, chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
+import { type CodeServer, onPath, startCodeServer } from "./codeServer";
 
-const repositoryRoot = path.resolve(__dirname, "../../..");
-const patienceMs = 90_000;
+const patienceMs = 60_000;
 
-const quietSettings = {
+const baseSettings = {
   "chat.disableAIFeatures": true,
+  "editor.cursorBlinking": "solid",
+  "editor.insertSpaces": false,
   "editor.minimap.enabled": false,
   "extensions.autoCheckUpdates": false,
   "extensions.ignoreRecommendations": true,
   "files.autoSave": "off",
+  "git.enabled": false,
+  "security.workspace.trust.startupPrompt": "never",
   "telemetry.telemetryLevel": "off",
+  "window.autoDetectColorScheme": true,
+  "workbench.reduceMotion": "on",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
 };
 
-/** A real VS Code (code-server, in Chromium) with the VSIX of `npm run package` installed. */
-export class Workbench {
+const discardEditor = { key: "f9", command: "workbench.action.revertAndCloseActiveEditor" };
+
+/** A real VS Code: code-server, in Chromium. */
+class Workbench {
   private readonly home = mkdtempSync(path.join(tmpdir(), "ptx-vscode-"));
   /** A copy of testdata/editors. */
   readonly folder = path.join(this.home, "workspace");
-  private server: ChildProcess | undefined;
+  private server: CodeServer | undefined;
   private browser: Browser | undefined;
   page!: Page;
 
-  constructor() {
-    cpSync(path.join(repositoryRoot, "testdata/editors"), this.folder, { recursive: true });
+  /** Opens the folder in Restricted Mode. */
+  async start(): Promise<void> {
+    cpSync(path.resolve(__dirname, "../../../testdata/editors"), this.folder, { recursive: true });
     this.configureUser({});
-  }
-
-  configureUser(settings: object): void {
-    writeSettings(path.join(this.home, "data/User"), { ...quietSettings, ...settings });
-  }
-
-  configureWorkspace(settings: object): void {
-    writeSettings(path.join(this.folder, ".vscode"), settings);
-  }
-
-  async start({ trusted }: { trusted: boolean }): Promise<void> {
-    const address = await this.startServer(trusted);
+    writeJSON(path.join(this.home, "data/User/keybindings.json"), [discardEditor]);
+    this.server = startCodeServer(this.home);
     this.browser = await chromium.launch({
       executablePath: onPath("chromium"),
       args: [
@@ -58,20 +54,58 @@ export class Workbench {
     });
     this.page = await this.browser.newPage({ viewport: { width: 1280, height: 800 } });
     this.page.setDefaultTimeout(patienceMs);
-    await this.page.goto(`${address}?folder=${encodeURIComponent(this.folder)}`);
+    await this.page.goto(`${await this.server.address}?folder=${encodeURIComponent(this.folder)}`);
+    await this.restrictedMode().waitFor();
+  }
+
+  async trust(): Promise<void> {
+    if (await this.restrictedMode().isVisible()) {
+      await this.restrictedMode().click();
+      await this.page
+        .getByRole("button", { name: /^Trust\b/ })
+        .first()
+        .click();
+      await this.restrictedMode().waitFor({ state: "hidden" });
+      await this.page.keyboard.press("Escape");
+      await this.reset();
+    }
+  }
+
+  /** Closes the editors without saving, and drops the settings of a test. */
+  async reset(): Promise<void> {
+    this.configureUser({});
+    this.configureWorkspace({});
+    await this.page.keyboard.press("Escape");
+    while ((await this.page.locator(".tabs-container .tab").count()) > 0) {
+      await this.page.locator(".statusbar").focus(); // A panel would keep the key.
+      await this.page.keyboard.press("F9");
+    }
   }
 
   async stop(): Promise<void> {
     await this.browser?.close();
-    if (this.server?.pid && this.server.exitCode === null) {
-      process.kill(-this.server.pid, "SIGKILL");
-    }
+    this.server?.stop();
     rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
   }
 
-  async open(name: string): Promise<void> {
-    await this.page.getByRole("treeitem", { name }).first().dblclick();
-    await this.page.locator(`.monaco-editor[data-uri$="/${name}"] .view-line`).first().waitFor();
+  /** Settings take a moment to arrive: see `repeat`. */
+  configureUser(settings: object): void {
+    writeJSON(path.join(this.home, "data/User/settings.json"), { ...baseSettings, ...settings });
+  }
+
+  configureWorkspace(settings: object): void {
+    writeJSON(path.join(this.folder, ".vscode/settings.json"), settings);
+  }
+
+  /** Opens a file of the folder, after writing it if text is given. */
+  async open(name: string, text?: string): Promise<void> {
+    const file = path.join(this.folder, name);
+    if (text !== undefined) {
+      writeFileSync(file, text);
+    }
+    await this.pick(file, name.replace(/[^\w]/g, "."));
+    await this.page.locator(".tab.active", { hasText: name }).waitFor();
+    await this.page.locator(".editor-instance .monaco-editor.focused .view-line").first().waitFor();
   }
 
   /** Line and column count from 1. */
@@ -92,89 +126,68 @@ export class Workbench {
     return this.page.locator(".editor-instance .view-line", { hasText: text });
   }
 
-  async hover(): Promise<Locator> {
-    await this.command("Show or Focus Hover");
-    return this.page.locator(".monaco-hover:visible");
+  /** The page inside the visible picture panel. */
+  panel(): FrameLocator {
+    return this.page.frameLocator("iframe.webview:visible").frameLocator("#active-frame");
   }
 
-  /** Asks again if need be: VS Code drops the request when fresh diagnostics arrive meanwhile. */
+  /** Shows the hover at the cursor, and waits until it holds the text. */
+  async hover(text: string): Promise<Locator> {
+    const hover = this.page.locator(".monaco-hover:visible", { hasText: text });
+    await this.repeat(["Escape", "Control+K", "Control+I"], hover);
+    return hover;
+  }
+
   async quickFix(title: string): Promise<void> {
-    const fix = this.page.locator(".action-widget .monaco-list-row.focused", { hasText: title });
-    for (const deadline = Date.now() + patienceMs; !(await fix.isVisible()); ) {
-      await this.page.keyboard.press("Control+.");
-      await fix.waitFor({ timeout: 5000 }).catch((error: Error) => {
-        if (Date.now() > deadline) {
-          throw error;
-        }
-      });
-    }
+    await this.repeat(["Control+."], this.page.locator(".action-widget .monaco-list-row.focused", { hasText: title }));
     await this.page.keyboard.press("Enter");
   }
 
+  /** Presses keys until they have an effect. VS Code drops a request that comes too early, or meets fresh diagnostics. */
+  async repeat(keys: string[], effect: Locator): Promise<void> {
+    const deadline = Date.now() + patienceMs;
+    for (let timeout = 1000; ; timeout *= 2) {
+      for (const key of keys) {
+        await this.page.keyboard.press(key);
+      }
+      try {
+        return await effect.waitFor({ timeout });
+      } catch (error) {
+        if (Date.now() > deadline) {
+          throw error;
+        }
+      }
+    }
+  }
+
+  /** Keeps a picture in a dark and a light theme for people to look at, if PTX_SCREENSHOTS names a folder. */
+  async screenshot(name: string): Promise<void> {
+    const folder = process.env.PTX_SCREENSHOTS;
+    for (const colorScheme of folder ? (["dark", "light"] as const) : []) {
+      await this.page.emulateMedia({ colorScheme });
+      await this.page.locator(`.monaco-workbench.${colorScheme === "dark" ? "vs-dark" : "vs"}`).waitFor();
+      await this.page.waitForTimeout(500); // Panels follow a little later.
+      await this.page.screenshot({ path: `${folder}/${name}-${colorScheme}.png` });
+    }
+  }
+
+  private restrictedMode(): Locator {
+    return this.page.locator(".statusbar-item", { hasText: "Restricted Mode" });
+  }
+
   private async pick(input: string, entry: string): Promise<void> {
-    await this.page.keyboard.press("F1");
+    await this.page.keyboard.press("Control+G");
     await this.page.locator(".quick-input-box input").fill(input);
     const row = this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: new RegExp(entry, "i") });
     await row.waitFor();
     await this.page.keyboard.press("Enter");
   }
-
-  private async startServer(trusted: boolean): Promise<string> {
-    const program = onPath("code-server");
-    const env = {
-      ...process.env,
-      // conda-forge's code-server runs the first node on PATH, and works only with its own.
-      PATH: path.dirname(program) + path.delimiter + process.env.PATH,
-      // Keeps this PATH, where VS Code would otherwise take that of a login shell.
-      VSCODE_CLI: "1",
-      EXTENSIONS_GALLERY: "{}",
-      XDG_CONFIG_HOME: this.home,
-      XDG_DATA_HOME: this.home,
-    };
-    const common = [
-      "--user-data-dir",
-      path.join(this.home, "data"),
-      "--extensions-dir",
-      path.join(this.home, "extensions"),
-    ];
-    const vsix = path.join(repositoryRoot, `dist/ptx-lsp-${version}-${process.platform}-${process.arch}.vsix`);
-    execFileSync(program, [...common, "--install-extension", vsix], { env });
-
-    const flags = [
-      "--bind-addr=127.0.0.1:0",
-      "--auth=none",
-      "--disable-telemetry",
-      "--disable-update-check",
-      "--disable-proxy",
-    ];
-    const server = spawn(program, [...common, ...flags, ...(trusted ? ["--disable-workspace-trust"] : [])], {
-      env,
-      detached: true,
-      stdio: ["ignore", "pipe", "inherit"],
-    });
-    this.server = server;
-    return new Promise((resolve, reject) => {
-      server.once("exit", (status) => reject(new Error(`code-server ended with status ${status}`)));
-      createInterface({ input: server.stdout }).on("line", (line) => {
-        const address = /http:\/\/127\.0\.0\.1:\d+\//.exec(line);
-        if (address) {
-          resolve(address[0]);
-        }
-      });
-    });
-  }
 }
 
-function writeSettings(folder: string, settings: object): void {
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(path.join(folder, "settings.json"), JSON.stringify(settings));
-}
+/** The one workbench that all tests share, since starting it takes longer than most of them. */
+export const code = new Workbench();
 
-function onPath(name: string): string {
-  const candidates = (process.env.PATH ?? "").split(path.delimiter).map((folder) => path.join(folder, name));
-  const found = candidates.find((candidate) => existsSync(candidate));
-  if (!found) {
-    throw new Error(`The end-to-end test needs ${name} on PATH.`);
-  }
-  return found;
+function writeJSON(file: string, value: object): void {
+  mkdirSync(path.dirname(file), { recursive: true });
+  writeFileSync(file, JSON.stringify(value));
 }

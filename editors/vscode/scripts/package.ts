@@ -39,7 +39,7 @@ async function main(): Promise<void> {
 async function bundleExtension(): Promise<string[]> {
   const { metafile } = await build({
     absWorkingDir: extensionRoot,
-    entryPoints: ["src/extension.ts", "src/layoutWorker.ts", "src/graphScript.ts"],
+    entryPoints: ["src/extension.ts", "src/layoutWorker.ts", "src/pictureScript.ts"],
     outdir: "dist",
     bundle: true,
     minify: true,

@@ -1,5 +1,7 @@
 import * as vscode from "vscode";
-import { GraphView } from "./graphView";
+import type { Position } from "vscode-languageclient";
+import { graphPainter, serverPainter } from "./painters";
+import { type Picture, PicturePanel } from "./picturePanel";
 import { Server } from "./server";
 
 let server: Server | undefined;
@@ -7,15 +9,12 @@ let server: Server | undefined;
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
   const log = vscode.window.createOutputChannel("PTX", { log: true });
   const current = new Server(context, log);
-  const graphView = new GraphView(context.extensionUri, current);
   server = current;
 
   context.subscriptions.push(
     log,
-    graphView,
     vscode.commands.registerCommand("ptx.restartServer", () => current.restart()),
     vscode.commands.registerCommand("ptx.showLog", () => log.show()),
-    vscode.commands.registerCommand("ptx.showControlFlowGraph", graphView.show, graphView),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
       if (change.affectsConfiguration("ptx.server.path")) {
         await current.restart();
@@ -24,7 +23,31 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       }
     }),
   );
+  registerPictures(context, current);
   await current.restart();
+}
+
+function registerPictures({ extensionUri, subscriptions }: vscode.ExtensionContext, server: Server): void {
+  const graph = new PicturePanel(extensionUri, graphPainter(server, extensionUri));
+  const panels = new Map<string, PicturePanel<Picture>>();
+  const panelOf = (kind: string, advice?: string): PicturePanel<Picture> => {
+    let panel = panels.get(kind);
+    if (!panel) {
+      panel = new PicturePanel(extensionUri, serverPainter(server, kind, advice));
+      panels.set(kind, panel);
+      subscriptions.push(panel);
+    }
+    return panel;
+  };
+  const layout = panelOf("layout", "Put the cursor on a matrix instruction, a descriptor or a tensor copy.");
+  subscriptions.push(
+    graph,
+    vscode.commands.registerCommand("ptx.showControlFlowGraph", graph.show, graph),
+    vscode.commands.registerCommand("ptx.showLayout", layout.show, layout),
+    vscode.commands.registerCommand("ptx.showPicture", (uri: string, position: Position, kind: string) =>
+      panelOf(kind).show(uri, position),
+    ),
+  );
 }
 
 export async function deactivate(): Promise<void> {

@@ -1,9 +1,19 @@
 import { createInterface } from "node:readline";
 import type { Readable } from "node:stream";
 import * as vscode from "vscode";
-import { DidChangeConfigurationNotification, LanguageClient } from "vscode-languageclient/node";
+import { DidChangeConfigurationNotification, LanguageClient, type StaticFeature } from "vscode-languageclient/node";
 
 const languages = ["ptx", "cuda-cpp", "cuda", "cpp", "c"];
+
+/** Tells the server which commands its code lenses and hovers may name. */
+const ownCommands: StaticFeature = {
+  fillClientCapabilities(capabilities) {
+    capabilities.experimental = { commands: { commands: ["ptx.showControlFlowGraph", "ptx.showPicture"] } };
+  },
+  initialize() {},
+  getState: () => ({ kind: "static" }),
+  clear() {},
+};
 
 /** Owns the ptx-lsp process and the client that talks to it. */
 export class Server {
@@ -30,12 +40,25 @@ export class Server {
     return this.transitions;
   }
 
-  async running(): Promise<LanguageClient> {
+  /** Sends one of the server's own requests about a place. If that is cancelled, the answer is null. */
+  async ask<T>(
+    method: string,
+    document: vscode.TextDocument,
+    position: vscode.Position,
+    more: object,
+    token: vscode.CancellationToken,
+  ): Promise<T | null> {
     await this.transitions;
     if (!this.client?.isRunning()) {
       throw new Error('ptx-lsp is not running. "PTX: Show Log" says why.');
     }
-    return this.client;
+    const place = this.client.code2ProtocolConverter.asTextDocumentPositionParams(document, position);
+    return this.client.sendRequest<T | null>(method, { ...place, ...more }, token).catch((error: unknown) => {
+      if (token.isCancellationRequested) {
+        return null;
+      }
+      throw error;
+    });
   }
 
   async sendSettings(): Promise<void> {
@@ -52,10 +75,12 @@ export class Server {
       {
         documentSelector: languages.map((language) => ({ language })),
         initializationOptions: settings,
+        markdown: { isTrusted: { enabledCommands: ["ptx.showPicture"] } },
         outputChannel: this.log,
         stdioOptions: { stdout: logLines, stderr: logLines },
       },
     );
+    client.registerFeature(ownCommands);
     try {
       await client.start();
       this.client = client;

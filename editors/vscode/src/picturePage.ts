@@ -1,6 +1,6 @@
-export interface GraphPage {
+export interface PicturePage {
   name: string;
-  /** Graphviz's output, in which it has escaped every label. */
+  /** From the server or from Graphviz, which have escaped every label. */
   svg: string;
   /** The only origin from which the page may load its script and stylesheet. */
   assetSource: string;
@@ -8,8 +8,8 @@ export interface GraphPage {
   stylesheet: string;
 }
 
-/** The HTML of the graph panel. Its policy forbids inline code and all other loading. */
-export function graphPage({ name, svg, assetSource, script, stylesheet }: GraphPage): string {
+/** The HTML of a picture panel. Its policy forbids inline code and all other loading. */
+export function picturePage({ name, svg, assetSource, script, stylesheet }: PicturePage): string {
   const policy = `default-src 'none'; base-uri 'none'; form-action 'none'; script-src ${assetSource}; style-src ${assetSource}`;
   return `<!DOCTYPE html>
 <html lang="en">
@@ -17,7 +17,7 @@ export function graphPage({ name, svg, assetSource, script, stylesheet }: GraphP
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${escapeHtml(policy)}">
 <link rel="stylesheet" href="${escapeHtml(stylesheet)}">
-<title>Control-flow graph</title>
+<title>${escapeHtml(name)}</title>
 </head>
 <body>
 <header>
@@ -27,6 +27,7 @@ export function graphPage({ name, svg, assetSource, script, stylesheet }: GraphP
 <button id="fit">Fit</button>
 </header>
 <main>${svg}</main>
+<footer role="status"></footer>
 <script src="${escapeHtml(script)}"></script>
 </body>
 </html>`;
