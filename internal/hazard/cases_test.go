@@ -116,6 +116,9 @@ func TestHazards(t *testing.T) {
 					t.Errorf("unwanted %s at %q: %s", f.Code, line, f.Message)
 				}
 				for _, fix := range f.Fixes {
+					if fix.Certain {
+						t.Errorf("%q changes what the program does, so it must not be applied unasked", fix.Title)
+					}
 					fixed := diag.Apply(c.wrong, fix.Edits)
 					if len(errorsOf(fixed)) > 0 || len(findingsOf(t, fixed, diag.Warning)) >= len(warnings) {
 						t.Errorf("%q does not mend it", fix.Title)
