@@ -14,6 +14,7 @@ from_conda() {
 
 from_conda nvcc bin/nvcc cuda-nvcc-impl=13.2.51 cuda-cudart-dev cuda-cccl cuda-version=13.2
 from_conda nvcc bin/nvdisasm cuda-nvdisasm cuda-version=13.2
+from_conda cmake bin/cmake cmake make
 from_conda nvim bin/nvim nvim=0.12.2
 from_conda code-server bin/code-server code-server=4.114.0
 from_conda golangci-lint bin/golangci-lint golangci-lint=2.12.2
@@ -26,6 +27,6 @@ if ! dpkg -s chromium elpa-eglot >/dev/null 2>&1; then
 fi
 
 # Only the pinned nvcc and ptxas go first: the other folders also hold their own node and libraries' tools.
-PATH=$tools/nvcc/bin:$PATH:$tools/nvim/bin:$tools/code-server/bin:$tools/golangci-lint/bin:$tools/ruff/bin:$tools/script-linters/bin
+PATH=$tools/nvcc/bin:$PATH:$tools/cmake/bin:$tools/nvim/bin:$tools/code-server/bin:$tools/golangci-lint/bin:$tools/ruff/bin:$tools/script-linters/bin
 PTX_CCCL=$tools/nvcc/targets/x86_64-linux/include/cccl
 export PATH PTX_CCCL

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/compiled"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/files"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
@@ -28,8 +29,11 @@ type batch struct {
 	inlineAsm    isa.Platform
 	stdinName    string
 	baseline     baselineFile
+	arch         []isa.Target
+	compiler     compiler
 
-	named []string
+	named    []string
+	compiled []compiled.File
 }
 
 // A verdict is what came of one file.
@@ -54,6 +58,10 @@ func (b *batch) run(command *cobra.Command, args []string) error {
 	if len(paths) == 0 && searchErr == nil && !b.forceExclude {
 		printError(command.ErrOrStderr(), errors.New("found no .ptx file to check, and no source that could hold PTX"))
 	}
+	troubles := []error{searchErr}
+	if b.compiler.enabled {
+		troubles = append(troubles, b.compileAll(command, paths)...)
+	}
 	verdicts := make([]verdict, len(paths))
 	var done atomic.Int64
 	stop := showProgress("files", int64(len(paths)), done.Load)
@@ -67,25 +75,21 @@ func (b *batch) run(command *cobra.Command, args []string) error {
 	if err := command.Context().Err(); err != nil {
 		return err
 	}
-	return b.conclude(command, paths, verdicts, searchErr)
+	return b.conclude(command, paths, append(verdicts, b.headerVerdicts(paths)...), troubles)
 }
 
-func (b *batch) conclude(command *cobra.Command, paths []string, verdicts []verdict, troubles ...error) error {
+func (b *batch) conclude(command *cobra.Command, paths []string, verdicts []verdict, troubles []error) error {
 	var total tally
-	stderr, found := command.ErrOrStderr(), make([]report.File, len(paths))
+	stderr, found := command.ErrOrStderr(), make([]report.File, len(verdicts))
 	for i, v := range verdicts {
 		found[i] = v.findings
 		total.add(v.tally)
-		for _, trouble := range []error{v.configErr, v.err} {
-			if !slices.Contains(troubles, trouble) {
-				troubles = append(troubles, trouble)
-			}
-		}
+		troubles = append(troubles, v.configErr, v.err)
 		if v.fixes > 0 {
 			fmt.Fprintf(stderr, "%s: %d fixed\n", report.Printable(paths[i]), v.fixes)
 		}
 	}
-	trouble := errors.Join(append(troubles, writeFindings(command, b.format, found...))...)
+	trouble := joinDistinct(append(troubles, writeFindings(command, b.format, found...)))
 	if b.baseline.writing && trouble == nil {
 		trouble = files.Write(b.baseline.path, b.baseline.entries.Write)
 	} else if b.baseline.writing {
@@ -104,6 +108,18 @@ func (b *batch) conclude(command *cobra.Command, paths []string, verdicts []verd
 		return exitFindings
 	}
 	return nil
+}
+
+// joinDistinct says once what holds for many files, such as bad settings or a missing compiler.
+func joinDistinct(troubles []error) error {
+	said := map[string]bool{}
+	return errors.Join(slices.DeleteFunc(troubles, func(err error) bool {
+		if err == nil || said[err.Error()] {
+			return true
+		}
+		said[err.Error()] = true
+		return false
+	})...)
 }
 
 func writeFindings(command *cobra.Command, format report.Format, found ...report.File) error {
@@ -139,14 +155,18 @@ func (b *batch) check(command *cobra.Command, path string) (v verdict) {
 		source, v.fixes, v.err = b.applyFixes(command, path, source)
 	}
 
-	query := lint.Query{Mildest: b.mildest}
-	if b.baseline.path != "" {
-		query.Limit = maxBaselined
-	}
-	findings, omitted, err := source.AllFindings(command.Context(), query)
-	v.err = cmp.Or(v.err, err)
+	fromToolkit, toolkitErr := b.toolkitFindings(command, name, source, b.query())
+	findings, omitted, err := source.AllFindings(command.Context(), b.query(), fromToolkit)
+	v.err = cmp.Or(v.err, toolkitErr, err)
 	b.present(&v, name, source.File(), findings, omitted)
 	return v
+}
+
+func (b *batch) query() lint.Query {
+	if b.baseline.path != "" {
+		return lint.Query{Mildest: b.mildest, Limit: maxBaselined}
+	}
+	return lint.Query{Mildest: b.mildest}
 }
 
 // present chooses the findings to show, and counts them.

@@ -51,14 +51,18 @@ func describeSource(command *cobra.Command, path string, describe func(out *bufi
 	if err != nil {
 		return err
 	}
+	return input{File: file, name: displayName(path)}.describe(command, describe)
+}
+
+func (in input) describe(command *cobra.Command, describe func(out *bufio.Writer, file *syntax.File) error) error {
 	out := bufio.NewWriter(command.OutOrStdout())
-	if err := describe(out, file); err != nil {
+	if err := describe(out, in.File); err != nil {
 		return err
 	}
 	if err := out.Flush(); err != nil {
 		return err
 	}
-	return reportSyntaxErrors(command.ErrOrStderr(), displayName(path), file)
+	return reportSyntaxErrors(command.ErrOrStderr(), in.name, in.File)
 }
 
 func reportSyntaxErrors(stderr io.Writer, name string, file *syntax.File) error {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -13,30 +14,43 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/report"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/internal/summary"
+	"github.com/ptx-lsp/ptx-lsp/internal/toolchain"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 func newStatsCommand() *cobra.Command {
 	var asJSON bool
+	var c compiler
 	command := &cobra.Command{
-		Use:   "stats [--json] FILE",
+		Use:   "stats [flags] FILE",
 		Short: "Print the registers, memory and instructions of each function",
 		Long: `Print the registers, memory, occupancy, lowest version and target, and instructions
 of each kernel and function, without those that it calls. FILE may be - for standard input.
 
-Live registers are an estimate before allocation; ptxas -v gives the real number.
+Live registers are an estimate before allocation; --compile runs ptxas for the real
+number, and for the stack and spills.
 
 Exits with 1 if a statement has a syntax error; what could be read is still printed.`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			return describeSource(command, args[0], func(out *bufio.Writer, file *syntax.File) error {
+		RunE: interruptible(func(command *cobra.Command, args []string) error {
+			in, err := c.load(command, args[0])
+			if err != nil {
+				return err
+			}
+			return in.describe(command, func(out *bufio.Writer, file *syntax.File) error {
 				var stats []*summary.Stats
 				for _, module := range file.Modules() {
 					ix := index.Build(module)
 					described, err := summary.Describe(command.Context(), ix, slices.Collect(ix.Functions())...)
 					if err != nil {
 						return err
+					}
+					if c.enabled {
+						if err := addUsage(command.Context(), ix, described, in.tools); err != nil {
+							return err
+						}
 					}
 					stats = append(stats, described...)
 					if !asJSON {
@@ -52,10 +66,24 @@ Exits with 1 if a statement has a syntax error; what could be read is still prin
 				}
 				return nil
 			})
-		},
+		}),
 	}
+	c.addFlags(command.Flags(), "add the figures of ptxas; "+compileUsage)
 	command.Flags().BoolVar(&asJSON, "json", false, "print an array with one object for each function")
 	return command
+}
+
+func addUsage(ctx context.Context, module *index.Index, stats []*summary.Stats, tools toolchain.Options) error {
+	result, err := toolchain.Assemble(ctx, module.File().Text(), sem.NewModule(module, sem.Options{}).Platform.Target.String(), tools)
+	if err != nil {
+		return err
+	}
+	for _, s := range stats {
+		if usage, ok := result.Functions[s.Function.Name()]; ok {
+			s.Assembled = &usage
+		}
+	}
+	return result.Err()
 }
 
 func writeStats(out io.Writer, file *syntax.File, stats []*summary.Stats) {
@@ -69,6 +97,13 @@ func writeStats(out io.Writer, file *syntax.File, stats []*summary.Stats) {
 		}
 		if s.Incomplete {
 			row("incomplete", "statements with errors are left out")
+		}
+		if usage := s.Assembled; usage != nil {
+			if usage.Registers > 0 {
+				row("registers", "%d", usage.Registers)
+			}
+			row("stack bytes", "%d", usage.StackBytes)
+			row("spilled bytes", "%d stored, %d loaded", usage.SpillStoreBytes, usage.SpillLoadBytes)
 		}
 		if s.Live == nil {
 			row("live registers", "unknown: the function is too tangled")
@@ -138,6 +173,7 @@ type jsonStats struct {
 	ParameterBytes     int64          `json:"parameterBytes"`
 	Instructions       int            `json:"instructions"`
 	InstructionMix     map[string]int `json:"instructionMix"`
+	*toolchain.Usage
 
 	MemoryMix        []jsonAccess       `json:"memoryMix"`
 	Occupancy        *summary.Occupancy `json:"occupancy"`
@@ -163,6 +199,7 @@ func writeJSONStats(out io.Writer, file *syntax.File, stats []*summary.Stats) {
 			Name: s.Function.Name(), Kind: s.Function.Kind().String(), Line: line + 1, Incomplete: s.Incomplete,
 			SharedBytes: s.SharedBytes, DynamicShared: s.DynamicShared, LocalBytes: s.LocalBytes, ParameterBytes: s.ParameterBytes,
 			Instructions: s.Instructions, InstructionMix: map[string]int{}, MemoryMix: []jsonAccess{}, Occupancy: s.Occupancy(),
+			Usage: s.Assembled,
 		}
 		if s.Live != nil {
 			entries[i].PeakLiveRegisters, entries[i].PeakLivePredicates = &s.Live.Registers, &s.Live.Predicates

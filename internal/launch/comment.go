@@ -19,6 +19,9 @@ const CommentOpening = "// ptx-lsp: launch"
 
 var launchComment = regexp.MustCompile(`(?m)^[ \t]*(//[ \t]*ptx-lsp:[ \t]*launch)(?:[ \t\r]|$)`)
 
+// IsComment reports whether a line is a launch comment.
+func IsComment(line string) bool { return launchComment.MatchString(line) }
+
 // A Comment is the launch that the comments above a kernel state.
 type Comment struct {
 	Request

@@ -95,6 +95,15 @@ func (t *Table) At(offset int) (frames []Frame) {
 	return frames
 }
 
+// Near is At, but takes code on line 0, which the optimiser has moved or merged, for a part of the line before.
+func (t *Table) Near(offset int) []Frame {
+	frames := t.At(offset)
+	for len(frames) > 0 && frames[0].Line == 0 {
+		frames = t.At(frames[0].Loc.Span().Start - 1)
+	}
+	return frames
+}
+
 // Resolve looks up the file of a position.
 func (t *Table) Resolve(p sem.Position) Position {
 	if _, known := t.files[p.File]; !known {

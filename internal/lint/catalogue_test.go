@@ -1,6 +1,7 @@
 package lint_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -111,7 +112,7 @@ func TestDocsListEveryCode(t *testing.T) {
 			title, _, _ := strings.Cut(testenv.Read(t, "../diag/codes/"+page), "\n")
 			docs += fmt.Sprintf("\n#%s\n\n| Code | Level | Meaning |\n|---|---|---|\n", strings.TrimSpace(title))
 		}
-		level := diag.Error
+		level := cmp.Or(map[diag.Code]diag.Severity{"register-spill": diag.Info}[entry.Code], diag.Error)
 		if drawn := withCode(exampleFindings(t, entry.Wrong.Language, wholeFile(entry.Wrong)), entry.Code); len(drawn) > 0 {
 			level = drawn[0].Severity
 		}

@@ -25,6 +25,14 @@ type Deferred struct {
 // IsEmpty reports whether d holds no findings.
 func (d *Deferred) IsEmpty() bool { return d == nil || len(d.findings) == 0 }
 
+// Findings returns what d holds, and how many more were past the limit.
+func (d *Deferred) Findings() (findings []diag.Finding, omitted int) {
+	if d == nil {
+		return nil, 0
+	}
+	return slices.Clone(d.findings), d.omitted
+}
+
 // Analyze follows values and control flow, for the mistakes that ptxas lets
 // through. It does no work if the query can take none of those.
 func (s *Source) Analyze(ctx context.Context, query Query) (*Deferred, error) {
@@ -44,10 +52,11 @@ func (s *Source) Analyze(ctx context.Context, query Query) (*Deferred, error) {
 		}
 		findings = slices.Concat(findings, found, exceeded, launch.CheckComments(view))
 	}
-	return s.deferred(append(findings, s.unusedIgnores(findings)...), query), nil
+	return s.Defer(append(findings, s.unusedIgnores(findings)...), query), nil
 }
 
-func (s *Source) deferred(findings []diag.Finding, query Query) *Deferred {
+// Defer applies levels and ignore comments to findings that were made elsewhere, as through a compiler.
+func (s *Source) Defer(findings []diag.Finding, query Query) *Deferred {
 	query.Limit = cmp.Or(query.Limit, MaxFindings)
 	d := &Deferred{file: s.file}
 	d.findings, d.omitted = query.choose(leveled(findings, s.leveler(query)))
@@ -74,6 +83,9 @@ func (d *Deferred) CarriedTo(s *Source) *Deferred {
 		return d
 	}
 	change := changeBetween(d.file, s.file)
+	if change.before == change.after && change.before.Start == change.before.End { // The same text, read twice.
+		return &Deferred{s.file, d.findings, d.omitted}
+	}
 	edited := s.editedRegion(change.after)
 	carried := &Deferred{s.file, make([]diag.Finding, 0, len(d.findings)), d.omitted}
 	for _, finding := range d.findings {
@@ -87,6 +99,9 @@ func (d *Deferred) CarriedTo(s *Source) *Deferred {
 // editedRegion widens a change to whole functions, or outside them to whole lines.
 func (s *Source) editedRegion(changed syntax.Span) syntax.Span {
 	around := func(offset int) syntax.Span {
+		if s.language != PTX {
+			return lineAround(s.file, offset)
+		}
 		if scope := s.ModuleAt(offset).ScopeAt(offset).Outermost(); scope.Kind() == index.FunctionScope {
 			return scope.Span()
 		}

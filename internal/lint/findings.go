@@ -51,6 +51,7 @@ func (s *Source) Findings(query Query, deferred ...*Deferred) (findings []diag.F
 			findings, omitted = append(findings, d.findings...), omitted+d.omitted
 		}
 	}
+	findings = s.withoutEchoes(findings)
 	if query.Touching != nil {
 		findings = slices.DeleteFunc(findings, func(f diag.Finding) bool { return !touches(f.Span, *query.Touching) })
 	}

@@ -17,14 +17,14 @@ const (
 )
 
 // AllFindings is Findings with the analysis included.
-func (s *Source) AllFindings(ctx context.Context, query Query) (findings []diag.Finding, omitted int, err error) {
+func (s *Source) AllFindings(ctx context.Context, query Query, more ...*Deferred) (findings []diag.Finding, omitted int, err error) {
 	var deferred *Deferred
 	// Much of the analysis of one huge function takes one processor, and leaves the others to the checker.
 	parallel.Do(func() { deferred, err = s.Analyze(ctx, query) }, func() { s.Finish(ctx) })
 	if err != nil {
 		return nil, 0, err
 	}
-	findings, omitted = s.Findings(query, deferred)
+	findings, omitted = s.Findings(query, append(more, deferred)...)
 	return findings, omitted, nil
 }
 

@@ -165,6 +165,11 @@ func (all *ignores) silencer(code diag.Code, offset int) *ignore {
 	return nil
 }
 
+// Ignores reports whether a comment silences a code at offset.
+func (s *Source) Ignores(code diag.Code, offset int) bool {
+	return s.ignores().silencer(code, offset) != nil
+}
+
 // IgnoreFix returns the fix that silences a finding with a comment.
 func (s *Source) IgnoreFix(finding diag.Finding) diag.Fix {
 	line, _ := s.file.Position(finding.Span.Start)

@@ -52,10 +52,19 @@ func (s *Source) unusedIgnores(found []diag.Finding) []diag.Finding {
 	}
 	var hints []diag.Finding
 	for _, i := range slices.Concat(all.whole, all.lines) {
-		// Only an editor runs ptxas, and these hints come too late to count.
-		if code := diag.Code(i.word); !broken && !used[i.at] && code != "ptxas" && code != unusedIgnore {
+		if code := diag.Code(i.word); !broken && !used[i.at] && s.seeks(code) {
 			hints = append(hints, diag.Finding{Code: unusedIgnore, Severity: diag.Hint, Span: i.span(), Message: "there is no " + i.word + " here to silence", Faded: true})
 		}
 	}
 	return hints
+}
+
+// seeks reports whether the findings of a code are known when unused ignores are sought.
+// Those that take the toolkit are not, and the hints themselves come too late.
+func (s *Source) seeks(code diag.Code) bool {
+	entry, _ := diag.Explain(code)
+	if s.language == CPP {
+		return slices.Contains([]string{"inline-asm.md", "instructions.md", "names.md", "syntax.md"}, entry.Page)
+	}
+	return entry.Page != "tools.md" && code != unusedIgnore
 }

@@ -1,7 +1,9 @@
 package lint
 
 import (
+	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +13,8 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/toolchain"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
+
+const fromPtxas diag.Code = "ptxas"
 
 // Assemble runs the real ptxas on a text in PTX. It returns what ptxas finds
 // that Findings does not, and its result for each of [Source.Modules]. An error
@@ -28,16 +32,23 @@ func (s *Source) Assemble(ctx context.Context, options toolchain.Options) (*Defe
 		if err != nil {
 			return nil, nil, err
 		}
-		results[i], fresh = *result, append(fresh, s.newToUs(module, result.Findings, ours)...)
+		spills, err := spillFindings(ctx, module, target, result, options)
+		if err != nil {
+			return nil, nil, err
+		}
+		results[i], fresh = *result, slices.Concat(fresh, s.newToUs(module, result.Findings, ours), spills)
 	}
-	return s.deferred(fresh, Query{}), results, nil
+	return s.Defer(fresh, Query{}), results, nil
 }
 
 func (s *Source) newToUs(module *index.Index, reported []toolchain.Finding, ours []diag.Finding) (fresh []diag.Finding) {
 	for _, r := range reported {
-		theirs := diag.Finding{Code: "ptxas", Severity: diag.Warning, Span: spanOfLine(module, r.Line), Message: r.Message}
+		theirs := diag.Finding{Code: fromPtxas, Severity: diag.Warning, Span: spanOfLine(module, r.Line), Message: r.Message}
 		if r.IsError {
 			theirs.Severity = diag.Error
+		}
+		if r.Line == 0 {
+			theirs.Span = cmp.Or(subjectOf(module, r.Message), theirs.Span)
 		}
 		// ptxas blames a syntax error on the next token, and some errors on no line.
 		misplaced := r.Line == 0 || strings.Contains(r.Message, "Parsing error")
@@ -50,6 +61,45 @@ func (s *Source) newToUs(module *index.Index, reported []toolchain.Finding, ours
 		}
 	}
 	return fresh
+}
+
+// withoutEchoes drops a warning of ptxas where the analysis, which runs beside it, has one too.
+func (s *Source) withoutEchoes(findings []diag.Finding) []diag.Finding {
+	if !slices.ContainsFunc(findings, func(f diag.Finding) bool { return f.Code == fromPtxas }) {
+		return findings
+	}
+	return slices.DeleteFunc(slices.Clone(findings), func(theirs diag.Finding) bool {
+		if theirs.Code != fromPtxas || theirs.Severity != diag.Warning {
+			return false
+		}
+		statements := s.statementsAround(theirs.Span)
+		return slices.ContainsFunc(findings, func(ours diag.Finding) bool {
+			return ours.Code != fromPtxas && ours.Severity <= diag.Warning && touches(ours.Span, statements)
+		})
+	})
+}
+
+var (
+	namedFunction    = regexp.MustCompile(`(?i)function '([^']+)'`)
+	namedInstruction = regexp.MustCompile(`\b(wgmma\.\w+|setmaxnreg)\b`)
+)
+
+// subjectOf finds the function, or the first of the instructions, that a message with no line names.
+func subjectOf(module *index.Index, message string) (subject syntax.Span) {
+	within := module.File().Span()
+	if name := namedFunction.FindStringSubmatch(message); name != nil {
+		if function, ok := sem.NewModule(module, sem.Options{}).Function(name[1]); ok && function.HasBody() {
+			subject, within = function.Span(), function.Body().Span()
+		}
+	}
+	if opcode := namedInstruction.FindString(message); opcode != "" {
+		for statement := range module.File().StatementsIn(within) {
+			if written := statement.Child(syntax.Opcode); strings.HasPrefix(written.Text(), opcode) {
+				return written.Span()
+			}
+		}
+	}
+	return subject
 }
 
 // spanOfLine returns a line of a module, counted from 1, without the space around

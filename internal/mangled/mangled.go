@@ -44,7 +44,7 @@ func demangled(name string, options ...demangle.Option) string {
 
 // Own returns the last part of a name in the source language: tile for the static variable f<int>()::tile.
 func Own(name string) string {
-	text := demangled(name, demangle.NoTemplateParams)
+	text := demangled(name, demangle.NoTemplateParams, demangle.NoParams)
 	return cmp.Or(text[strings.LastIndexByte(text, ':')+1:], name)
 }
 

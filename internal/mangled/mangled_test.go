@@ -24,7 +24,7 @@ func TestDisplay(t *testing.T) {
 }
 
 func TestOwn(t *testing.T) {
-	for name, want := range map[string]string{"_ZZ5sgemmIfEvPT_E4tile": "tile", "_ZN2ns5tableE": "table", "plain": "plain", "_Zbroken": "_Zbroken"} {
+	for name, want := range map[string]string{"_ZZ5sgemmIfEvPT_E4tile": "tile", "_ZN2ns5tableE": "table", "_ZN2ns1fIiEEvNS_1TE": "f", "plain": "plain", "_Zbroken": "_Zbroken"} {
 		if got := Own(name); got != want {
 			t.Errorf("Own(%q) = %q, want %q", name, got, want)
 		}

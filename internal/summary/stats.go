@@ -12,6 +12,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/ir"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
+	"github.com/ptx-lsp/ptx-lsp/internal/toolchain"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -32,6 +33,9 @@ type Stats struct {
 
 	Instructions int
 	Mix          []Count // most frequent first
+
+	// Assembled is what ptxas reports. It is for a caller that has run ptxas to set.
+	Assembled *toolchain.Usage
 
 	module *sem.Module
 }

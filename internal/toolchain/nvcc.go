@@ -40,6 +40,9 @@ type Compiled struct {
 // A Hash stands for the contents of a file. The zero Hash matches none.
 type Hash = [sha256.Size]byte
 
+// CompileTimeout is the time limit unless the user sets one. Examples of CUTLASS take up to a minute.
+const CompileTimeout = 5 * time.Minute
+
 const (
 	unitName         = "unit.cu"
 	dependenciesName = "unit.d"

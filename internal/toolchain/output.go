@@ -32,12 +32,12 @@ type Finding struct {
 	Message string
 }
 
-// Usage is what a function takes on the GPU, for each thread.
+// Usage is what a function takes on the GPU, for each thread. Its JSON is a part of that of stats.
 type Usage struct {
-	Registers       int // ptxas gives this for kernels only
-	StackBytes      int // of a kernel, with all that it calls
-	SpillStoreBytes int
-	SpillLoadBytes  int
+	Registers       int `json:"registers,omitempty"` // ptxas gives this for kernels only
+	StackBytes      int `json:"stackBytes"`          // of a kernel, with all that it calls
+	SpillStoreBytes int `json:"spillStoreBytes"`
+	SpillLoadBytes  int `json:"spillLoadBytes"`
 }
 
 var (
