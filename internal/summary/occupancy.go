@@ -21,9 +21,12 @@ type Occupancy struct {
 	WithoutDynamicShared bool `json:"withoutDynamicShared"` // it has some, but no launch says how much
 }
 
-// Occupancy takes the kernel's live registers for its real ones, on the module's target.
+// Occupancy takes the kernel's live registers for its real ones, unless it was assembled, on the module's target.
 // It is nil for a function, or where those or the target's SM are not known.
 func (s *Stats) Occupancy() *Occupancy {
+	if s.Assembled != nil && s.Assembled.Registers > 0 {
+		return s.CompiledOccupancy(s.module.Platform.Target, int64(s.Assembled.Registers))
+	}
 	if s.Live == nil || !s.module.FunctionOf(s.Function).IsKernel() {
 		return nil
 	}
