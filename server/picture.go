@@ -59,7 +59,7 @@ func (s *server) paintLayout(_ context.Context, doc *snapshot, position protocol
 	if hover.Picture == nil {
 		return nil, nil
 	}
-	return &picture{Title: hover.Picture.Title, SVG: insight.SVG(hover.Picture.Grids())}, nil
+	return &picture{Title: "Layout: " + hover.Picture.Title, SVG: insight.SVG(hover.Picture.Grids())}, nil
 }
 
 // pictureLink returns Markdown that opens a picture, in a client that has showPictureCommand.

@@ -97,7 +97,7 @@ func hoverFragment(instruction sem.Instruction, f *layout.Fragment, offset int) 
 	}
 	if f.Rows*f.Columns <= maxSketchCells*f.PerRegister() {
 		grids := picture.Grids()
-		grids[matrix].Notes = grids[0].Notes // Only the first has the legend.
+		grids[matrix].Notes = grids[0].Notes[:1] // The legend; the hover has the other notes.
 		picture.Sketch = sketch(grids[matrix])
 	}
 	return Hover{span, describeFragment(f, register), picture}
@@ -148,6 +148,6 @@ func sketch(grid insight.Grid) Text {
 	if len(grid.Cells) > maxSketchCells || len(grid.Columns) > maxSketchColumns {
 		return Text{}
 	}
-	grid.Notes = grid.Notes[:min(1, len(grid.Notes))] // The hover has the others.
+
 	return codeBlock("text", strings.TrimSpace(insight.Text([]insight.Grid{grid})))
 }

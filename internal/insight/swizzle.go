@@ -54,7 +54,7 @@ func SwizzleGrid(s layout.Swizzle) Grid {
 	pieces := Pieces(s)
 	g := Grid{
 		Title:   fmt.Sprintf("%s, which repeats every %d bytes", s, s.Period()),
-		Notes:   []string{"Addresses go down and banks across. r1+32 is byte 32 and on of the box's row 1."},
+		Notes:   []string{"Addresses go down, and banks across.", "r1+32 is the piece at byte 32 of row 1 of the box."},
 		Columns: spans(lineBytes/4, pieces[0].Bytes/4),
 	}
 	for _, p := range pieces {

@@ -30,8 +30,10 @@ test("a hover opens the picture of a fragment, which follows edits, and that of 
   await code.panel().locator(".related", { hasText: "T5.r3" }).waitFor();
   await code.screenshot("fragment");
 
-  await code.line("{a0, a1").getByText("a1").dblclick();
-  await code.page.keyboard.type("b1");
+  await code.page.locator(".tab", { hasText: "tile" }).click();
+  await code.goTo(10, 7);
+  await code.page.keyboard.press("Backspace");
+  await code.page.keyboard.type("b");
   await code.panel().locator("title", { hasText: "register 1 (b1)" }).first().waitFor({ state: "attached" });
 
   await code.goTo(12, 3);

@@ -38,6 +38,7 @@ export function serverPainter(
 ): Painter<Picture> {
   return {
     advice,
-    paint: (document, position, _, token) => server.ask<Picture>("ptx/picture", document, position, { picture: kind }, token),
+    paint: (document, position, _, token) =>
+      server.ask<Picture>("ptx/picture", document, position, { picture: kind }, token),
   };
 }
