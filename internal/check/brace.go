@@ -56,8 +56,13 @@ func (c *checker) closed(scope index.Scope) {
 
 // unclosedByIndentation finds the first "{" whose "}" is indented less, and so belongs to an outer block.
 func (c *checker) unclosedByIndentation(scope index.Scope) (open syntax.Node) {
+	const longestLine = 1000
+	file := c.Index.File()
 	indentation := func(n syntax.Node) int {
-		line := c.Index.File().Line(lineOf(c.Index.File(), n.Span().Start))
+		chunk := file.Chunk(file.ChunkAt(n.Span().Start))
+		before := chunk.Text()[:n.Span().Start-chunk.Span().Start]
+		before = before[max(0, len(before)-longestLine):]
+		line := before[strings.LastIndexByte(before, '\n')+1:]
 		return len(line) - len(strings.TrimLeft(line, " \t"))
 	}
 	var stack []syntax.Node
