@@ -9,12 +9,12 @@ const maxDepth = 1000
 // guesses so that the damage stays within one function.
 type builder struct {
 	*Index
-	entries []*entry // by id
-	current int32    // scope
-	depth   int      // of blocks in the current function or section
-	surplus int      // "}" minus "{" in the entries ahead, up to the next definition
-	horizon int32    // that definition's id
-	lastOwn int32    // the last entry before the horizon that cannot be outside a function
+	lastRepeat map[int32]int32 // by the first declaration of a name
+	current    int32           // scope
+	depth      int             // of blocks in the current function or section
+	surplus    int             // "}" minus "{" in the entries ahead, up to the next definition
+	horizon    int32           // that definition's id
+	lastOwn    int32           // the last entry before the horizon that cannot be outside a function
 }
 
 func (x *Index) buildTables() {
@@ -23,14 +23,15 @@ func (x *Index) buildTables() {
 		x.firstID[i+1] = x.firstID[i] + int32(len(outline))
 	}
 	count := x.firstID[len(x.outlines)]
-	b := builder{Index: x, entries: make([]*entry, 0, count)}
-	x.places = make([]place, 0, count)
+	b := builder{Index: x, lastRepeat: map[int32]int32{}}
+	x.places = make([]place, count)
+	x.repeats, x.faults = map[int32]int32{}, map[int32]BraceFault{}
 	x.directives, x.sourceFiles = map[string][]int32{}, map[int64]int32{}
 	names, closers := 0, 0
 	for chunk, outline := range x.outlines {
+		places := x.places[x.firstID[chunk]:]
 		for i := range outline {
-			b.entries = append(b.entries, &outline[i])
-			x.places = append(x.places, place{chunk: int32(chunk), next: none})
+			places[i].chunk = int32(chunk)
 			if outline[i].declares() {
 				names++
 			} else if outline[i].kind == closeBrace {
@@ -39,15 +40,15 @@ func (x *Index) buildTables() {
 		}
 	}
 	x.names = newNameTable(names)
-	x.scopes = slices.Grow(x.scopes, closers)
+	x.scopes = slices.Grow(x.scopes, closers+closers/2)
 	for id := range count {
 		if id == b.horizon {
 			b.abandon(id)
 			b.survey(id)
-		} else if b.current != moduleScope && id > b.lastOwn && b.entries[id].belongsToModule() && b.depth > 0 {
+		} else if b.current != moduleScope && id > b.lastOwn && b.entry(id).belongsToModule() && b.depth > 0 {
 			b.abandon(id)
 		}
-		b.add(id, b.entries[id])
+		b.add(id, b.entry(id))
 		x.places[id].scope = b.current
 	}
 	b.abandon(count)
@@ -63,8 +64,8 @@ func (e *entry) belongsToModule() bool {
 // survey looks ahead to the next definition, which no scope can reach past.
 func (b *builder) survey(from int32) {
 	b.surplus, b.lastOwn = 0, from
-	for b.horizon = from; b.horizon < int32(len(b.entries)); b.horizon++ {
-		e := b.entries[b.horizon]
+	for b.horizon = from; b.horizon < int32(len(b.places)); b.horizon++ {
+		e := b.entry(b.horizon)
 		switch {
 		case b.horizon > from && e.startsDefinition():
 			return
@@ -108,10 +109,10 @@ func (b *builder) add(id int32, e *entry) {
 
 // bodyAfterSemicolon recognises `.entry k(); { ... }`.
 func (b *builder) bodyAfterSemicolon(id int32) bool {
-	if b.depth > 0 || int(id+1) == len(b.entries) || b.entries[id+1].kind != openBrace {
+	if b.depth > 0 || int(id+1) == len(b.places) || b.entry(id+1).kind != openBrace {
 		return false
 	}
-	b.places[id+1].fault, b.irregular = Stray, true
+	b.faults[id+1], b.irregular = Stray, true
 	return true
 }
 
@@ -161,7 +162,7 @@ func (b *builder) openBlock(id int32) {
 	case b.current == moduleScope:
 		// Most likely the body of a function whose header is garbled.
 		b.push(FunctionScope, id)
-		b.places[id].fault, b.scopes[b.current].damaged, b.irregular = Stray, true, true
+		b.faults[id], b.scopes[b.current].damaged, b.irregular = Stray, true, true
 	case b.depth == 1 && b.awaitsBrace(id):
 	case b.depth == 1:
 		b.depth, b.irregular = 2, true // The function's own "{" is missing.
@@ -170,7 +171,7 @@ func (b *builder) openBlock(id int32) {
 		b.push(BlockScope, id)
 	default:
 		if owner := &b.scopes[b.scopes[b.current].owner]; !owner.tooDeep {
-			b.places[id].fault, owner.tooDeep, owner.damaged, b.irregular = TooDeep, true, true, true
+			b.faults[id], owner.tooDeep, owner.damaged, b.irregular = TooDeep, true, true, true
 		}
 		return
 	}
@@ -179,7 +180,7 @@ func (b *builder) openBlock(id int32) {
 
 // awaitsBrace reports whether the "{" at id opens the body of the current function or section.
 func (b *builder) awaitsBrace(id int32) bool {
-	before := b.entries[id-1]
+	before := b.entry(id - 1)
 	return before.kind == headerEnd || before.kind == section
 }
 
@@ -188,10 +189,10 @@ func (b *builder) closeBlock(id int32) {
 	case b.depth > maxDepth:
 		b.depth--
 	case b.current == moduleScope:
-		b.places[id].fault, b.irregular = Stray, true
-	case b.depth <= 1 && b.surplus > 0 && !b.entries[id+1].belongsToModule():
+		b.faults[id], b.irregular = Stray, true
+	case b.depth <= 1 && b.surplus > 0 && !b.entry(id+1).belongsToModule():
 		// Of the braces that would end a function, the last does.
-		b.places[id].fault, b.irregular = Stray, true
+		b.faults[id], b.irregular = Stray, true
 	default:
 		b.depth = max(0, b.depth-1)
 		b.pop(id + 1)

@@ -7,6 +7,10 @@ import "slices"
 // scopes or module directives may differ. Otherwise only these names can, and
 // the members of ranges with these names.
 func (x *Index) Changes(old *Index) (names []string, all bool) {
+	guessed := x.irregular || old.irregular
+	if guessed && len(x.places) != len(old.places) { // Spares comparing all that a comment hides.
+		return nil, true
+	}
 	leading, trailing := x.file.SharedChunks(old.file)
 	before := slices.Concat(old.outlines[leading : len(old.outlines)-trailing]...)
 	after := slices.Concat(x.outlines[leading : len(x.outlines)-trailing]...)
@@ -24,7 +28,7 @@ func (x *Index) Changes(old *Index) (names []string, all bool) {
 			names = append(names, e.name)
 		}
 	}
-	if x.irregular || old.irregular || !sameOutline(structure(before), structure(after)) {
+	if guessed || !sameOutline(structure(before), structure(after)) {
 		return nil, true
 	}
 	slices.Sort(names)

@@ -33,6 +33,8 @@ type tables struct {
 	functions []int32 // the scope of each header
 	names     nameTable
 
+	repeats     map[int32]int32 // the next declaration of the same name in the same scope
+	faults      map[int32]BraceFault
 	directives  map[string][]int32 // ids by keyword
 	sourceFiles map[int64]int32
 	irregular   bool // some scope rests on a guess
@@ -42,10 +44,6 @@ type tables struct {
 type place struct {
 	chunk int32
 	scope int32 // in effect after the entry
-	next  int32 // the next declaration of the same name in the same scope
-	last  int32 // of the first such declaration: the last
-
-	fault BraceFault
 }
 
 const none = -1
@@ -64,7 +62,7 @@ func (x *Index) Update(file *syntax.File) *Index {
 	past := len(x.outlines) - trailing
 	fresh := outlinesOf(file, leading, file.NumChunks()-trailing)
 	updated := &Index{file, slices.Concat(x.outlines[:leading], fresh, x.outlines[past:]), x.tables}
-	if !slices.EqualFunc(x.outlines[leading:past], fresh, sameOutline) {
+	if !slices.EqualFunc(x.outlines[leading:past], fresh, sameTables) {
 		updated.buildTables()
 	}
 	return updated

@@ -57,13 +57,16 @@ func (x *Index) find(scope int32, name string, hash uint32, isRange bool) int32 
 	return x.slot(keyOf(scope, hash, isRange), name).first - 1
 }
 
-func (x *Index) insert(scope, id int32, e *entry) {
+func (b *builder) insert(scope, id int32, e *entry) {
 	key := keyOf(scope, e.hash, e.count != none)
-	s := x.slot(key, e.name)
+	s := b.slot(key, e.name)
 	if s.first == 0 {
 		*s = slot{key, id + 1}
-	} else {
-		x.places[x.places[s.first-1].last].next = id
+		return
 	}
-	x.places[s.first-1].last = id
+	last, repeated := b.lastRepeat[s.first]
+	if !repeated {
+		last = s.first - 1
+	}
+	b.repeats[last], b.lastRepeat[s.first] = id, id
 }

@@ -70,6 +70,15 @@ func sameEntry(a, b entry) bool {
 
 func sameOutline(a, b []entry) bool { return slices.EqualFunc(a, b, sameEntry) }
 
+// sameTables reports whether two outlines build the same tables, as they do while
+// the type, size or initial value of a declaration is typed.
+func sameTables(a, b []entry) bool {
+	return slices.EqualFunc(a, b, func(a, b entry) bool {
+		return sameEntry(a, b) || a.declares() && a.kind == b.kind && a.name == b.name && a.hasBody == b.hasBody &&
+			(a.count == none) == (b.count == none) && a.belongsToModule() == b.belongsToModule()
+	})
+}
+
 type outliner struct {
 	entries []entry
 	base    int

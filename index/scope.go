@@ -126,7 +126,7 @@ func (x *Index) Fault(brace syntax.Node) BraceFault {
 	span := brace.Span()
 	for id := x.entryBefore(span.End); id != none; id-- {
 		if start := x.offset(id, x.entry(id).statement); start == span.Start {
-			return x.places[id].fault
+			return x.faults[id]
 		} else if start < span.Start {
 			break
 		}

@@ -127,8 +127,9 @@ func (s Symbol) Declarations() iter.Seq[Symbol] {
 		if scope.Kind() == SectionScope {
 			scope.id = debugScope
 		}
-		for id := s.x.find(scope.id, e.name, e.hash, e.count != none); id != none && yield(Symbol{s.x, id}); {
-			id = s.x.places[id].next
+		id := s.x.find(scope.id, e.name, e.hash, e.count != none)
+		for more := id != none; more && yield(Symbol{s.x, id}); {
+			id, more = s.x.repeats[id]
 		}
 	}
 }
