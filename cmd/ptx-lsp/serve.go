@@ -11,6 +11,7 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
 	"github.com/ptx-lsp/ptx-lsp/server"
 )
 
@@ -49,6 +50,9 @@ func serve(command *cobra.Command, logFile string) error {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50)
 	}
+
+	// A key must not wait for the analysis, nor for the collector that it keeps busy.
+	parallel.Reserve(2)
 
 	// The server must outlive a signal or a closed pipe long enough to stop ptxas.
 	signal.Ignore(syscall.SIGPIPE)

@@ -7,6 +7,15 @@ import (
 	"sync/atomic"
 )
 
+var reserved atomic.Int32
+
+// Reserve lets the process run n more goroutines at once than [For] starts. Go interrupts a busy
+// goroutine only every 10 ms, whereas the system wakes a thread for urgent work at once.
+func Reserve(n int) {
+	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + n)
+	reserved.Add(int32(n))
+}
+
 // For calls work for each i from 0 up to n, and returns when all are done.
 // A panic in work is raised again in the caller, who can recover from it.
 func For(n int, work func(i int)) {
@@ -28,7 +37,7 @@ func spread(n, mostWorkers int, work func(i int)) {
 			work(int(i))
 		}
 	}
-	for range min(runtime.GOMAXPROCS(0), mostWorkers) - 1 {
+	for range min(runtime.GOMAXPROCS(0)-int(reserved.Load()), mostWorkers) - 1 {
 		workers.Go(func() {
 			defer func() {
 				if cause := recover(); cause != nil {
