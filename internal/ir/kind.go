@@ -1,10 +1,6 @@
 package ir
 
-import (
-	"slices"
-
-	"github.com/ptx-lsp/ptx-lsp/internal/isa"
-)
+import "github.com/ptx-lsp/ptx-lsp/internal/isa"
 
 // A Kind picks out instructions by what the table says of them.
 type Kind func(*Opcode) bool
@@ -22,7 +18,14 @@ func Plays(protocol isa.Protocol, steps isa.Steps) Kind {
 
 // Either is the union of kinds.
 func Either(kinds ...Kind) Kind {
-	return func(op *Opcode) bool { return slices.ContainsFunc(kinds, func(kind Kind) bool { return kind(op) }) }
+	return func(op *Opcode) bool {
+		for _, kind := range kinds {
+			if kind(op) {
+				return true
+			}
+		}
+		return false
+	}
 }
 
 // Any is the kind of all instructions.

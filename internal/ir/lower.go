@@ -43,6 +43,7 @@ type lowering struct {
 	size        int // of the function's text
 	names       map[nameKey]Operand
 	ranges      []knownRange
+	hidden      []uint64 // the stems of what inner blocks have declared since the last statement of the body
 	results     []RegisterID
 	sourceFiles map[int64]bool // that a .loc has named
 }
@@ -67,6 +68,7 @@ func (l *lowering) lower(ctx context.Context, body index.Scope) *Func {
 	}
 	span, old := body.Span(), l.f
 	l.size, l.body, l.scope, l.ranges, l.results = span.End-span.Start, body, body, l.ranges[:0], l.results[:0]
+	l.hidden = l.hidden[:0]
 	clear(l.names)
 	clear(l.sourceFiles)
 	f := &Func{
@@ -124,6 +126,9 @@ func (l *lowering) statement(s syntax.Node) {
 		if l.scope != l.body {
 			l.scope, _ = l.scope.Parent()
 		}
+		if l.scope == l.body {
+			l.hidden = l.hidden[:0]
+		}
 	default:
 		l.f.Incomplete = true
 	}
@@ -147,6 +152,7 @@ func (l *lowering) header() {
 
 func (l *lowering) declaration(d sem.Declaration) {
 	for v := range d.Variables() {
+		l.hide(v.Name().Text())
 		if symbol, ok := l.scope.Declared(v.Name().Text()); ok && !v.Count().Exists() {
 			l.f.Unused = append(l.f.Unused, symbol)
 		}
@@ -172,6 +178,7 @@ func (l *lowering) label(s syntax.Node) {
 	if !ok {
 		return
 	}
+	l.hide(symbol.Name())
 	o := l.operandOf(nameKey{symbol, 0})
 	if o.Kind != LabelOperand {
 		return
@@ -232,35 +239,22 @@ func (l *lowering) opcodeFor(spelling *isa.Spelling, match *isa.Match, layout []
 
 // instruction lowers one with operands of a wrong type too: its nearest form reads and writes the same ones.
 func (l *lowering) instruction(s syntax.Node) {
-	in := l.reader.InstructionIn(l.scope, s)
-	if !in.Fits && (in.Match == nil || len(in.Layout) != in.NumOperands()) {
+	var in sem.Instruction
+	l.reader.Skim(&in, l.scope, s)
+	if in.Match == nil || !in.Fits && len(in.Layout) != in.NumOperands() {
 		in.Match, in.Layout, l.f.Incomplete = nil, nil, true
 	}
 	op := l.begin(s.Span().Start, in.Spelling, in.Match, in.Layout)
-	if guard := in.Guard(); guard.Exists() {
-		l.guard(guard)
+	if in.IsGuarded() {
+		l.guard(in.Guard())
 	}
-	if in.Match == nil {
+	switch {
+	case in.Match == nil:
 		return
-	}
-	var call sem.Call
-	if op.Action == isa.DoCall {
-		call = in.Call()
-		l.callee(call.Callee.Name())
-	}
-	for slot, o := range in.Operands() {
-		access := in.Layout[slot].Access
-		if op.Action == isa.DoCall { // Its operands are all optional, so their number does not tell them apart.
-			if access = isa.Read; o.Node == call.Results.Node {
-				access = isa.Write
-			}
-		}
-		if access&isa.Read != 0 {
-			l.operand(o, uint8(slot), 0)
-		}
-		if access&isa.Write != 0 {
-			l.operand(o, uint8(slot), Written)
-		}
+	case op.Action == isa.DoCall:
+		l.call(&in)
+	default:
+		l.operands(&in)
 	}
 	switch {
 	case op.Action == isa.DoReturn:
@@ -270,8 +264,17 @@ func (l *lowering) instruction(s syntax.Node) {
 	}
 }
 
-func (l *lowering) callee(name sem.Name) {
-	if name.Kind == sem.FunctionOperand && l.module.FunctionOf(name.Symbol).Directive(".noreturn").Exists() {
+// call does not go by the layout: the operands are all optional, so their number does not tell them apart.
+func (l *lowering) call(in *sem.Instruction) {
+	call := in.Call()
+	for slot, o := range in.Operands() {
+		var flags Flags
+		if o.Node == call.Results.Node {
+			flags = Written
+		}
+		l.operand(o, uint8(slot), flags)
+	}
+	if name := call.Callee.Name(); name.Kind == sem.FunctionOperand && l.module.FunctionOf(name.Symbol).Directive(".noreturn").Exists() {
 		if l.f.noReturn == nil {
 			l.f.noReturn = map[InstrID]bool{}
 		}

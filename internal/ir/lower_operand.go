@@ -23,6 +23,38 @@ func (l *lowering) guard(guard sem.Operand) {
 	l.add(l.resolve(guard.Base(), ""), GuardSlot, flags)
 }
 
+func (l *lowering) operands(in *sem.Instruction) {
+	for slot, plain := range in.PlainOperands() {
+		want := in.Layout[slot]
+		if want.Access&isa.Read != 0 && !l.plainOperand(plain, want, uint8(slot), 0) {
+			l.operand(in.At(slot), uint8(slot), 0)
+		}
+		if want.Access&isa.Write != 0 && !l.plainOperand(plain, want, uint8(slot), Written) {
+			l.operand(in.At(slot), uint8(slot), Written)
+		}
+	}
+}
+
+// plainOperand is a shortcut for [lowering.operand], and reports whether it applied.
+func (l *lowering) plainOperand(o sem.Plain, want *isa.Operand, slot uint8, flags Flags) bool {
+	lowered := Operand{Kind: RegisterOperand, Offset: int32(o.Integer), Flags: flags, Slot: slot}
+	switch {
+	case o.Shape == sem.PlainInteger && want.Type != isa.Pred && want.Or == nil && want.Parts == nil:
+		lowered.Kind, lowered.id = IntegerOperand, int32(o.Integer>>32)
+	case o.Shape == sem.PlainName, o.Shape == sem.PlainAddress && want.Kind == isa.Address && int64(lowered.Offset) == o.Integer:
+		if lowered.id = int32(l.knownMember(o.Name)); lowered.id == None {
+			return false
+		}
+		if o.Shape == sem.PlainAddress {
+			lowered.Flags = 0
+		}
+	default:
+		return false
+	}
+	l.f.operands = append(l.f.operands, lowered)
+	return true
+}
+
 func (l *lowering) operand(o sem.Operand, slot uint8, flags Flags) {
 	if o.IsName() { // Most are, and this spares them a second lookup.
 		l.add(l.resolve(o, ""), slot, flags)

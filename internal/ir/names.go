@@ -63,7 +63,7 @@ const wholeRange = -1
 
 // knownRange lets the members of a range resolve without a lookup.
 type knownRange struct {
-	stem  string
+	stem  uint64 // see stemKey
 	count int
 	first RegisterID
 }
@@ -71,16 +71,46 @@ type knownRange struct {
 // maxKnownRanges keeps the search among them shorter than a lookup.
 const maxKnownRanges = 12
 
-// resolve turns a bare name into an operand.
-func (l *lowering) resolve(name sem.Operand, selector string) Operand {
-	stem, number, isMember := index.SplitMember(name.Text())
-	if isMember && l.scope == l.body {
+// knownMember returns the register that a name stands for if it is in a known range, or else None.
+func (l *lowering) knownMember(name string) RegisterID {
+	if stem, number, isMember := index.SplitMember(name); isMember && len(l.hidden) < maxKnownRanges {
+		key := stemKey(stem)
 		for i := range l.ranges {
-			if r := &l.ranges[i]; r.stem == stem && number < r.count {
-				return Operand{Kind: RegisterOperand, id: int32(r.first) + int32(number)}
+			if r := &l.ranges[i]; r.stem == key && number < r.count && !slices.Contains(l.hidden, key) {
+				return r.first + RegisterID(number)
 			}
 		}
 	}
+	return None
+}
+
+// hide notes a declaration that may hide members of a known range.
+func (l *lowering) hide(name string) {
+	if l.scope == l.body || len(l.hidden) == maxKnownRanges {
+		return
+	}
+	if stem, _, _ := index.SplitMember(name); !slices.Contains(l.hidden, stemKey(stem)) {
+		l.hidden = append(l.hidden, stemKey(stem))
+	}
+}
+
+// stemKey packs a short stem into a number, which is quicker to compare. It is 0 for a long one.
+func stemKey(stem string) (key uint64) {
+	if len(stem) > 8 {
+		return 0
+	}
+	for i := range len(stem) {
+		key = key<<8 | uint64(stem[i])
+	}
+	return key
+}
+
+// resolve turns a bare name into an operand.
+func (l *lowering) resolve(name sem.Operand, selector string) Operand {
+	if register := l.knownMember(name.Text()); register != None {
+		return Operand{Kind: RegisterOperand, id: int32(register)}
+	}
+	_, number, _ := index.SplitMember(name.Text())
 	meaning := name.Name()
 	symbol := meaning.Symbol
 	switch {
@@ -111,8 +141,8 @@ func (l *lowering) resolve(name sem.Operand, selector string) Operand {
 func (l *lowering) declareRange(symbol index.Symbol, count int) Operand {
 	whole := l.addRegisters(nameKey{symbol, 0}, count)
 	l.names[nameKey{symbol, wholeRange}] = whole
-	if symbol.Scope() == l.body && len(l.ranges) < maxKnownRanges {
-		l.ranges = append(l.ranges, knownRange{symbol.Name(), count, whole.Register()})
+	if stem := stemKey(symbol.Name()); stem != 0 && symbol.Scope() == l.body && len(l.ranges) < maxKnownRanges {
+		l.ranges = append(l.ranges, knownRange{stem, count, whole.Register()})
 	}
 	return whole
 }

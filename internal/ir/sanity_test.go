@@ -3,6 +3,7 @@ package ir
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -118,6 +119,33 @@ func TestTheSanityCheckNoticesAWrongDefinition(t *testing.T) {
 	f := linked(t, ".entry k() { .reg .b32 a; mov.u32 a, 1; add.u32 a, a, 1; }")
 	if f.Operand(1, 1).Def = f.Operand(1, 0).Def; sanityCheck(f) == nil {
 		t.Errorf("it passes\n%v", f)
+	}
+}
+
+func TestAnInnerBlockHidesMembersOfARange(t *testing.T) {
+	f := linked(t, `.entry k() {
+		.reg .b32 r<4>;
+		mov.u32 r1, 1;
+		{ .reg .b32 r1; mov.u32 r1, 2; { add.u32 r2, r1, 0; } }
+		{ .reg .b32 r<2>; add.u32 r3, r1, r2; }
+		add.u32 r0, r1, 0;
+	}`)
+	for _, want := range []string{"r2.3 = add.u32 r1.2 0", "r3.4 = add.u32 r1.? r2.3", "r0.5 = add.u32 r1.1 0"} {
+		if !strings.Contains(f.String(), want) {
+			t.Errorf("no %q in\n%v", want, f)
+		}
+	}
+}
+
+// Parentheses keep an operand from the shortcut for plain ones.
+func TestPlainOperandsLowerLikeOthers(t *testing.T) {
+	const kernel = `.entry k() { .reg .b32 r<2>; .reg .b64 d<2>; .reg .pred p<2>;
+		mov.u64 d1, <0x123456789>; mov.pred p1, <2>; mov.u32 r1, <0xFFFFFFFF>;
+		ld.u32 r0, [d1+<8>]; st.u32 [d1+<0x100000000>], <7>; }`
+	literal := regexp.MustCompile(`([ +])<(\w+)>`)
+	plain, other := linked(t, literal.ReplaceAllString(kernel, "$1$2")), linked(t, literal.ReplaceAllString(kernel, "$1($2)"))
+	if !slices.Equal(plain.operands, other.operands) {
+		t.Errorf("got\n%v\nand\n%v", plain, other)
 	}
 }
 
