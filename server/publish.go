@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"runtime"
 	"time"
 
 	"go.lsp.dev/protocol"
@@ -35,6 +36,7 @@ type analysis struct {
 func (s *server) publishUntilClosed(d *document) {
 	p := &publisher{server: s, document: d, shown: d.latest.Load(), stopAnalysis: func() {}, analyses: make(chan analysis)}
 	p.stopChecking, p.checked = func() {}, make(chan *revision)
+	p.checkOpened()
 	pause := time.NewTimer(typingPause)
 	defer pause.Stop()
 	for {
@@ -60,6 +62,23 @@ func (s *server) publishUntilClosed(d *document) {
 			s.releaseMemory(d.latest.Load().source.File().Len())
 			return
 		}
+	}
+}
+
+// checkOpened does the work of the first version ahead, so that its garbage is gone before the first key.
+func (p *publisher) checkOpened() {
+	_ = p.containPanic("checking", func() error { // publish meets a panic again, and shows it.
+		p.shown.source.Finish(p.document.ctx)
+		return nil
+	})
+	collectAfter(p.shown)
+}
+
+// collectAfter collects the garbage of work on a whole document, while the user is not typing.
+// A keystroke leaves so little that the next collection is then a hundred keys away.
+func collectAfter(r *revision) {
+	if r.source.File().Len() >= largeDocument {
+		runtime.GC()
 	}
 }
 
@@ -93,6 +112,7 @@ func (p *publisher) startAnalysis() {
 	r, analyses := p.shown, p.analyses
 	p.inBackground("analysis", func() {
 		defer cancel()
+		defer collectAfter(r)
 		if findings, err := r.source.Analyze(ctx, lint.Query{Near: r.editedAt}); err == nil {
 			select {
 			case analyses <- analysis{r, findings}:
