@@ -16,7 +16,7 @@ func (s *server) capabilities() protocol.ServerCapabilities {
 			Save:      protocol.Boolean(true),
 		},
 
-		CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
+		CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, protocol.CodeActionKindSource}},
 		CodeLensProvider:   &protocol.CodeLensOptions{ResolveProvider: new(true)},
 
 		HoverProvider:             protocol.Boolean(true),
@@ -40,10 +40,13 @@ func (s *server) capabilities() protocol.ServerCapabilities {
 		DocumentFormattingProvider:      protocol.Boolean(!s.client.registersFormatting),
 		DocumentRangeFormattingProvider: protocol.Boolean(!s.client.registersFormatting),
 	}
+	if !s.client.showsCompiled {
+		capabilities.ExecuteCommandProvider.Commands = []string{openCompiledCommand}
+	}
 	if !s.client.codeActionLiterals {
 		// LSP allows options only for a client that takes literals.
 		capabilities.CodeActionProvider = protocol.Boolean(s.client.appliesEdits)
-		capabilities.ExecuteCommandProvider.Commands = []string{applyFixCommand}
+		capabilities.ExecuteCommandProvider.Commands = append(capabilities.ExecuteCommandProvider.Commands, applyFixCommand)
 	}
 	return capabilities
 }

@@ -27,6 +27,8 @@ type clientFeatures struct {
 
 	codeActionLiterals bool
 	appliesEdits       bool
+	showsCompiled      bool
+	showsDocuments     bool
 	showsGraph         bool
 	showsPictures      bool
 
@@ -63,6 +65,8 @@ func featuresOf(capabilities *protocol.ClientCapabilities) clientFeatures {
 
 		codeActionLiterals: orZero(document.CodeAction).CodeActionLiteralSupport.CodeActionKind.ValueSet != nil,
 		appliesEdits:       orZero(workspace.ApplyEdit),
+		showsCompiled:      slices.Contains(commandsOf(capabilities), showPtxCommand),
+		showsDocuments:     orZero(orZero(capabilities.Window).ShowDocument).Support,
 		showsGraph:         slices.Contains(commandsOf(capabilities), showGraphCommand),
 		showsPictures:      slices.Contains(commandsOf(capabilities), showPictureCommand),
 

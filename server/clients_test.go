@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,7 +44,7 @@ func TestFixesAreCommandsForAClientWithoutLiterals(t *testing.T) {
 	d := c.Open(kernelWith("mov.u32 %r1, 77\nret;"))
 	var commands []protocol.Command
 	c.Call("textDocument/codeAction", d.Params(object{"range": d.Range("77")}), &commands)
-	if offered := c.Server.Capabilities.ExecuteCommandProvider.Commands; len(commands) != 1 || len(offered) != 1 || commands[0].Command != offered[0] {
+	if offered := c.Server.Capabilities.ExecuteCommandProvider.Commands; len(commands) != 1 || !slices.Contains(offered, commands[0].Command) {
 		t.Fatalf("got %+v, and the server has %q", commands, offered)
 	}
 	execute := object{"command": commands[0].Command, "arguments": commands[0].Arguments}

@@ -11,12 +11,31 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/lint"
 )
 
-// codeActions offers the fixes of the findings that the range touches, and after
-// them the comments that silence those which are not errors.
 func (s *server) codeActions(_ context.Context, doc *snapshot, params *protocol.CodeActionParams) (any, error) {
-	if !wantsQuickFixes(params.Context.Only) {
-		return []protocol.CodeAction{}, nil
+	wants := func(kind protocol.CodeActionKind) bool {
+		only := params.Context.Only
+		return len(only) == 0 || slices.Contains(only, kind) || slices.Contains(only, protocol.CodeActionKindEmpty)
 	}
+	var actions []protocol.CodeAction
+	var views []protocol.Command
+	if wants(protocol.CodeActionKindQuickFix) {
+		actions = s.quickFixes(doc, params)
+	}
+	if wants(protocol.CodeActionKindSource) {
+		views = s.viewCommands(doc, params.Range.Start)
+	}
+	if !s.client.codeActionLiterals {
+		return append(s.asCommands(doc, actions), views...), nil
+	}
+	for _, command := range views {
+		actions = append(actions, protocol.CodeAction{Title: command.Title, Kind: new(protocol.CodeActionKindSource), Command: command})
+	}
+	return actions, nil
+}
+
+// quickFixes offers the fixes of the findings that the range touches, and after
+// them the comments that silence those which are not errors.
+func (s *server) quickFixes(doc *snapshot, params *protocol.CodeActionParams) []protocol.CodeAction {
 	asked := doc.span(params.Range)
 	// Some editors send the cursor alone, with the diagnostics of its whole line.
 	for _, shown := range params.Context.Diagnostics {
@@ -34,15 +53,7 @@ func (s *server) codeActions(_ context.Context, doc *snapshot, params *protocol.
 			silencers = append(silencers, quickFix(doc, diagnostic, doc.IgnoreFix(findings[i])))
 		}
 	}
-	actions := append(repairs, silencers...)
-	if !s.client.codeActionLiterals {
-		return s.asCommands(doc, actions), nil
-	}
-	return actions, nil
-}
-
-func wantsQuickFixes(only []protocol.CodeActionKind) bool {
-	return len(only) == 0 || slices.Contains(only, protocol.CodeActionKindQuickFix) || slices.Contains(only, protocol.CodeActionKindEmpty)
+	return append(repairs, silencers...)
 }
 
 func quickFix(doc *snapshot, diagnostic protocol.Diagnostic, fix diag.Fix) protocol.CodeAction {

@@ -31,16 +31,23 @@ func (s *server) asCommands(doc *snapshot, actions []protocol.CodeAction) (comma
 }
 
 func (s *server) executeCommand(ctx context.Context, params *protocol.ExecuteCommandParams) (any, error) {
-	if params.Command != applyFixCommand || len(params.Arguments) != 1 {
-		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "the only command is %s, with one argument", applyFixCommand)
+	switch hasArgument := len(params.Arguments) == 1; {
+	case hasArgument && params.Command == applyFixCommand:
+		return nil, s.applyFix(ctx, params.Arguments[0])
+	case hasArgument && params.Command == openCompiledCommand:
+		return nil, s.openCompiled(ctx, params.Arguments[0])
 	}
-	fix, err := decode[fixArgument](params.Arguments[0])
+	return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "the commands are %s and %s, each with one argument", applyFixCommand, openCompiledCommand)
+}
+
+func (s *server) applyFix(ctx context.Context, argument protocol.LSPAny) error {
+	fix, err := decode[fixArgument](argument)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if doc := s.openSnapshot(fix.URI); doc == nil || doc.version != fix.Version || fix.Edit == nil {
-		return nil, errors.New("the text has changed since this fix was offered")
+		return errors.New("the text has changed since this fix was offered")
 	}
 	_, err = s.conn.Call(ctx, protocol.MethodWorkspaceApplyEdit, &protocol.ApplyWorkspaceEditParams{Edit: *fix.Edit}, nil)
-	return nil, err
+	return err
 }

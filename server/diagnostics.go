@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/lint"
@@ -17,7 +18,7 @@ func (doc *snapshot) findings(query lint.Query) (findings []diag.Finding, omitte
 	if last := doc.assembled.Load(); last != nil {
 		assembled = last.findings
 	}
-	return doc.Findings(query, doc.deferred.Load(), assembled)
+	return doc.Findings(query, doc.deferred.Load(), assembled, doc.compiled.Load())
 }
 
 func (s *server) diagnosticsOf(doc *snapshot, query lint.Query) []protocol.Diagnostic {
@@ -27,6 +28,10 @@ func (s *server) diagnosticsOf(doc *snapshot, query lint.Query) []protocol.Diagn
 	if omitted > 0 {
 		message := fmt.Sprintf("%d more findings are not shown", omitted)
 		diagnostics = append(diagnostics, remark(doc, findings[len(findings)-1].Span.Start, message))
+	}
+	// Code that does not compile is common while editing, so this is no pop-up.
+	if last := s.compilations.of(doc.document); last != nil && last.err != nil {
+		diagnostics = append(diagnostics, remark(doc, 0, "not checked through the compiler: "+last.err.Error()))
 	}
 	return diagnostics
 }
@@ -46,12 +51,17 @@ func (s *server) toDiagnostics(doc *snapshot, findings []diag.Finding) []protoco
 			diagnostic.Tags = protocol.NewDiagnosticTags(protocol.DiagnosticTagUnnecessary)
 		}
 		for _, note := range finding.Notes {
-			if s.client.relatedInformation {
-				diagnostic.RelatedInformation = append(diagnostic.RelatedInformation, protocol.DiagnosticRelatedInformation{
-					Location: protocol.Location{URI: doc.uri, Range: notes.rangeOf(note.Span)},
-					Message:  note.Message,
-				})
+			if !s.client.relatedInformation {
+				break
 			}
+			location, mapper := doc.uri, notes
+			if note.File != nil {
+				location, mapper = uri.File(note.File.Path), s.mapperOf(note.File.Text)
+			}
+			diagnostic.RelatedInformation = append(diagnostic.RelatedInformation, protocol.DiagnosticRelatedInformation{
+				Location: protocol.Location{URI: location, Range: mapper.rangeOf(note.Span)},
+				Message:  note.Message,
+			})
 		}
 		diagnostics[i] = diagnostic
 	}

@@ -22,22 +22,26 @@ type document struct {
 
 	// latest is stored on the read loop only.
 	latest atomic.Pointer[revision]
-	// deferred and assembled are stored by the document's publisher only.
+	// deferred, assembled and compiled are stored by the document's publisher only.
 	deferred  atomic.Pointer[lint.Deferred]
 	assembled atomic.Pointer[assembly]
+	compiled  atomic.Pointer[lint.Deferred]
 
-	// symbols is stored by whichever request needs it.
+	// These are stored by whichever request needs them.
+	view    atomic.Pointer[view]
 	symbols atomic.Pointer[knownSymbols]
 
 	// These belong to the read loop.
 	outOfStep    bool
 	stopAssembly context.CancelFunc
+	stopCompile  context.CancelFunc
 
 	// ctx ends when the document is closed.
 	ctx        context.Context
 	close      context.CancelFunc
 	changed    chan struct{}
 	assemblies chan *assembly
+	recompiled chan struct{}
 	publishing sync.Mutex // keeps diagnostics from following the empty ones of didClose
 }
 

@@ -6,9 +6,9 @@ import (
 )
 
 // RequestMethods lets the tests that try every request find the new ones.
-// A command is left out, since it answers no question.
+// A command is left out, since it answers no question, and so is what needs a compiler.
 func RequestMethods() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(requests)), func(method string) bool { return method == "workspace/executeCommand" })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(requests)), func(method string) bool { return method == "workspace/executeCommand" || method == methodCompiled })
 }
 
 // ParamsForAnyRequest has the members of all requests about a position.

@@ -36,6 +36,9 @@ var requests = map[string]requestHandler{
 	methodControlFlowGraph:              onPTX((*server).controlFlowGraph),
 	methodPicture:                       onDocument((*server).picture),
 
+	methodCompiled:     onServer((*server).compiledLocation),
+	methodRelatedLines: onServer((*server).relatedLines),
+
 	protocol.MethodTextDocumentFormatting:      onPTX((*server).formatDocument),
 	protocol.MethodTextDocumentRangeFormatting: onPTX((*server).formatRange),
 }

@@ -6,7 +6,6 @@ import (
 	"iter"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/lint"
@@ -68,8 +67,8 @@ func (s *server) assemble(d *document) {
 	if d.stopAssembly != nil {
 		d.stopAssembly()
 	}
-	wanted, source := s.settings().Ptxas, d.latest.Load().source
-	if source.Language() != lint.PTX || !wanted.Enabled && d.assembled.Load() == nil {
+	wanted, source := s.settings(), d.latest.Load().source
+	if source.Language() != lint.PTX || !wanted.Ptxas.Enabled && d.assembled.Load() == nil {
 		return
 	}
 	ctx, cancel := context.WithCancel(d.ctx)
@@ -77,10 +76,9 @@ func (s *server) assemble(d *document) {
 	s.inBackground("ptxas", func() {
 		defer cancel()
 		var done *assembly
-		if wanted.Enabled {
-			options := toolchain.Options{Ptxas: wanted.Path, TimeoutName: "ptxas.timeoutSeconds", Timeout: time.Duration(wanted.TimeoutSeconds * float64(time.Second))}
+		if wanted.Ptxas.Enabled {
 			s.withProgress(ctx, "ptxas "+nameOf(string(d.uri)), func(ctx context.Context, _ func(int, int)) {
-				done = s.runPtxas(ctx, source, options)
+				done = s.runPtxas(ctx, source, wanted.ptxasOptions())
 			})
 		}
 		if ctx.Err() == nil {

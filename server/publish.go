@@ -37,6 +37,7 @@ func (s *server) publishUntilClosed(d *document) {
 	p := &publisher{server: s, document: d, shown: d.latest.Load(), stopAnalysis: func() {}, analyses: make(chan analysis)}
 	p.stopChecking, p.checked = func() {}, make(chan *revision)
 	p.checkOpened()
+	d.compiled.Store(s.compilations.findingsIn(d.path))
 	pause := time.NewTimer(typingPause)
 	defer pause.Stop()
 	for {
@@ -58,6 +59,9 @@ func (s *server) publishUntilClosed(d *document) {
 			d.assembled.Store(done)
 			p.publish()
 			s.refreshLenses()
+		case <-d.recompiled:
+			d.compiled.Store(s.compilations.findingsIn(d.path))
+			p.publish()
 		case <-d.ctx.Done():
 			s.releaseMemory(d.latest.Load().source.File().Len())
 			return
@@ -154,6 +158,7 @@ func (p *publisher) publish() {
 // several edits at once, all that lies between them would be lost.
 func (d *document) carryFindingsTo(source *lint.Source) {
 	d.deferred.Store(d.deferred.Load().CarriedTo(source))
+	d.compiled.Store(d.compiled.Load().CarriedTo(source))
 	if last := d.assembled.Load(); last != nil {
 		d.assembled.Store(&assembly{last.findings.CarriedTo(source), last.kernels})
 	}

@@ -71,6 +71,7 @@ type server struct {
 
 	phase           atomic.Int32
 	documents       documents
+	compilations    compilations
 	currentSettings atomic.Pointer[settings]
 	running         sync.Map                   // jsonrpc2.ID of a request -> its context.CancelFunc
 	offered         atomic.Pointer[[]ide.Item] // the latest completions, which hold on to their document

@@ -2,8 +2,13 @@ package server
 
 import (
 	"errors"
+	"reflect"
+	"slices"
 
 	"go.lsp.dev/protocol"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/lint"
+	"github.com/ptx-lsp/ptx-lsp/internal/toolchain"
 )
 
 // settings are the user's own, sent by the editor. Those of a project are in
@@ -23,14 +28,29 @@ type settings struct {
 		Path           string  `json:"path"`
 		TimeoutSeconds float64 `json:"timeoutSeconds"`
 	} `json:"ptxas"`
+	Compile struct {
+		Enabled        bool     `json:"enabled"`
+		Nvcc           string   `json:"nvcc"`
+		Flags          []string `json:"flags"`
+		TimeoutSeconds float64  `json:"timeoutSeconds"`
+	} `json:"compile"`
 }
 
 func defaultSettings() settings {
 	s := settings{CodeLens: true}
 	hints := &s.InlayHints
 	hints.FloatValues, hints.DemangledNames, hints.SourcePositions, hints.AsmOperands = true, true, true, true
-	s.Ptxas.TimeoutSeconds = 60
+	s.Ptxas.TimeoutSeconds, s.Compile.TimeoutSeconds = 60, toolchain.CompileTimeout.Seconds()
 	return s
+}
+
+// compiles reports whether the user lets the toolkit run on a text.
+func (s *settings) compiles(language lint.Language) bool {
+	return language == lint.CPP && s.Compile.Enabled || language == lint.PTX && (s.Compile.Enabled || s.Ptxas.Enabled)
+}
+
+func (s *settings) ptxasOptions() toolchain.Options {
+	return toolchain.Options{Ptxas: s.Ptxas.Path, Nvcc: s.Compile.Nvcc, Timeout: seconds(s.Ptxas.TimeoutSeconds), TimeoutName: "ptxas.timeoutSeconds"}
 }
 
 // settings returns the present settings, which must not be changed.
@@ -41,9 +61,15 @@ func (s *server) didChangeConfiguration(params *protocol.DidChangeConfigurationP
 	if params.Settings.Kind() != '{' {
 		return nil
 	}
-	ptxasBefore := s.settings().Ptxas
+	before := s.settings()
 	s.applySettings(params.Settings)
-	if s.settings().Ptxas != ptxasBefore {
+	if !reflect.DeepEqual(s.settings().Compile, before.Compile) {
+		s.warned.Clear()
+		for _, d := range s.documents.all() {
+			s.compileIfSource(d)
+		}
+	}
+	if s.settings().Ptxas != before.Ptxas {
 		s.warned.Clear()
 		for _, d := range s.documents.all() {
 			s.assemble(d)
@@ -88,12 +114,16 @@ func (s *settings) overlay(layer protocol.LSPAny) error {
 		layer = section.PTX
 	}
 	next := *s
-	next.SourceMap = nil // A map is replaced whole; decoding would add to it.
+	next.Compile.Flags = slices.Clone(s.Compile.Flags) // Decoding reuses the array.
+	next.SourceMap = nil                               // A map is replaced whole; decoding would add to it.
 	if err := protocol.Unmarshal(layer, &next); err != nil {
 		return err
 	}
 	if next.Ptxas.TimeoutSeconds <= 0 {
 		return errors.New("ptxas.timeoutSeconds must be more than 0")
+	}
+	if next.Compile.TimeoutSeconds <= 0 {
+		return errors.New("compile.timeoutSeconds must be more than 0")
 	}
 	if next.SourceMap == nil {
 		next.SourceMap = s.SourceMap

@@ -46,6 +46,7 @@ func (s *server) didOpen(params *documentParams) error {
 	}
 	if earlier := s.documents.get(item.URI); earlier != nil {
 		s.forget(earlier)
+		s.forgetCompilation(earlier)
 	}
 	if len(item.Text) > files.MaxSize {
 		s.refuseAsTooLarge(item.URI)
@@ -53,11 +54,13 @@ func (s *server) didOpen(params *documentParams) error {
 	}
 	s.workspace.Yield()
 	d := &document{uri: uri.URI(item.URI), path: pathOf(item.URI), changed: make(chan struct{}, 1), assemblies: make(chan *assembly)}
+	d.recompiled = make(chan struct{}, 1)
 	d.ctx, d.close = context.WithCancel(s.ctx)
 	source := lint.NewSource(syntax.Parse(item.Text), languageOf(item.LanguageID, item.URI), s.configFor(d.path))
 	d.update(&revision{source: source, version: item.Version})
 	s.documents.add(d)
 	s.inBackground("diagnostics", func() { s.publishUntilClosed(d) })
+	s.compileIfSource(d)
 	return nil
 }
 
@@ -152,6 +155,10 @@ func (s *server) didSave(params *documentParams) error {
 		s.reloadConfig(d) // Not every client watches files.
 		s.workspace.Changed(d.path)
 		s.assemble(d)
+		s.compileAfterSave(d)
+		if d.latest.Load().source.Language() == lint.PTX {
+			s.inBackground("view", func() { s.refreshView(d.ctx, d) })
+		}
 	}
 	return nil
 }
@@ -166,6 +173,7 @@ func (s *server) didClose(params *documentParams) error {
 func (s *server) closeDocument(d *document) {
 	s.forget(d)
 	s.notify(protocol.MethodTextDocumentPublishDiagnostics, &protocol.PublishDiagnosticsParams{URI: d.uri})
+	s.forgetCompilation(d)
 }
 
 // forget ends all work on a document. Nothing is published for it afterwards.

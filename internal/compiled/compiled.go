@@ -33,8 +33,9 @@ type Options struct {
 type Unit struct {
 	// PTX has the launch comments of the source above its kernels.
 	PTX *lint.Source
-	// PTXPath names a copy in the cache. It is a bare name if that could not be written.
-	PTXPath string
+	// PTXPath names a copy in the cache. It is a bare name if StoreErr says why there is none.
+	PTXPath  string
+	StoreErr error
 	// Tools have the flags for ptxas that the source is built with.
 	Tools toolchain.Options
 
@@ -77,7 +78,7 @@ func compile(ctx context.Context, path string, recipe compdb.Recipe, options Opt
 	unit.copyLaunchComments()
 
 	name := stem(recipe.Source) + ".ptx"
-	if unit.PTXPath, err = options.Tools.Cache.Store([]string{path, recipe.Architecture}, name, unit.PTX.File().Text()); err != nil {
+	if unit.PTXPath, unit.StoreErr = options.Tools.Cache.Store([]string{path, recipe.Architecture}, name, unit.PTX.File().Text()); unit.StoreErr != nil {
 		unit.PTXPath = name
 	}
 	return unit, nil

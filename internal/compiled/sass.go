@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
@@ -18,6 +20,27 @@ type Listing struct {
 	Text string
 	// PTXLines has the line of the PTX for each line of the text, both from 0, or -1.
 	PTXLines []int
+}
+
+// LinesOf returns the lines of the text for some lines of PTX, which are in order.
+func (l *Listing) LinesOf(ptxLines []int) (lines []int) {
+	for line, ptxLine := range l.PTXLines {
+		if _, found := slices.BinarySearch(ptxLines, ptxLine); found {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+// Nearest returns the first line of the text for a line of PTX, or for the next that has any.
+func (l *Listing) Nearest(ptxLine int) (nearest int) {
+	best := math.MaxInt
+	for line, from := range l.PTXLines {
+		if ptxLine <= from && from < best {
+			nearest, best = line, from
+		}
+	}
+	return nearest
 }
 
 // List gives the SASS of one function of a module, or with no name that of all, in the order in which it runs.

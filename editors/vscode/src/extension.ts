@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Position } from "vscode-languageclient";
+import { CompiledViews } from "./compiledViews";
 import { graphPainter, serverPainter } from "./painters";
 import { type Picture, PicturePanel } from "./picturePanel";
 import { Server } from "./server";
@@ -15,6 +16,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     log,
     vscode.commands.registerCommand("ptx.restartServer", () => current.restart()),
     vscode.commands.registerCommand("ptx.showLog", () => log.show()),
+    new CompiledViews(current),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => current.sendSettings()),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
       if (change.affectsConfiguration("ptx.server.path")) {
         await current.restart();

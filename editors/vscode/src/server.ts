@@ -8,7 +8,9 @@ const languages = ["ptx", "cuda-cpp", "cuda", "cpp", "c"];
 /** Tells the server which commands its code lenses and hovers may name. */
 const ownCommands: StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { commands: { commands: ["ptx.showControlFlowGraph", "ptx.showPicture"] } };
+    capabilities.experimental = {
+      commands: { commands: ["ptx.showControlFlowGraph", "ptx.showPicture", "ptx.showPtx"] },
+    };
   },
   initialize() {},
   getState: () => ({ kind: "static" }),
@@ -97,9 +99,9 @@ export class Server {
 /** VS Code has already dropped the values that package.json forbids a workspace to set. */
 function settings(): Record<string, unknown> {
   const configuration = vscode.workspace.getConfiguration("ptx");
-  return Object.fromEntries(
-    ["inlayHints", "sourceMap", "codeLens", "ptxas"].map((key) => [key, configuration.get(key)]),
-  );
+  // The user's own switch is on in every folder, so trust must be asked apart.
+  const keys = ["inlayHints", "sourceMap", "codeLens", "ptxas", ...(vscode.workspace.isTrusted ? ["compile"] : [])];
+  return Object.fromEntries(keys.map((key) => [key, configuration.get(key)]));
 }
 
 /** The server's whole log is on stderr, where the client would mark every line as an error. */
