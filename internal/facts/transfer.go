@@ -66,7 +66,7 @@ func (f *Facts) resultTraits(at ir.InstrID, sources Traits) Traits {
 	if op.Pure() {
 		return sources
 	}
-	if !PassesOn(op) {
+	if !PassesOn(op) || op.Action == isa.DoWgmma && f.overwritesAccumulators(at) {
 		sources &^= Unset
 	}
 	switch {
@@ -83,6 +83,11 @@ func (f *Facts) resultTraits(at ir.InstrID, sources Traits) Traits {
 	default:
 		return sources
 	}
+}
+
+func (f *Facts) overwritesAccumulators(wgmma ir.InstrID) bool {
+	scale, ok := f.ConstantOf(f.Named(wgmma, "scaleD"))
+	return ok && scale == 0
 }
 
 // PassesOn reports whether an instruction only computes registers from registers,
