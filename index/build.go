@@ -1,6 +1,10 @@
 package index
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
 
 // maxDepth bounds how deep blocks nest, and with it the cost of a lookup.
 const maxDepth = 1000
@@ -135,7 +139,7 @@ func (b *builder) addDirective(id int32, e *entry) {
 	if e.name != ".file" {
 		return
 	}
-	if number, err := b.statement(id).First().Next().Constant(); err == nil {
+	if number, err := b.statement(id).Child(syntax.Integer).Constant(); err == nil {
 		if _, taken := b.sourceFiles[number.Int]; !taken {
 			b.sourceFiles[number.Int] = id
 		}

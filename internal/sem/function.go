@@ -57,9 +57,11 @@ func (f Function) Variables() iter.Seq[Variable] {
 			if s.Kind() != syntax.Variable {
 				continue
 			}
-			for v := range (Declaration{s}).Variables() {
-				var ok bool
-				if v.Symbol, ok = f.ix.DeclaredAt(v.Name().Span().Start); ok && !yield(v) {
+			d := Declaration{s}
+			element := d.Element()
+			// A nested iterator would allocate for each declaration.
+			for n := d.Child(syntax.Declarator); n.Exists(); n = n.Next() {
+				if symbol, ok := f.ix.DeclaredAt(n.Span().Start); ok && !yield(Variable{element.arrayOf(n), symbol, d, n}) {
 					return
 				}
 			}
