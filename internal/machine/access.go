@@ -1,0 +1,372 @@
+package machine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/eval"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+)
+
+// An Access is what some lanes of a warp touch of one region, in one
+// instruction. It is valid only in the hook that is given it.
+type Access struct {
+	Warp *Warp
+	In   *Instruction
+	// Region is nil for local memory, which each lane has for itself.
+	Region *Region
+	Lanes  Lanes
+	// Address less Origin is where each lane's bytes start in the region.
+	Address eval.Row
+	Origin  uint64
+	Bytes   int
+	Write   bool
+	// Same are the lanes that store what is there already.
+	Same Lanes
+	// Clash are the lanes that store another value than the last lane does, to the same address.
+	Clash Lanes
+	// Taint is that of the addresses.
+	Taint Taint
+
+	// Agent and Time place it in the order of the run. An asynchronous access has
+	// an agent of its own, which is not the warp's.
+	Agent Agent
+	Time  uint32
+	// Collective says that the lanes act as one, so that any of them may be the one that touches a byte.
+	Collective bool
+}
+
+// Offset returns where a lane's bytes start in the region.
+func (a *Access) Offset(lane int) uint64 { return a.Address[lane] - a.Origin }
+
+// regionOf returns the memory that a lane touches.
+func (a *Access) regionOf(lane int) *Region {
+	if a.Region == nil {
+		return &a.Warp.stacks[lane]
+	}
+	return a.Region
+}
+
+// addresses starts an access through an operand, whose lanes [Warp.resolve] then takes region by region.
+func (w *Warp) addresses(a *Access, o *operand, lanes Lanes, bytes int, write bool) {
+	base := w.source(o, 0)
+	a.Warp, a.In, a.Bytes, a.Write, a.Same, a.Clash, a.Collective = w, w.in, bytes, write, 0, 0, false
+	a.Agent, a.Time, a.Taint = w.order.agent, w.order.time, base.in(lanes)
+	mask, space := w.run.addressMask, o.space()
+	if o.narrow {
+		mask = lowBits(32)
+	} else if space != isa.Generic && space != isa.Global && !w.run.isGeneric(base.row[lanes.First()]&mask) {
+		mask = lowBits(32) // the other spaces are small, and a GPU drops the high half
+	}
+	for lane, value := range &base.row {
+		a.Address[lane] = (value + o.offset) & mask
+	}
+	if len(o.slots) > 1 {
+		index := w.source(o, 1)
+		a.Taint.add(&index.Taint, lanes)
+		for lane, value := range &index.row {
+			a.Address[lane] += uint64(int64(int32(value)) * o.variable.ElementBytes())
+		}
+	}
+	if a.Taint.Unwritten != 0 && w.run.Guess == nil {
+		w.reportUnwritten(&a.Taint, o, "is an address")
+	}
+}
+
+// isGeneric reports whether an address lies in the window or near a buffer, and so cannot be meant for a small space.
+func (r *run) isGeneric(address uint64) bool {
+	if !r.program.isWide() || address>>32 == 0 {
+		return false
+	}
+	region := nearest(r.memory.regions, address)
+	return address-r.window < windowSize || region != nil && region.holds(address, 0)
+}
+
+// resolve finds the region of the first of some lanes, and sets a.Lanes to
+// those that touch it. If it returns false, their addresses are not known.
+func (w *Warp) resolve(a *Access, space isa.Space, lanes Lanes, align int) bool {
+	first := lanes.First()
+	found := w.locate(a, space, a.Address[first])
+	if a.Lanes = 0; found {
+		a.Lanes = w.inside(a, lanes)
+	}
+	if unsure := a.Taint.Unsure() & lanes; unsure.Has(first) && (!a.Lanes.Has(first) || a.Region != nil && a.Region.Space != isa.Shared) {
+		a.Lanes = unsure
+		return false
+	} else if !a.Lanes.Has(first) {
+		w.failAccess(a, space, first, found)
+	} else if unsure.Has(first) {
+		a.Lanes &= unsure
+	} else {
+		a.Lanes &^= unsure
+	}
+	w.checkAlignment(a, align)
+	if r := a.Region; r != nil {
+		if r.Block != nil && r.Block != w.Block {
+			w.visit(r.Block, a.Lanes)
+		}
+		if a.Write && r.Space == isa.Global {
+			r.save()
+		} else if a.Write && (r.Space == isa.Const || r.Space == isa.Param) {
+			w.fail(w.fault(WrongAddressSpace, "%s writes to %s, which is read-only .%s memory", w.Describe(a.Lanes), r.Name, r.Space))
+		}
+	}
+	return true
+}
+
+// locate sets the region that an address is meant for, and its origin. It reports whether there is one.
+func (w *Warp) locate(a *Access, space isa.Space, address uint64) bool {
+	run, near := w.run, address
+	if space == isa.Generic && address-run.window < windowSize {
+		near -= run.window
+		if space = spaceOf(near); space == isa.Shared {
+			space = isa.SharedCluster
+		}
+	} else if space.Base() == isa.Param && spaceOf(address) == isa.Local {
+		space = isa.Local
+	}
+	var regions []*Region
+	switch space.Base() {
+	case isa.Generic, isa.Global:
+		if regions = run.memory.regions; address < 0x4000_0000 || run.program.isWide() && address>>39 == 0 {
+			regions = nil
+		}
+	case isa.Local:
+		a.Region, a.Origin = nil, address-near+localBase
+		return near < windowSize && spaceOf(near) == isa.Local
+	case isa.Shared:
+		block, rank := w.Block, near>>rankShift
+		if blocks := block.Cluster.Blocks; space == isa.SharedCluster && rank < uint64(len(blocks)) {
+			block = blocks[rank]
+		} else if rank == 0 { // a descriptor drops the rank
+			near += block.sharedBase()
+		}
+		if near>>rankShift == uint64(block.Rank) {
+			regions = block.regions
+		}
+	case isa.Const:
+		regions = run.constants
+	case isa.Param:
+		regions = run.parameters
+	}
+	if a.Region = nearest(regions, near); a.Region == nil || space != isa.Generic && space != isa.Global && spaceOf(near) != space.Base() {
+		return false
+	}
+	a.Origin = address - near + a.Region.Base
+	return true
+}
+
+// inside returns the lanes whose bytes lie in the region.
+func (w *Warp) inside(a *Access, lanes Lanes) (inside Lanes) {
+	switch r := a.Region; {
+	case r == nil:
+		for lane := range lanes.All() {
+			offset, top := a.Offset(lane), uint64(w.frame.top[lane])
+			if offset < top && offset+uint64(a.Bytes) <= top && w.stacks != nil &&
+				w.stacks[lane].holds(offset, a.Bytes) && w.stacks[lane].stateOf(offset, a.Bytes)&outside == 0 {
+				inside |= 1 << lane
+			}
+		}
+	case r.Open:
+		for lane := range lanes.All() {
+			inside |= Lanes(bit(r.holds(a.Address[lane], 0))) << lane
+		}
+	case a.Bytes <= len(r.Data):
+		last, origin, highest := uint64(len(r.Data)-a.Bytes), a.Origin, uint64(0)
+		if lanes == AllLanes {
+			for _, address := range &a.Address {
+				highest = max(highest, address-origin)
+			}
+			if highest <= last {
+				return lanes
+			}
+		}
+		for lane := range lanes.All() {
+			inside |= Lanes(bit(a.Address[lane]-origin <= last)) << lane
+		}
+	}
+	return inside
+}
+
+func (w *Warp) checkAlignment(a *Access, align int) {
+	var all uint64
+	for _, address := range &a.Address {
+		all |= address
+	}
+	low := uint64(max(align, 1) - 1)
+	if all&low == 0 {
+		return
+	}
+	var misaligned Lanes
+	for lane := range a.Lanes.All() {
+		misaligned |= Lanes(bit(a.Address[lane]&low != 0)) << lane
+	}
+	if a.Taint.Unsure()&a.Lanes != 0 {
+		for lane := range misaligned.All() {
+			a.Address[lane] &^= low
+		}
+		return
+	}
+	if a.Region != nil && a.Region.Open { // its own address is a guess, but lanes cannot disagree
+		var differing Lanes
+		for lane := range a.Lanes.All() {
+			differing |= Lanes(bit((a.Address[lane]^a.Address[a.Lanes.First()])&low != 0)) << lane
+		}
+		if differing == 0 {
+			return
+		}
+	}
+	if misaligned != 0 {
+		lane := misaligned.First()
+		w.fail(w.fault(MisalignedAccess, "%s %s %s, which is no multiple of %d",
+			w.Describe(1<<lane), a.verb(), w.describePlace(a, lane), align).dependsOn(a.Taint))
+	}
+}
+
+func (a *Access) verb() string {
+	if a.Write {
+		return fmt.Sprintf("writes %s at", Count(a.Bytes, "byte"))
+	}
+	return fmt.Sprintf("reads %s at", Count(a.Bytes, "byte"))
+}
+
+// nearestLocal returns the variable of a lane's stack that an offset is meant for, as a region.
+func (w *Warp) nearestLocal(offset uint64) *Region {
+	var regions []*Region
+	for f := w.frame; f != nil; f = f.parent {
+		for _, v := range slices.Backward(f.function.locals) {
+			regions = append(regions, &Region{Name: v.Symbol.Name(), Span: v.Symbol.Span(), Base: f.base + v.offset, Data: make([]byte, v.Bytes())})
+		}
+	}
+	slices.Reverse(regions)
+	return nearest(regions, offset)
+}
+
+// place returns the variable or buffer that a lane's address is meant for, and how far into it that is.
+func (w *Warp) place(a *Access, lane int) (r *Region, offset int64) {
+	if a.Region != nil {
+		return a.Region, int64(a.Offset(lane))
+	}
+	if r = w.nearestLocal(a.Offset(lane)); r == nil {
+		r = &Region{Name: "local memory"}
+	}
+	return r, int64(a.Offset(lane) - r.Base)
+}
+
+func (w *Warp) describePlace(a *Access, lane int) string {
+	r, offset := w.place(a, lane)
+	return r.DescribeByte(w.Block, uint64(offset))
+}
+
+// DescribeByte names a place in a region, as a block sees it.
+func (r *Region) DescribeByte(from *Block, offset uint64) string {
+	text := fmt.Sprintf("offset %d of %s", int64(offset), r.Name)
+	if r.Block != nil && r.Block != from {
+		text += " in block " + r.Block.String()
+	}
+	return text
+}
+
+func (w *Warp) failAccess(a *Access, space isa.Space, lane int, found bool) {
+	address, who := a.Address[lane], w.Describe(1<<lane)
+	if found {
+		r, offset := w.place(a, lane)
+		f := w.fault(OutOfBounds, "%s %s %s, which has %s", who, a.verb(), w.describePlace(a, lane), Count(len(r.Data), "byte"))
+		if r.Span.End > 0 {
+			f.Note(r.Span, "%s is declared here", r.Name)
+		}
+		if a.Region != nil && a.Region.Space == isa.Shared && a.Region.Base == a.Region.Block.sharedBase()+w.run.program.variables.dynamicOffset && offset >= 0 {
+			f.Append(" in this launch")
+		}
+		w.fail(f.dependsOn(a.Taint))
+	}
+	actual := ""
+	switch global := nearest(w.run.memory.regions, address); {
+	case address-w.run.window < windowSize:
+		actual = fmt.Sprintf("a generic address of .%s memory", spaceOf(address-w.run.window))
+	case global != nil && global.holds(address, 0):
+		actual = "the address of " + global.Name + " in .global memory"
+	case address < localBase && space == isa.Shared && address>>rankShift < uint64(len(w.Block.Cluster.Blocks)) && address>>rankShift != uint64(w.Block.Rank):
+		actual = "an address in another block, which needs .shared::cluster"
+	case address < windowSize && address%(1<<rankShift) >= firstShared && spaceOf(address) != space.Base():
+		var probe Access
+		if own := spaceOf(address); w.locate(&probe, own, address) && (probe.Region == nil || probe.Region.holds(address, 0)) {
+			actual = fmt.Sprintf("an address in .%s memory", own)
+		}
+	}
+	wanted := "a generic one"
+	if space != isa.Generic {
+		wanted = "one in ." + space.String()
+	}
+	if actual != "" {
+		w.fail(w.fault(WrongAddressSpace, "%s gives %s, but %s takes %s", who, actual, w.in.View.Name(), wanted).dependsOn(a.Taint))
+	}
+	w.fail(w.fault(OutOfBounds, "%s %s address %#x, where nothing is allocated", who, a.verb(), address).dependsOn(a.Taint))
+}
+
+// storeAnywhere stands for a store whose address is not known.
+func (w *Warp) storeAnywhere(a *Access, space isa.Space) {
+	if w.locate(a, space, a.Address[a.Lanes.First()]) && a.Region == nil && w.stacks != nil {
+		for lane := range a.Lanes.All() {
+			w.stacks[lane].blur()
+		}
+	} else if a.Region != nil && a.Region.Space == isa.Shared {
+		a.Region.blur()
+	}
+}
+
+// An extent is bytes that one thread names in one piece, as in a bulk copy.
+// Its Region is nil if the address is not known.
+type extent struct {
+	*Region
+	offset uint64
+	size   int
+	taint  Taint
+}
+
+// extentOf checks the bytes at a lane's address. They cannot be in local memory.
+func (w *Warp) extentOf(o *operand, lane, size, align int, write bool) extent {
+	a := &w.worker.access
+	w.addresses(a, o, 1<<lane, size, write)
+	return w.resolveExtent(a, o.space(), lane, align)
+}
+
+// extentAt is [Warp.extentOf] for an address that is computed, as from a descriptor.
+func (w *Warp) extentAt(space isa.Space, address uint64, taint Taint, lane, size, align int, write bool) extent {
+	a := &w.worker.access
+	a.Warp, a.In, a.Bytes, a.Write, a.Taint, a.Address[lane] = w, w.in, size, write, taint, address
+	return w.resolveExtent(a, space, lane, align)
+}
+
+func (w *Warp) resolveExtent(a *Access, space isa.Space, lane, align int) extent {
+	if a.Taint.Unsure().Has(lane) || !w.resolve(a, space, 1<<lane, align) {
+		return extent{size: a.Bytes, taint: a.Taint}
+	}
+	if a.Region == nil {
+		w.fail(w.fault(WrongAddressSpace, "%s gives an address in .local memory, which %s cannot take", w.Describe(1<<lane), w.in.View.Name()))
+	}
+	return extent{a.Region, a.Offset(lane), a.Bytes, a.Taint}
+}
+
+// touch tells the observers that some lanes, acting as one, access an extent.
+func (w *Warp) touch(e extent, lanes Lanes, write bool, agent Agent, time uint32) {
+	if e.Region == nil || e.size == 0 {
+		return
+	}
+	a := &w.worker.access
+	a.Warp, a.In, a.Region, a.Lanes, a.Origin, a.Bytes = w, w.in, e.Region, lanes, e.Base, e.size
+	a.Write, a.Same, a.Taint, a.Agent, a.Time, a.Collective = write, 0, e.taint, agent, time, true
+	for lane := range lanes.All() {
+		a.Address[lane] = e.Base + e.offset
+	}
+	if write {
+		w.Block.Cluster.changes++
+	}
+	w.tell(a)
+}
+
+func (w *Warp) tell(a *Access) {
+	for _, hook := range w.worker.accessHooks {
+		hook(a)
+	}
+}

@@ -1,0 +1,158 @@
+package machine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/eval"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+// A loader builds a program.
+type loader struct {
+	*Program
+	reader    *sem.Reader
+	constants map[uint64]*register
+	compiled  map[pureForm]eval.Func
+
+	// These are for the function that is being decoded.
+	current *function
+	slots   map[slotKey]slot
+	labels  map[index.Symbol]int
+}
+
+func newLoader(p *Program) *loader {
+	return &loader{Program: p, reader: sem.NewReader(p.Module),
+		constants: map[uint64]*register{}, compiled: map[pureForm]eval.Func{}}
+}
+
+// function returns the function of a declaration, and has it decoded in its turn.
+func (l *loader) function(declared sem.Function) *function {
+	name := declared.Name()
+	if defined, ok := l.Module.Function(name); ok {
+		declared = defined
+	}
+	f := l.byName[declared.Name()]
+	if f == nil {
+		f = &function{Function: declared, program: l.Program, entry: -1, address: codeBase + uint64(len(l.functions))*codeStride}
+		l.byName[declared.Name()] = f
+		l.functions = append(l.functions, f)
+	}
+	l.byName[name] = f // it may be an alias
+	return f
+}
+
+var implicitReturn = isa.Lookup("ret").Matches[0]
+
+func (l *loader) decode(ctx context.Context, f *function) error {
+	if !f.HasBody() {
+		l.Communicates = true // it may print or allocate
+		return nil
+	}
+	l.current, l.slots, l.labels = f, map[slotKey]slot{}, map[index.Symbol]int{}
+	f.entry = len(l.Code)
+	for parameter := range f.Parameters() {
+		f.parameters = append(f.parameters, l.formal(parameter))
+	}
+	for result := range f.Results() {
+		f.results = append(f.results, l.formal(result))
+	}
+	for statement, scope := range f.Statements() {
+		if len(l.Code)%1024 == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		switch statement.Kind() {
+		case syntax.Label:
+			if label, ok := l.Module.Index.DeclaredAt(statement.Span().Start); ok {
+				l.labels[label] = len(l.Code)
+			}
+		case syntax.Instruction:
+			l.add(l.instruction(l.reader.InstructionIn(scope, statement)))
+		}
+	}
+	l.add(&Instruction{Match: implicitReturn})
+	code := l.Code[f.entry:]
+	for _, in := range code {
+		l.link(in)
+		l.chooseStep(in)
+	}
+	shareTemporaries(f, code)
+	orderForConvergence(code)
+	return nil
+}
+
+func (l *loader) add(in *Instruction) {
+	in.PC, in.function = len(l.Code), l.current
+	l.Code = append(l.Code, in)
+	l.Actions.Add(in.Action)
+}
+
+func (l *loader) instruction(view sem.Instruction) *Instruction {
+	if !view.Fits || view.HasUndeclared || view.Statement.Broken() {
+		panic(limitAt(view.Statement.Span(), "this statement has a mistake"))
+	}
+	in := &Instruction{Match: view.Match, View: view, aligned: view.Match.Effects.Has(isa.Aligned)}
+	if view.IsGuarded() {
+		in.guard = l.operand(in, view.Guard())
+	}
+	in.operands = make([]*operand, 0, len(view.Layout)+1)
+	for _, written := range view.Operands() {
+		in.operands = append(in.operands, l.operand(in, written))
+	}
+	for _, carry := range [...]struct {
+		effect isa.Effects
+		want   *isa.Operand
+	}{{isa.CarryIn, carryIn}, {isa.CarryOut, carryOut}} {
+		if in.Effects.Has(carry.effect) {
+			in.operands = append(in.operands, &operand{want: carry.want, slots: []slot{l.slot(slotKey{kind: carrySlot})}})
+		}
+	}
+	if in.Ordering != isa.Weak && in.Effects.Has(isa.Load|isa.Store) && in.Protocol == isa.NoProtocol &&
+		in.Action != isa.DoStoreAsync && (in.Space() == isa.Global || in.Space() == isa.Generic) {
+		l.Communicates = true
+	}
+	return in
+}
+
+var (
+	carryIn  = &isa.Operand{Access: isa.Read, Type: isa.Pred}
+	carryOut = &isa.Operand{Access: isa.Write, Type: isa.Pred}
+)
+
+// link resolves the labels of a branch.
+func (l *loader) link(in *Instruction) {
+	if !in.Effects.Has(isa.Branch) {
+		return
+	}
+	label := in.View.At(in.View.NumOperands() - 1).Name().Symbol
+	labels := []index.Symbol{label}
+	if in.Action == isa.DoIndexedBranch {
+		labels = slices.Collect(sem.Targets(label))
+	}
+	for _, label := range labels {
+		pc, ok := l.labels[label]
+		if !ok {
+			panic(limitAt(in.Span(), "%s is not a label of this function", label.Name()))
+		}
+		in.Targets = append(in.Targets, pc)
+	}
+}
+
+func (l *loader) chooseStep(in *Instruction) {
+	if decode := decoders[in.Action]; decode != nil {
+		in.step = decode(in)
+	} else {
+		in.step = l.pure(in)
+	}
+	if in.step == nil && in.Unmodelled == "" {
+		in.Unmodelled = in.View.Name() + " is not modelled"
+	}
+	if in.Unmodelled != "" {
+		in.step = func(*Warp, Lanes) { panic(limitAt(in.Span(), "%s", in.Unmodelled)) }
+	} else if readsClock(in) {
+		in.step = withClock(in, in.step)
+	}
+}

@@ -1,0 +1,221 @@
+package machine
+
+import (
+	"fmt"
+	"runtime/debug"
+	"strings"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+// The codes of the faults. A static rule that finds the same fault has the same code.
+const (
+	OutOfBounds            diag.Code = "out-of-bounds"
+	MisalignedAccess       diag.Code = "misaligned-access"
+	WrongAddressSpace      diag.Code = "wrong-address-space"
+	DivergentBarrier       diag.Code = "divergent-barrier"
+	MemberMask             diag.Code = "member-mask"
+	UnsynchronizedMbarrier diag.Code = "unsynchronized-mbarrier"
+	MissingWait            diag.Code = "missing-wait"
+	TransactionMismatch    diag.Code = "transaction-mismatch"
+	UnsetRegister          diag.Code = "unset-register"
+	UnwrittenValue         diag.Code = "unwritten-value"
+	Deadlock               diag.Code = "deadlock"
+	EndlessLoop            diag.Code = "endless-loop"
+	Trap                   diag.Code = "trap"
+	FailedAssert           diag.Code = "failed-assert"
+	MbarrierMisuse         diag.Code = "mbarrier-misuse"
+	MbarrierOvertaken      diag.Code = "mbarrier-overtaken"
+	BarrierMisuse          diag.Code = "barrier-misuse"
+	BlockNotRunning        diag.Code = "block-not-running"
+	RegisterPool           diag.Code = "register-pool"
+	StackOverflow          diag.Code = "stack-overflow"
+)
+
+// A Fault is something that a kernel does wrong.
+type Fault struct {
+	diag.Finding
+	At, Other *Instruction // Other is the other party, or nil
+	Warp      int          // the ID of the warp that it is about
+	OtherWarp int
+	// Guessed is what the values at fault depend on.
+	Guessed Guesses
+	// Doubtful says that a warp involved had branched on a value that only stands in.
+	Doubtful bool
+	// Hang says that it is about a state in which no warp gets further.
+	Hang bool
+	// Writes says that both parties to a race write.
+	Writes  bool
+	cluster int64
+}
+
+// maxFaults is how many a run reports. Each pair of instructions counts once for a code.
+const maxFaults = 100
+
+type faultKey struct {
+	code      diag.Code
+	at, other *Instruction
+}
+
+// NewFault starts a fault of the warp at an instruction.
+func (w *Warp) NewFault(code diag.Code, at *Instruction, format string, args ...any) *Fault {
+	return &Fault{Finding: *diag.New(diag.Warning, code, at.Span(), format, args...),
+		At: at, Warp: w.ID(), Doubtful: w.Doubtful, cluster: w.Block.Cluster.Index}
+}
+
+func (w *Warp) fault(code diag.Code, format string, args ...any) *Fault {
+	return w.NewFault(code, w.in, format, args...)
+}
+
+func (f *Fault) dependsOn(t Taint) *Fault {
+	f.Guessed |= t.Guessed
+	return f
+}
+
+// Against names the other party of a fault.
+func (f *Fault) Against(other *Warp, at *Instruction, format string, args ...any) *Fault {
+	if f.Other == nil {
+		f.Other, f.OtherWarp = at, other.ID()
+	}
+	f.Doubtful = f.Doubtful || other.Doubtful
+	f.Note(at.Span(), format, args...)
+	return f
+}
+
+// Reported says whether a fault between two instructions is known, so that it need not be worded again.
+func (w *Warp) Reported(code diag.Code, at, other *Instruction) bool {
+	return w.worker.reported[faultKey{code, at, other}] || len(w.worker.reported) >= maxFaults
+}
+
+// Report adds a fault to the result. The run goes on.
+func (w *Warp) Report(f *Fault) {
+	if worker := w.worker; !w.Reported(f.Code, f.At, f.Other) {
+		worker.reported[faultKey{f.Code, f.At, f.Other}] = true
+		worker.result.Faults = append(worker.result.Faults, f)
+	}
+}
+
+// fail reports a fault that ends the run. It does not return.
+func (w *Warp) fail(f *Fault) {
+	w.Report(f)
+	w.Block.Cluster.broken = true
+	panic(halt{})
+}
+
+// doubt ends a guessed run: from here on, it may not be what a GPU does.
+func (w *Warp) doubt(format string, args ...any) {
+	panic(limitAt(w.in.Span(), format, args...))
+}
+
+// uniform returns the value of an operand in the first of some lanes, where a run cannot go on without it.
+func (w *Warp) uniform(o *operand, lanes Lanes) (value uint64, taint Taint) {
+	r, lane := w.source(o, 0), lanes.First()
+	if taint = r.in(1 << lane); taint.Unsure() != 0 {
+		if w.run.Guess == nil {
+			w.reportUnwritten(&taint, o, "is an operand of "+w.in.View.Name())
+		}
+		w.doubt("the value of %s is not known", o.written.Text())
+	}
+	return r.row[lane] & lowBits(o.want.Type.Bits()), taint
+}
+
+// reportUnwritten reports the use of a value that nothing wrote. A use that steers the warp ends it.
+func (w *Warp) reportUnwritten(t *Taint, o *operand, use string) {
+	who, what := w.Describe(t.Unwritten), o.written.Text()
+	if o.written.Kind() != sem.VectorOperand {
+		what = o.written.Base().Text()
+	}
+	f := w.fault(UnsetRegister, "in %s, %s %s, but it comes from a register that was never set", who, what, use)
+	if t.origin > 0 {
+		origin := w.run.program.Code[t.origin-1]
+		f = w.fault(UnwrittenValue, "in %s, %s %s, but it comes from memory that nothing wrote", who, what, use)
+		note := "the unwritten memory is read here"
+		if origin.Action == isa.DoShuffle {
+			f = w.fault(MemberMask, "in %s, %s %s, but it comes from a lane that took no part in a shuffle", who, what, use)
+			note = "this is the shuffle"
+		}
+		f.Against(w, origin, "%s", note)
+	}
+	if w.Report(f); !w.in.Effects.Has(isa.Store) || o.want == nil || o.want.Kind == isa.Address {
+		w.fail(f)
+	}
+}
+
+func internalError(cause any) error {
+	return &Limit{syntax.Span{}, fmt.Sprintf("internal error: %v\n%s", cause, debug.Stack())}
+}
+
+// Describe names the first of some lanes, as "thread 5", with its block where there are several.
+func (w *Warp) Describe(lanes Lanes) string {
+	return "thread " + formatPlace(place(w.Thread(lanes.First()%WarpSize), w.run.Block), w.run.Block) + w.Block.suffix()
+}
+
+// String names the warp, with its block where there are several.
+func (w *Warp) String() string { return fmt.Sprintf("warp %d%s", w.Index, w.Block.suffix()) }
+
+func (b *Block) String() string { return formatPlace(b.ID, b.Cluster.run.Grid) }
+
+// DescribeWarpOf names a warp of another cluster of the run.
+func (c *Cluster) DescribeWarpOf(cluster int64, id int) string {
+	w := c.Warps[id]
+	return fmt.Sprintf("warp %d of block %s", w.Index, formatPlace(c.run.blockID(cluster, w.Block.Rank), c.run.Grid))
+}
+
+func (b *Block) suffix() string {
+	if run := b.Cluster.run; len(b.Cluster.Blocks) == 1 && (run.Grid.Size() == 1 || run.Guess != nil) {
+		return ""
+	}
+	return " of block " + b.String()
+}
+
+func formatPlace(p [3]int64, within sem.Extent) string {
+	switch {
+	case within[2] > 1:
+		return fmt.Sprintf("(%d,%d,%d)", p[0], p[1], p[2])
+	case within[1] > 1:
+		return fmt.Sprintf("(%d,%d)", p[0], p[1])
+	default:
+		return fmt.Sprint(p[0])
+	}
+}
+
+// String lists the lanes, as "lanes 0 to 15 and 20".
+func (l Lanes) String() string { return l.List("lane") }
+
+// List words a set of up to 32 numbers after a noun.
+func (l Lanes) List(noun string) string {
+	var runs []string
+	for rest := l; rest != 0; {
+		first := rest.First()
+		length := (^(rest >> first)).First()
+		if length > 2 {
+			runs = append(runs, fmt.Sprintf("%d to %d", first, first+length-1))
+		} else {
+			runs, length = append(runs, fmt.Sprint(first)), 1
+		}
+		rest &^= Lanes(lowBits(first + length))
+	}
+	switch last := len(runs) - 1; {
+	case l.Count() == 1:
+		return noun + " " + runs[0]
+	case last < 0:
+		return "no " + noun
+	case last == 0:
+		return noun + "s " + runs[0]
+	case last > 4:
+		return noun + "s " + strings.Join(runs[:3], ", ") + " … " + runs[last]
+	default:
+		return noun + "s " + strings.Join(runs[:last], ", ") + " and " + runs[last]
+	}
+}
+
+// Count words a number of things.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,247 @@
+package machine
+
+import (
+	"encoding/binary"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+)
+
+func init() {
+	define(decodeLoad, isa.DoLoad)
+	define(decodeStore, isa.DoStore)
+}
+
+// A transfer is a load or store of some registers.
+type transfer struct {
+	address, data *operand
+	space         isa.Space
+	size          int // of each register's part
+	strong        bool
+}
+
+func transferOf(in *Instruction, data string) transfer {
+	address := in.operand("a")
+	return transfer{address, in.operand(data), address.space(), min(in.Types[0].Bits()/8, 8), in.Ordering != isa.Weak}
+}
+
+func (t *transfer) bytes() int { return t.size * len(t.data.slots) }
+
+func decodeLoad(in *Instruction) step {
+	t := transferOf(in, "d")
+	unused := 0 // the bits that the sign fills
+	if in.Types[0].Class() == isa.Signed {
+		unused = 64 - 8*t.size
+	}
+	return func(w *Warp, lanes Lanes) {
+		a := &w.worker.access
+		w.addresses(a, t.address, lanes, t.bytes(), false)
+		for rest := lanes; rest != 0; rest &^= a.Lanes {
+			if w.resolve(a, t.space, rest, a.Bytes) {
+				w.load(a, &t)
+			} else {
+				w.loadUnknown(a, t.data, t.size)
+			}
+		}
+		for i := 0; unused > 0 && i < len(t.data.slots); i++ {
+			row := &w.target(t.data, i).row
+			for lane := range lanes.All() {
+				row[lane] = uint64(int64(row[lane]<<unused) >> unused)
+			}
+		}
+	}
+}
+
+func (w *Warp) load(a *Access, t *transfer) {
+	if t.strong {
+		w.acquireFlags(a)
+	}
+	w.tell(a)
+	r := a.Region
+	if r != nil && r.Open || a.Taint.Unsure()&a.Lanes != 0 {
+		w.loadUnknown(a, t.data, t.size)
+		return
+	}
+	plain := r != nil && r.guessed == nil && a.isKnown()
+	for i := range t.data.slots {
+		d, origin := w.target(t.data, i), a.Origin-uint64(i*t.size)
+		d.Taint.assign(Taint{}, a.Lanes)
+		switch {
+		case !plain:
+			for lane := range a.Lanes.All() {
+				w.loadLane(d, lane, a.regionOf(lane), a.Address[lane]-origin, t.size)
+			}
+		case a.Lanes == AllLanes && t.size == 4:
+			data := r.Data
+			for lane, address := range &a.Address {
+				at := address - origin
+				d.row[lane] = uint64(binary.LittleEndian.Uint32(data[at : at+4]))
+			}
+		default:
+			for lane := range a.Lanes.All() {
+				d.row[lane] = r.load(a.Address[lane]-origin, t.size)
+			}
+		}
+	}
+}
+
+// isKnown reports whether all the bytes of an access are.
+func (a *Access) isKnown() bool {
+	states := a.Region.states
+	if states == nil {
+		return true
+	}
+	var union uint32
+	if a.Bytes == 4 && a.Lanes == AllLanes {
+		for _, address := range &a.Address {
+			at := address - a.Origin
+			union |= binary.LittleEndian.Uint32(states[at : at+4])
+		}
+		return union == 0
+	}
+	for lane := range a.Lanes.All() {
+		union |= uint32(a.Region.stateOf(a.Offset(lane), a.Bytes))
+	}
+	return union == 0
+}
+
+// loadLane reads one lane of a register, whose taint there must be clear.
+func (w *Warp) loadLane(d *register, lane int, r *Region, offset uint64, size int) {
+	s := r.stateOf(offset, size)
+	switch {
+	case s&unknown != 0 || s != known && w.run.Guess != nil && !w.run.Guess.ReportsUnwritten:
+		d.row[lane] = w.run.standIn(r.Base+offset, size)
+		d.Unknown |= 1 << lane
+		return
+	case s != known && (r.Space != isa.Local || r.states[offset] != known): // structs are copied with their padding
+		d.Unwritten |= 1 << lane
+		d.origin = int32(w.in.PC + 1)
+	}
+	d.row[lane] = r.load(offset, size)
+	if r.guessed != nil && r.guessed[offset/4] != 0 {
+		d.Guessed |= r.guessed[offset/4]
+		d.guessedIn |= 1 << lane
+	}
+}
+
+// loadUnknown gives the lanes of an access values that stand in.
+func (w *Warp) loadUnknown(a *Access, data *operand, size int) {
+	for i := range data.slots {
+		d := w.target(data, i)
+		for lane := range a.Lanes.All() {
+			d.row[lane] = w.run.standIn(a.Address[lane]+uint64(i*size), size)
+		}
+		d.Taint.assign(Taint{Unknown: AllLanes}, a.Lanes)
+	}
+}
+
+func decodeStore(in *Instruction) step {
+	t := transferOf(in, "b")
+	return func(w *Warp, lanes Lanes) {
+		a := &w.worker.access
+		w.addresses(a, t.address, lanes, t.bytes(), true)
+		for rest := lanes; rest != 0; rest &^= a.Lanes {
+			if !w.resolve(a, t.space, rest, a.Bytes) {
+				w.storeAnywhere(a, t.space)
+				continue
+			}
+			w.store(a, t.data, t.size)
+			if w.tell(a); t.strong {
+				w.releaseFlags(a)
+			}
+		}
+	}
+}
+
+// store writes the registers of an operand side by side, size bytes of each, and sets a.Same.
+func (w *Warp) store(a *Access, data *operand, size int) {
+	r := a.Region
+	if r != nil && r.Space == isa.Global {
+		w.checkStored(data, a.Lanes)
+	}
+	if a.Same, a.Clash = 0, 0; r != nil && r.Open {
+		return
+	}
+	changed, mask := Lanes(0), lowBits(8*size)
+	if r != nil && !a.isKnown() {
+		changed = a.unknownLanes()
+	}
+	settled := changed == 0
+	for i := range data.slots {
+		if isSink(data, i) {
+			continue
+		}
+		b, origin := w.source(data, i), a.Origin-uint64(i*size)
+		changed |= b.Unsure()
+		plain := r != nil && settled && r.guessed == nil && (b.Unsure()|b.guessedIn)&a.Lanes == 0
+		for lane := range a.Lanes.All() {
+			to, offset := a.regionOf(lane), a.Address[lane]-origin
+			changed |= Lanes(bit(to.load(offset, size) != b.row[lane]&mask)) << lane
+			if plain {
+				to.store(offset, size, b.row[lane])
+			} else {
+				storeLane(b, lane, to, offset, size)
+			}
+		}
+	}
+	for i := 0; r != nil && changed&a.Lanes != 0 && i < len(data.slots); i++ {
+		if b, origin := w.source(data, i), a.Origin-uint64(i*size); !isSink(data, i) {
+			for lane := range (a.Lanes &^ b.Unsure()).All() {
+				a.Clash |= Lanes(bit(r.load(a.Address[lane]-origin, size) != b.row[lane]&mask)) << lane
+			}
+		}
+	}
+	if a.Same = a.Lanes &^ changed; r != nil && a.Same != a.Lanes {
+		w.Block.Cluster.changes++
+	}
+	if a.Taint.Unsure()&a.Lanes != 0 && r != nil {
+		r.blur()
+	}
+}
+
+func (a *Access) unknownLanes() (lanes Lanes) {
+	for lane := range a.Lanes.All() {
+		lanes |= Lanes(bit(a.Region.stateOf(a.Offset(lane), a.Bytes) != known)) << lane
+	}
+	return lanes
+}
+
+func storeLane(b *register, lane int, r *Region, offset uint64, size int) {
+	r.store(offset, size, b.row[lane])
+	s := known
+	if b.Unknown.Has(lane) {
+		s = unknown
+	} else if b.Unwritten.Has(lane) && r.Space != isa.Global {
+		s = unwritten
+	}
+	r.setState(offset, size, s)
+	if b.guessedIn.Has(lane) {
+		r.setGuessed(offset, b.Guessed)
+	} else if r.guessed != nil {
+		delete(r.guessed, offset/4)
+	}
+}
+
+func (r *Region) setGuessed(offset uint64, g Guesses) {
+	if r.guessed == nil {
+		r.guessed = map[uint64]Guesses{}
+	}
+	r.guessed[offset/4] = g
+}
+
+// checkStored reports unwritten values on their way to global memory. A vector
+// may carry padding along, but not values that were computed from it.
+func (w *Warp) checkStored(data *operand, lanes Lanes) {
+	whole, part := lanes, Taint{}
+	for i := range data.slots {
+		if b := w.source(data, i); !isSink(data, i) {
+			if whole &= b.Unwritten; b.computed || part.Unwritten == 0 {
+				part.add(&b.Taint, lanes)
+			}
+		}
+	}
+	if part.Unwritten != 0 && (whole != 0 || part.computed) && (w.run.Guess == nil || w.run.Guess.ReportsUnwritten) {
+		w.reportUnwritten(&part, data, "is stored to global memory")
+	}
+}
+
+func isSink(o *operand, i int) bool { return o.sinks>>i&1 != 0 }

@@ -1,0 +1,6 @@
+package machine
+
+// tensorState is a block's tensor memory.
+type tensorState struct{}
+
+func (b *Block) checkTensorMemoryFreed() {}

@@ -1,0 +1,221 @@
+package watch
+
+import (
+	"slices"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/machine"
+)
+
+// A detector finds the races within the clusters of one worker.
+type detector struct {
+	global    *global
+	log       *log // of the cluster that runs
+	logs      map[*machine.Cluster]*log
+	freeLogs  []*log
+	freePages []*page
+	buffers   []*buffer // by the index of the region
+
+	// These describe the access in hand.
+	now  *machine.Access
+	work *machine.Work
+}
+
+func (d *detector) switchTo(c *machine.Cluster) {
+	if d.log = d.logs[c]; d.log != nil {
+		return
+	}
+	if last := len(d.freeLogs) - 1; last >= 0 {
+		d.log, d.freeLogs = d.freeLogs[last], d.freeLogs[:last]
+	} else {
+		d.log = &log{far: map[farPage]*page{}}
+	}
+	if d.logs == nil {
+		d.logs = map[*machine.Cluster]*log{}
+	}
+	d.log.cluster, d.logs[c] = c, d.log
+}
+
+func (d *detector) retire(c *machine.Cluster) {
+	d.switchTo(c)
+	d.publish()
+	for _, pages := range d.log.near {
+		for i := range pages {
+			pages[i].reset()
+		}
+	}
+	for _, p := range d.log.far {
+		p.reset()
+		d.freePages = append(d.freePages, p)
+	}
+	clear(d.log.far)
+	delete(d.logs, c)
+	d.freeLogs, d.log = append(d.freeLogs, d.log), nil
+}
+
+// access splits an access into entries: lanes side by side, or lanes at one address.
+func (d *detector) access(a *machine.Access) {
+	r := a.Region
+	if r == nil || r.Space == isa.Const || r.Space == isa.Param || r.Space == isa.Global && !d.logsGlobal(a) {
+		return
+	}
+	c := a.Warp.Block.Cluster
+	if d.log == nil || d.log.cluster != c {
+		d.switchTo(c)
+	}
+	d.now, d.work = a, c.Work(a.Agent)
+	base := entry{pc: int32(a.In.PC), time: a.Time, agent: a.Agent, warp: uint16(a.Warp.ID()), scope: scopeOf(a.In)}
+	base.releases, base.acquired = a.Warp.Releases()
+	for flag, holds := range [...]bool{a.Write, false, a.Collective, a.Taint.Unsure()&a.Lanes != 0, a.In.Action == isa.DoAtomic && a.In.Has("cas")} {
+		if holds {
+			base.flags |= 1 << flag
+		}
+	}
+	size := uint64(a.Bytes)
+	for rest := a.Lanes; rest != 0; {
+		e, first := base, rest.First()
+		address, lane := a.Address[first], first+1
+		start, bytes := address-a.Origin, size
+		if size <= pageSize && rest.Has(lane) && a.Address[lane&31] == address+size && start%size == 0 && pageSize%size == 0 {
+			for room := pageSize - start%pageSize; bytes < room && rest.Has(lane) && a.Address[lane&31] == address+bytes; lane++ {
+				bytes += size
+			}
+			e.lanes, e.width = machine.Lanes(uint64(1)<<lane-1<<first), uint8(size)
+		} else {
+			for other := range rest.All() {
+				if a.Address[other] == address {
+					e.lanes |= 1 << other
+				}
+			}
+		}
+		rest &^= e.lanes
+		if a.Write && e.width == 0 && !a.Collective && e.lanes.Count() > 1 && e.scope == isa.NoScope {
+			d.checkClash(&e, start)
+		}
+		if e.lanes&^a.Same == 0 {
+			e.flags |= agrees
+		}
+		for end := start + bytes; start != end; {
+			offset := start % pageSize
+			length := min(end-start, pageSize-offset)
+			e.start, e.end = uint8(offset), uint8(offset+length)
+			d.record(&e, start>>pageShift)
+			start += length
+		}
+	}
+}
+
+// scopeOf returns the threads with whose volatile and atomic accesses those of an instruction do not race.
+func scopeOf(in *machine.Instruction) isa.Scope {
+	switch {
+	case in.Action == isa.DoBulkReduce || in.Action == isa.DoTensorReduce || in.Action == isa.DoReduceAsync:
+		return max(in.Scope, isa.ScopeGPU)
+	case in.Ordering == isa.Weak || in.Protocol != isa.NoProtocol:
+		return isa.NoScope
+	default:
+		return in.Scope
+	}
+}
+
+func (d *detector) record(e *entry, number uint64) {
+	p := d.page(d.now.Region, number)
+	for i := range p.writes {
+		if old := &p.writes[i]; old.overlaps(e) {
+			d.check(old, e, number)
+		}
+	}
+	if e.flags&writes == 0 {
+		p.addRead(e)
+		return
+	}
+	for i := range p.reads {
+		if old := &p.reads[i]; old.overlaps(e) {
+			d.check(old, e, number)
+		}
+	}
+	// A write that is allowed beside others hides none of them from a later access.
+	hides := func(old entry) bool {
+		return e.covers(&old) && (e.scope == isa.NoScope && e.flags&(agrees|unsure) == 0 ||
+			old.agent == e.agent && old.flags == e.flags && old.scope == e.scope && old.lanes&^e.lanes == 0)
+	}
+	if p.writes = append(slices.DeleteFunc(p.writes, hides), *e); len(p.writes) > maxWrites {
+		p.writes = slices.Delete(p.writes, 0, maxWrites/4)
+	}
+	p.reads = slices.DeleteFunc(p.reads, hides)
+}
+
+// maxWrites bounds the writes of a page. Only atomics by many warps come near it.
+const maxWrites = 160
+
+// check reports an earlier access that the one in hand does not come after.
+func (d *detector) check(old, e *entry, number uint64) {
+	w, c := d.now.Warp, d.log.cluster
+	at := max(old.start, e.start)
+	oldLanes, lanes, ordered := old.lanesAt(at), e.lanesAt(at), true
+	switch {
+	case old.agent == e.agent && d.work != nil:
+		ordered = d.work.InOrder || w.IsAfter(old.agent, old.time, true)
+	case old.agent != w.Agent():
+		ordered = w.IsAfter(old.agent, old.time, old.flags&writes != 0)
+	case !w.AllMetSince(old.time):
+		at, oldLanes, lanes = unorderedLanes(w, old, e)
+		ordered = lanes == 0
+	}
+	if ordered {
+		if d.work != nil && d.work.Proxy && e.flags&writes == 0 && d.now.Region.Space == isa.Shared && c.Work(old.agent) == nil && !w.IsFenced(old.agent, old.time) {
+			d.reportUnfenced(old, e, number<<pageShift+uint64(at))
+		}
+		return
+	}
+	other := c.Warps[old.warp]
+	needed := isa.ScopeCTA
+	if other.Block != w.Block {
+		needed = isa.ScopeCluster
+	}
+	if !harmless(old, e, needed) {
+		d.reportRace(old, oldLanes, e, lanes, number<<pageShift+uint64(at))
+	}
+}
+
+// harmless reports whether two accesses in no order are meant to be so.
+func harmless(old, e *entry, needed isa.Scope) bool {
+	both := old.flags & e.flags
+	return old.scope >= needed && e.scope >= needed ||
+		both&unsure != 0 ||
+		both&writes != 0 && e.flags&agrees != 0 ||
+		both&writes == 0 && (old.flags|e.flags)&swaps != 0 // a loop of compare-and-swap starts with a plain read
+}
+
+// unorderedLanes finds a byte that two lanes of a warp touch without meeting in between. It returns no lanes if there is none.
+func unorderedLanes(w *machine.Warp, old, e *entry) (at uint8, oldLane, lane machine.Lanes) {
+	if (old.flags|e.flags)&collective != 0 && (old.lanes.Count() > 1 && old.flags&collective != 0 || e.lanes.Count() > 1 && e.flags&collective != 0) {
+		return 0, 0, 0 // an instruction that the whole warp executes is a meeting
+	}
+	if old.width == e.width && old.start == e.start && old.lanes == e.lanes && (e.width > 0 || e.lanes.Count() == 1) {
+		return 0, 0, 0
+	}
+	step, end := max(1, min(old.width, e.width)), min(old.end, e.end)
+	if old.width == 0 || e.width == 0 {
+		step = max(old.width, e.width)
+	}
+	for at = max(old.start, e.start); at < end; at += step {
+		earlier, later := old.lanesAt(at), e.lanesAt(at)
+		if old.flags&writes != 0 && earlier.Count() > 1 { // all stored the same, so each reads its own
+			later &^= earlier
+		}
+		if e.flags&writes != 0 && later.Count() > 1 && earlier&^later == 0 { // all go the same way
+			later = 0
+		}
+		for lane := range later.All() {
+			for other := range earlier.All() {
+				if !w.LaneIsAfter(lane, other, old.time) {
+					return at, 1 << other, 1 << lane
+				}
+			}
+		}
+		if step == 0 {
+			break
+		}
+	}
+	return 0, 0, 0
+}

@@ -1,0 +1,76 @@
+// Package watch observes runs of the machine for races. A race is two accesses
+// that happens-before leaves unordered, whichever came first in this run.
+//
+// It never changes what is computed.
+package watch
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/machine"
+)
+
+// The codes of races.
+const (
+	SharedRace        diag.Code = "shared-race"
+	GlobalRace        diag.Code = "global-race"
+	TensorMemoryRace  diag.Code = "tensor-memory-race"
+	MissingProxyFence diag.Code = "missing-proxy-fence"
+)
+
+// IsRace reports whether a code is that of two accesses in no order.
+func IsRace(code diag.Code) bool {
+	return slices.Contains([]diag.Code{SharedRace, GlobalRace, TensorMemoryRace, MissingProxyFence, machine.MissingWait}, code)
+}
+
+// Run is [machine.Program.Run] with races among the faults. Its result is repeatable with any number of workers.
+//
+// It may start the run again from the same memory, and then calls Progress with
+// a negative number. A run that has Observers, prints or is guessed never does.
+func Run(ctx context.Context, p *machine.Program, memory *machine.Memory, launch machine.Launch, options machine.Options) *machine.Result {
+	g := &global{logsAll: p.Communicates || options.Guess != nil || len(options.Observers) > 0}
+	if g.logsAll {
+		options.Workers = 1
+	}
+	options.Observers = append(slices.Clone(options.Observers), func() machine.Hooks {
+		d := &detector{global: g}
+		return machine.Hooks{Access: d.access, Retire: d.retire}
+	})
+	var ended atomic.Int64
+	progress := options.Progress
+	if progress != nil {
+		options.Progress = func(blocks int64) { ended.Add(blocks); progress(blocks) }
+	}
+	for {
+		attempt, cancel := context.WithCancelCause(ctx)
+		g.restart, g.buffers = cancel, sync.Map{}
+		result := p.Run(attempt, memory, launch, options)
+		missed := errors.Is(context.Cause(attempt), errMissedReads)
+		cancel(nil)
+		// With several workers, what a faulty kernel does depends on their timing.
+		if faulty := len(result.Faults) > 0 && options.Workers > 1 && ctx.Err() == nil; faulty {
+			options.Workers = 1
+		} else if !missed {
+			result.Faults = causes(result.Faults)
+			return result
+		}
+		if memory.Restore(); progress != nil {
+			progress(-ended.Swap(0))
+		}
+	}
+}
+
+var errMissedReads = errors.New("a buffer is written whose reads were not logged")
+
+// causes drops the uses of unwritten values that a race explains.
+func causes(faults []*machine.Fault) []*machine.Fault {
+	if !slices.ContainsFunc(faults, func(f *machine.Fault) bool { return IsRace(f.Code) }) {
+		return faults
+	}
+	return slices.DeleteFunc(faults, func(f *machine.Fault) bool { return f.Code == machine.UnwrittenValue })
+}
