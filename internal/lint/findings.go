@@ -56,7 +56,7 @@ func (s *Source) Findings(query Query, deferred ...*Deferred) (findings []diag.F
 		findings = slices.DeleteFunc(findings, func(f diag.Finding) bool { return !touches(f.Span, *query.Touching) })
 	}
 	findings, more := query.choose(findings)
-	s.noteOrigins(findings)
+	s.NoteOrigins(findings)
 	return findings, omitted + more
 }
 

@@ -8,9 +8,9 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/lineinfo"
 )
 
-// noteOrigins gives each finding in compiled code a note on its .loc, which says
+// NoteOrigins gives each finding in compiled code a note on its .loc, which says
 // where in the source that code came from.
-func (s *Source) noteOrigins(findings []diag.Finding) {
+func (s *Source) NoteOrigins(findings []diag.Finding) {
 	if s.language != PTX {
 		return
 	}
