@@ -61,6 +61,7 @@ func newRootCommand() *cobra.Command {
 		newLayoutCommand(),
 		newOccupancyCommand(),
 		newParseCommand(),
+		newProfileCommand(),
 		newRunCommand(),
 		newSassCommand(),
 		newStatsCommand(),

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
 	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 	"github.com/ptx-lsp/ptx-lsp/internal/report"
+	"github.com/ptx-lsp/ptx-lsp/internal/watch"
 )
 
 func newRunCommand() *cobra.Command {
@@ -37,6 +39,8 @@ and 2 if the kernel could not be run to its end.`,
 	flags.SortFlags = false
 	r.launcher.addFlags(flags)
 	r.outputs.addFlags(flags)
+	r.tracer.addFlags(flags)
+	r.compiler.addFlags(flags, compileUsage)
 	flags.Func("format", formatUsage, into(&r.format, report.ParseFormat))
 	return command
 }
@@ -51,6 +55,7 @@ const valueUsage = `There is one --arg for each parameter, in order. A VALUE is 
 type runCommand struct {
 	launcher
 	outputs outputs
+	tracer  tracer
 }
 
 func (r *runCommand) run(command *cobra.Command, args []string) error {
@@ -69,13 +74,19 @@ func (r *runCommand) run(command *cobra.Command, args []string) error {
 	if r.format != report.Text {
 		out = command.ErrOrStderr()
 	}
-	result := j.execute(machine.Options{Output: out})
+	printed := report.NewPlainWriter(out)
+	options := machine.Options{Output: printed, Workers: runtime.GOMAXPROCS(0)}
+	if options.Observers, err = r.tracer.observers(j, printed); err != nil {
+		return err
+	}
+	result := j.execute(watch.Run, options)
+	printErr := printed.Close()
 	if err := command.Context().Err(); err != nil {
 		return err
 	}
 
-	faults := j.findings(result.Faults)
-	troubles := []error{r.outputs.print(out), j.write(faults), result.Incomplete}
+	faults := j.findings(result)
+	troubles := []error{printErr, r.outputs.print(out), j.write(faults), result.Incomplete}
 	clean := len(faults) == 0 && result.Incomplete == nil
 	differs := clean && r.outputs.compare(out)
 	if clean || r.outputs.saveAlways {
@@ -105,6 +116,10 @@ func (j *job) closingLine(faults int) string {
 	if faults == 0 {
 		verdict = "no faults"
 	}
-	return fmt.Sprintf("%s, %s of %s: %s", report.Printable(mangled.Own(j.program.Kernel.Name())),
-		phrase.Counted(j.request.Grid.Size(), "block"), phrase.Counted(j.request.Block.Size(), "thread"), verdict)
+	return j.title() + ": " + verdict
+}
+
+func (j *job) title() string {
+	return fmt.Sprintf("%s, %s of %s", report.Printable(mangled.Own(j.program.Kernel.Name())),
+		phrase.Counted(j.request.Grid.Size(), "block"), phrase.Counted(j.request.Block.Size(), "thread"))
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -13,11 +12,19 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/machine"
 	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 	"github.com/ptx-lsp/ptx-lsp/internal/report"
-	"github.com/ptx-lsp/ptx-lsp/internal/watch"
 )
 
-// execute runs a job that is bound. The Incomplete of its result is worded for the user.
-func (j *job) execute(options machine.Options) *machine.Result {
+// An executor is [watch.Run], or a run that looks for no races.
+type executor = func(context.Context, *machine.Program, *machine.Memory, machine.Launch, machine.Options) *machine.Result
+
+// An outcome is the result of a run. Its Incomplete is worded for the user.
+type outcome struct {
+	*machine.Result
+	finished bool // every block has ended
+}
+
+// execute runs a job that is bound.
+func (j *job) execute(run executor, options machine.Options) outcome {
 	ctx := j.command.Context()
 	if j.timeout > 0 {
 		var cancel context.CancelFunc
@@ -27,9 +34,9 @@ func (j *job) execute(options machine.Options) *machine.Result {
 	r, memory := &j.request, machine.NewMemory(j.program)
 	launch := machine.Launch{Grid: r.Grid, Block: r.Block, Cluster: r.Cluster, Shared: r.Shared, Arguments: j.binding.Allocate(memory)}
 	var ended atomic.Int64
-	options.Workers, options.Progress = runtime.GOMAXPROCS(0), func(blocks int64) { ended.Add(blocks) }
+	options.Progress = func(blocks int64) { ended.Add(blocks) }
 	stop := showProgress("blocks", r.Grid.Size(), ended.Load)
-	result := watch.Run(ctx, j.program, memory, launch, options)
+	result := run(ctx, j.program, memory, launch, options)
 	stop()
 	if errors.Is(result.Incomplete, context.DeadlineExceeded) {
 		busiest := j.program.Code[slices.Index(result.Executed, slices.Max(result.Executed))]
@@ -37,7 +44,7 @@ func (j *job) execute(options machine.Options) *machine.Result {
 			j.timeout, ended.Load(), phrase.Counted(r.Grid.Size(), "block"))}
 	}
 	result.Incomplete = j.placed(result.Incomplete)
-	return result
+	return outcome{result, ended.Load() == r.Grid.Size()}
 }
 
 // placed starts an error of the machine with its file and line.
@@ -49,12 +56,12 @@ func (j *job) placed(err error) error {
 	return err
 }
 
-// findings lets settings and comments silence a race. Other faults end threads, so a run that has one is never clean.
-func (j *job) findings(faults []*machine.Fault) (findings []diag.Finding) {
-	for _, fault := range faults {
+// findings lets settings and comments silence a fault, unless the run did not finish.
+func (j *job) findings(o outcome) (findings []diag.Finding) {
+	for _, fault := range o.Faults {
 		if shown, _ := j.source.Defer([]diag.Finding{fault.Finding}, lint.Query{}).Findings(); len(shown) > 0 {
 			findings = append(findings, shown...)
-		} else if !watch.IsRace(fault.Code) {
+		} else if !o.finished {
 			findings = append(findings, fault.Finding)
 		}
 	}

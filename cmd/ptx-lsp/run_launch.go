@@ -35,7 +35,6 @@ type launcher struct {
 func (l *launcher) addFlags(flags *pflag.FlagSet) {
 	flags.AddFlagSet(l.request.Flags())
 	flags.DurationVar(&l.timeout, "timeout", 10*time.Minute, "stop the kernel after `TIME`, such as 30s; 0 never does")
-	l.compiler.addFlags(flags, compileUsage)
 }
 
 func needFileAndKernel(command *cobra.Command, args []string) error {

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/cost"
+	"github.com/ptx-lsp/ptx-lsp/internal/launch"
+	"github.com/ptx-lsp/ptx-lsp/internal/machine"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
+	"github.com/ptx-lsp/ptx-lsp/internal/report"
+)
+
+func newProfileCommand() *cobra.Command {
+	p := &profileCommand{launcher: launcher{format: report.Text}}
+	command := &cobra.Command{
+		Use:   "profile [flags] FILE [KERNEL]",
+		Short: "Count the bank conflicts, sectors and executions of each instruction of a kernel",
+		Long: `Execute a kernel on the CPU, and count for each instruction how often it ran, with how
+many lanes, and what its accesses cost: wavefronts in shared memory, and sectors in
+global memory. The costs follow NVIDIA's documented rules, and no time is predicted.
+
+The launch is that of the flags, or else of a comment "` + launch.CommentOpening + ` FLAGS".
+
+` + valueUsage + `
+
+Exits with 1 if a fault stopped the kernel, and with 2 if it could not be run to its end.`,
+		Example: "  ptx-lsp profile transpose.ptx --block 32,32 --arg 'f32[1024]' --arg 'f32[1024]'",
+		Args:    needFileAndKernel,
+		RunE:    interruptible(p.run),
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	p.addFlags(flags)
+	flags.BoolVar(&p.all, "all", false, "in text, show every row, and not just the worst")
+	flags.Func("format", "write in `FORMAT`: text (default) or json", oneOf(&p.output, "text", "json"))
+	p.compiler.addFlags(flags, compileUsage)
+	return command
+}
+
+type profileCommand struct {
+	launcher
+	output string
+	all    bool
+}
+
+func (p *profileCommand) run(command *cobra.Command, args []string) error {
+	// Findings are no part of a profile, so they go to standard error.
+	stdout := bufio.NewWriter(command.OutOrStdout())
+	command.SetOut(command.ErrOrStderr())
+	j, err := p.load(command, args)
+	if err != nil {
+		return err
+	}
+	if err := j.bind(); err != nil {
+		return err
+	}
+	counter := cost.NewCounter(j.program, cost.Options{})
+	result := j.execute(runUnwatched, machine.Options{Observers: []func() machine.Hooks{counter.Hooks}})
+	if err := command.Context().Err(); err != nil {
+		return err
+	}
+	if p.output == "json" {
+		err = writeJSONProfile(stdout, j.File, counter)
+	} else {
+		fmt.Fprintln(stdout, j.title())
+		writeProfile(stdout, j, counter, p.all)
+	}
+	if err := cmp.Or(err, stdout.Flush()); err != nil {
+		return err
+	}
+	return j.concludeProfile(result)
+}
+
+func runUnwatched(ctx context.Context, p *machine.Program, memory *machine.Memory, launch machine.Launch, options machine.Options) *machine.Result {
+	return p.Run(ctx, memory, launch, options)
+}
+
+func (j *job) concludeProfile(result outcome) error {
+	faults, stderr := j.findings(result), j.command.ErrOrStderr()
+	switch {
+	case result.Incomplete != nil:
+		return errors.Join(result.Incomplete, errors.New("so the counts are of a part of the run"))
+	case !result.finished:
+		printError(stderr, errors.Join(j.write(faults), errors.New("a fault stopped the kernel, so the counts are of a part of the run")))
+		return exitFindings
+	case len(faults) > 0:
+		printError(stderr, fmt.Errorf("the kernel has %s, which ptx-lsp run explains", phrase.Counted(len(faults), "fault")))
+	}
+	return nil
+}
