@@ -104,7 +104,10 @@ func (f *Func) cutBlocks() {
 		starts[i+1] = starts[i+1] || f.EndsBlock(InstrID(i))
 	}
 	empty := Block{Order: None, Loop: None, OuterLoop: None, Decided: None}
-	f.Blocks = slices.Repeat([]Block{empty}, count+2)
+	f.Blocks = slices.Grow(f.Blocks[:0], count+2)[:count+2]
+	for id := range f.Blocks {
+		f.Blocks[id] = empty
+	}
 	id := Entry
 	for i := range f.instrs {
 		if starts[i] {

@@ -78,7 +78,7 @@ func (l *lowering) lower(ctx context.Context, body index.Scope) *Func {
 		instrs:     slices.Grow(old.instrs[:0], l.size/bytesPerInstruction),
 		operands:   slices.Grow(old.operands[:0], l.size/bytesPerOperand),
 		Variables:  append(old.Variables[:0], Variable{}),
-		ownOpcodes: old.ownOpcodes[:0], Defs: old.Defs[:0],
+		ownOpcodes: old.ownOpcodes[:0], Defs: old.Defs[:0], Blocks: old.Blocks[:0], Labels: old.Labels[:0], registers: old.registers[:0],
 	}
 	l.f = f
 	f.Allow(math.MaxInt)

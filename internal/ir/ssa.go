@@ -68,7 +68,7 @@ func (f *Func) linkDefinitions() bool {
 	if f.Exhausted() {
 		return false
 	}
-	f.rename()
+	f.rename(writes)
 	return !f.Exhausted()
 }
 
@@ -93,7 +93,7 @@ func (f *Func) joinedWrites() (sites []Pair, writes int) {
 		crosses bool    // it is read in a block before that writes it
 		strays  bool    // such a read can come before the latest write
 	}
-	usages := make([]usage, f.NumRegisters)
+	usages, sites := make([]usage, f.NumRegisters), make([]Pair, 0, len(f.instrs))
 	for _, id := range f.Order {
 		b := &f.Blocks[id]
 		for at := b.First; at < b.Past; at++ {
@@ -110,24 +110,20 @@ func (f *Func) joinedWrites() (sites []Pair, writes int) {
 			for i := range operands {
 				if o := &operands[i]; o.IsWrite() {
 					u := &usages[o.id]
-					u.several, u.block = u.several || u.block != Entry && u.block != id, id
+					if u.block != id {
+						u.several, u.block, sites = u.several || u.block != Entry, id, append(sites, PairOf(o.id, id))
+					}
 					writes++
 				}
 			}
 		}
 	}
-	for _, id := range f.Order {
-		b := &f.Blocks[id]
-		for at := b.First; at < b.Past; at++ {
-			for _, o := range f.Operands(at) {
-				if o.IsWrite() && (usages[o.id].strays || usages[o.id].several && usages[o.id].crosses) {
-					sites = append(sites, PairOf(o.id, id))
-				}
-			}
-		}
-	}
+	sites = slices.DeleteFunc(sites, func(site Pair) bool {
+		u := &usages[site.Major()]
+		return !u.strays && (!u.several || !u.crosses)
+	})
 	slices.Sort(sites)
-	return slices.Compact(sites), writes
+	return sites, writes
 }
 
 // frontiers returns for each block those where its dominance ends.
@@ -190,7 +186,7 @@ func (f *Func) placePhis(sites []Pair) {
 const stepsPerPhi = 8
 
 // rename walks down the dominator tree with the current definition of each register.
-func (f *Func) rename() {
+func (f *Func) rename(writes int) {
 	type shadowed struct {
 		register RegisterID
 		def      DefID
@@ -201,7 +197,7 @@ func (f *Func) rename() {
 	}
 	var (
 		current = make([]DefID, f.NumRegisters)
-		history = make([]shadowed, 0, cap(f.Defs))
+		history = make([]shadowed, 0, len(f.Defs)+writes)
 		stack   []frame
 	)
 	define := func(def DefID) {

@@ -129,6 +129,16 @@ func (s *Block) merge(a, b ThreadSet, how func(a, b Presence) Presence) ThreadSe
 
 // LastIteration returns the last iteration of a loop that is known to be short, or else the first.
 func (s *Block) LastIteration(loop ir.BlockID) Iteration {
+	last, ok := s.lastIterations[loop]
+	if !ok {
+		if last = s.findLastIteration(loop); !s.Exhausted() {
+			s.lastIterations[loop] = last
+		}
+	}
+	return last
+}
+
+func (s *Block) findLastIteration(loop ir.BlockID) Iteration {
 	const mostIterations = 12 // enough to halve a block down to one thread
 	for last, next := First, SecondOf(loop); next.number <= mostIterations; last, next.number = next, next.number+1 {
 		if s.reaching(s.Latch(loop), next, 0).Highest(s.Threads()) == ir.None {

@@ -50,7 +50,7 @@ func (f *Set) Of(size facts.Shape) *Block {
 		f.samples[size] = &Block{
 			Set: f, Shape: size,
 			results: map[valueKey]values{}, computed: map[computation]values{}, reached: map[blockKey]ThreadSet{},
-			layouts: map[layoutKey]footprint{}, footprints: map[footprintKey]footprint{},
+			layouts: map[layoutKey]footprint{}, footprints: map[footprintKey]footprint{}, lastIterations: map[ir.BlockID]Iteration{},
 		}
 	}
 	return f.samples[size]
@@ -68,6 +68,8 @@ type Block struct {
 	reached    map[blockKey]ThreadSet
 	footprints map[footprintKey]footprint
 	stored     int
+
+	lastIterations map[ir.BlockID]Iteration
 }
 
 // Iteration picks one execution of the code in loops: all are in their first iteration, but for one.
