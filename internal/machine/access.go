@@ -156,6 +156,22 @@ func (w *Warp) locate(a *Access, space isa.Space, address uint64) bool {
 	return true
 }
 
+// Pointee returns the variable or buffer that an address points into or just past, and the address of its start.
+// The address is generic, or else one of the shared, constant or parameter space.
+func (w *Warp) Pointee(address uint64) (region *Region, start uint64) {
+	var a Access
+	space := isa.Generic
+	if address < windowSize {
+		if space = spaceOf(address); space == isa.Shared {
+			space = isa.SharedCluster
+		}
+	}
+	if !w.locate(&a, space, address) || a.Region == nil || !a.Region.holds(address-a.Origin+a.Region.Base, 0) {
+		return nil, 0
+	}
+	return a.Region, a.Origin
+}
+
 // inside returns the lanes whose bytes lie in the region.
 func (w *Warp) inside(a *Access, lanes Lanes) (inside Lanes) {
 	switch r := a.Region; {

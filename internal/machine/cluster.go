@@ -221,6 +221,7 @@ const (
 	Passes            // its wait is over
 	Hangs
 	Exited
+	Initialises // an mbarrier
 )
 
 func (w *Warp) tellSync(kind EventKind, lanes Lanes, in *Instruction, barrier string, phase int) {

@@ -95,6 +95,9 @@ func (w *Warp) Report(f *Fault) {
 	if worker := w.worker; !w.Reported(f.Code, f.At, f.Other) {
 		worker.reported[faultKey{f.Code, f.At, f.Other}] = true
 		worker.result.Faults = append(worker.result.Faults, f)
+		for _, hook := range worker.faultHooks {
+			hook(f)
+		}
 	}
 }
 

@@ -209,6 +209,7 @@ func decodeMbarrierInit(in *Instruction) step {
 			b.block.mbarriers[b.address] = b
 			e.store(e.offset, 8, mbarrierMark)
 			e.setState(e.offset, 8, known)
+			w.tellSync(Initialises, same, nil, b.name, 0)
 			w.Block.Cluster.changes++
 			rest &^= same
 		}

@@ -41,9 +41,12 @@ type Options struct {
 type Hooks struct {
 	// Before is called each time that an instruction is tried, and Step for the lanes that have executed it.
 	Before, Step func(Step)
-	Access       func(*Access)
-	Sync         func(Event)
-	Retire       func(*Cluster)
+	// Skip is called for the lanes that pass over an instruction, because its guard fails.
+	Skip   func(Step)
+	Access func(*Access)
+	Sync   func(Event)
+	Fault  func(*Fault)
+	Retire func(*Cluster)
 }
 
 // A Guess describes a launch that was guessed, in whole or in part.
@@ -261,6 +264,7 @@ type worker struct {
 	stepHooks   []Hooks
 	accessHooks []func(*Access)
 	syncHooks   []func(Event)
+	faultHooks  []func(*Fault)
 	retireHooks []func(*Cluster)
 
 	// These are scratch space for one step.
@@ -285,7 +289,7 @@ func newWorker(r *run) *worker {
 	k.makeRoom(8)
 	for _, observer := range r.Observers {
 		hooks := observer()
-		if hooks.Before != nil || hooks.Step != nil {
+		if hooks.Before != nil || hooks.Step != nil || hooks.Skip != nil {
 			k.stepHooks = append(k.stepHooks, hooks)
 		}
 		if hooks.Access != nil {
@@ -293,6 +297,9 @@ func newWorker(r *run) *worker {
 		}
 		if hooks.Sync != nil {
 			k.syncHooks = append(k.syncHooks, hooks.Sync)
+		}
+		if hooks.Fault != nil {
+			k.faultHooks = append(k.faultHooks, hooks.Fault)
 		}
 		if hooks.Retire != nil {
 			k.retireHooks = append(k.retireHooks, hooks.Retire)

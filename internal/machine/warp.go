@@ -127,6 +127,11 @@ func (w *Warp) enabled(in *Instruction) Lanes {
 		if taint := w.source(in.guard, 0).in(w.lanes); taint.Unsure() != 0 || w.run.Guess != nil {
 			lanes = w.decide(in, lanes, taint)
 		}
+		for _, hooks := range w.worker.stepHooks {
+			if hooks.Skip != nil && lanes != w.lanes {
+				hooks.Skip(Step{w, in, w.lanes &^ lanes, w.frame})
+			}
+		}
 	}
 	switch {
 	case !in.aligned || lanes == w.Live || lanes == 0:
