@@ -26,6 +26,7 @@ Exits with 0 if there are no errors, 1 if there are, and 2 if something could
 not be checked.`,
 		Example: `  ptx-lsp check kernel.ptx
   ptx-lsp check --target sm_90a include/mma.hpp
+  ptx-lsp check --arch sm_80 --arch sm_120 src
   ptx-lsp check --compile --arch sm_90a gemm.cu
   ptx-lsp check --gitignore --exclude third_party --write-baseline ptx-baseline.json .
   ptx-lsp check --format github --deny-warnings --baseline ptx-baseline.json .`,
@@ -39,7 +40,7 @@ not be checked.`,
 	flags.BoolVar(&b.fix, "fix", false, "apply the fixes that keep the meaning or are certainly what was meant, and report what is left")
 	flags.Func("target", "check asm statements for `TARGET`, such as sm_90a", into(&b.inlineAsm.Target, config.ParseTarget))
 	flags.Func("ptx-version", "check asm statements for PTX `VERSION`, such as 8.5", into(&b.inlineAsm.Version, config.ParseVersion))
-	flags.Func("arch", "with --compile, compile CUDA for each of `TARGETS`, such as sm_80,sm_90a", b.addArch)
+	flags.Func("arch", "check asm statements, compile CUDA, and require PTX files to load, for each of `TARGETS`, such as sm_80,sm_90a", b.addArch)
 	b.compiler.addFlags(flags, "also compile CUDA C++ with the nvcc on PATH and check the result, and run ptxas")
 	flags.StringVar(&b.stdinName, "stdin-filename", "", "read standard input as if it were the file `NAME`")
 	b.addFlags(flags)
@@ -66,6 +67,8 @@ func (b *batch) checkUsage(_ *cobra.Command, paths []string) error {
 		return errors.New("--fix rewrites what --compile reads, so run one after the other")
 	case b.compiler.enabled && b.stdinName != "":
 		return errors.New("--compile reads files from disk, so it cannot take --stdin-filename")
+	case b.arch != nil && b.inlineAsm.Target != 0:
+		return errors.New("--arch takes the place of --target, so give only one")
 	case b.denyWarnings && b.mildest == diag.Error:
 		return errors.New("--deny-warnings needs the warnings that --severity error leaves out")
 	case b.baseline.writing && b.baseline.path == "":
@@ -80,7 +83,9 @@ func (b *batch) addArch(list string) error {
 		if err != nil {
 			return err
 		}
-		b.arch = append(b.arch, target)
+		if !slices.Contains(b.arch, target) {
+			b.arch = append(b.arch, target)
+		}
 	}
 	return nil
 }

@@ -41,6 +41,7 @@ type verdict struct {
 	findings report.File
 	tally    tally
 	fixes    int
+	isPTX    bool
 	// A file is still checked, with the defaults, when its settings are bad.
 	configErr, err error
 }
@@ -88,6 +89,9 @@ func (b *batch) conclude(command *cobra.Command, paths []string, verdicts []verd
 		if v.fixes > 0 {
 			fmt.Fprintf(stderr, "%s: %d fixed\n", report.Printable(paths[i]), v.fixes)
 		}
+	}
+	if b.inlineAsm.Target != 0 && slices.ContainsFunc(verdicts, func(v verdict) bool { return v.isPTX }) {
+		printError(stderr, errors.New("--target does not apply to a PTX file, which has its own .target; --arch checks that a GPU can load it"))
 	}
 	trouble := joinDistinct(append(troubles, writeFindings(command, b.format, found...)))
 	if b.baseline.writing && trouble == nil {
@@ -150,13 +154,13 @@ func (b *batch) check(command *cobra.Command, path string) (v verdict) {
 	settings.InlineAsm.Target = cmp.Or(b.inlineAsm.Target, settings.InlineAsm.Target)
 	settings.InlineAsm.Version = cmp.Or(b.inlineAsm.Version, settings.InlineAsm.Version)
 	source := lint.NewSource(syntax.Parse(text), b.languageOf(name, settings), settings)
-	v.configErr = configErr
+	v.configErr, v.isPTX = configErr, source.Language() == lint.PTX
 	if b.fix && configErr == nil {
 		source, v.fixes, v.err = b.applyFixes(command, path, source)
 	}
 
 	fromToolkit, toolkitErr := b.toolkitFindings(command, name, source, b.query())
-	findings, omitted, err := source.AllFindings(command.Context(), b.query(), fromToolkit)
+	findings, omitted, err := source.FindingsOn(command.Context(), b.arch, b.query(), fromToolkit)
 	v.err = cmp.Or(v.err, toolkitErr, err)
 	b.present(&v, name, source.File(), findings, omitted)
 	return v

@@ -128,6 +128,31 @@ func TestAsmStatementsTakeTheirPlatformFromFlagsOrSettings(t *testing.T) {
 	expectCheck(t, "--target sm_90a .", 0)
 }
 
+func TestArchNamesEachGPUToServe(t *testing.T) {
+	const fence = `asm volatile("wgmma.fence.sync.aligned;" ::: "memory");`
+	inTree(t, map[string]string{
+		"plain.ptx":  rightModule,
+		"hopper.ptx": inKernel("\twgmma.fence.sync.aligned;"),
+		"a.cu":       "void f() {\n" + fence + "\nasm volatile(\"nanoslep.u32 1;\");\n}",
+		"guarded.cu": "void f() {\n#if __CUDA_ARCH__ == 900\n" + fence + "\n#endif\n}",
+		"ignored.cu": "void f() {\n" + fence + " // ptx-lsp: ignore needs-target\n}",
+	})
+	expectCheck(t, "--arch sm_90 plain.ptx hopper.ptx", 0)
+	expectCheck(t, "--arch sm_80,sm_90a guarded.cu ignored.cu", 0)
+	expectCheck(t, "--arch sm_90a ignored.cu", 0, "ignored.cu:2:76 hint unused-ignore")
+	expectCheck(t, "--arch sm_90a --arch sm_80 --arch sm_80 a.cu", 1, "a.cu:2:15 error needs-target", "a.cu:3:15 error unknown-opcode")
+	outcome := expectCheck(t, "--arch sm_80 --arch sm_120 plain.ptx hopper.ptx", 1, "plain.ptx:2:9 error unloadable-target", "hopper.ptx:2:9 error unloadable-target")
+	expectText(t, outcome.Stdout, "code for sm_90a cannot be loaded on sm_80 or sm_120; the module needs no more than sm_")
+	expectText(t, outcome.Stdout, "wgmma.fence.sync.aligned needs sm_90a")
+
+	const remark = "--target does not apply"
+	for args, want := range map[string]int{"plain.ptx hopper.ptx guarded.cu": 1, "guarded.cu": 0} {
+		if stderr := expectCheck(t, "--target sm_80 "+args, 0).Stderr; strings.Count(stderr, remark) != want {
+			t.Errorf("%s: %q", args, stderr)
+		}
+	}
+}
+
 func TestBadSettingsAreReportedOnce(t *testing.T) {
 	inTree(t, map[string]string{"ptx-lsp.toml": "[levels]\nno-such-code = 'off'", "a.ptx": wrongModule, "d/b.ptx": rightModule})
 	outcome := expectCheck(t, ".", 2, "a.ptx:7:10 error register-out-of-range")
