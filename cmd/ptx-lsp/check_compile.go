@@ -72,7 +72,7 @@ func (b *batch) toolkitFindings(command *cobra.Command, name string, source *lin
 	}
 	for _, file := range b.compiled {
 		if file.Path == b.absolute(name) {
-			return file.Source.Defer(b.withShortPaths(file.Findings), query), nil
+			return file.Source.Defer(withShortPaths(file.Findings), query), nil
 		}
 	}
 	return nil, nil
@@ -84,28 +84,29 @@ func (b *batch) headerVerdicts(checked []string) (verdicts []verdict) {
 		if slices.ContainsFunc(checked, func(path string) bool { return b.absolute(path) == file.Path }) {
 			continue
 		}
-		if findings, omitted := file.Source.Defer(b.withShortPaths(file.Findings), b.query()).Findings(); len(findings) > 0 {
+		if findings, omitted := file.Source.Defer(withShortPaths(file.Findings), b.query()).Findings(); len(findings) > 0 {
 			var v verdict
-			b.present(&v, b.shortPath(file.Path), file.Source.File(), findings, omitted)
+			b.present(&v, shortPath(file.Path), file.Source.File(), findings, omitted)
 			verdicts = append(verdicts, v)
 		}
 	}
 	return verdicts
 }
 
-func (s *search) withShortPaths(findings []diag.Finding) []diag.Finding {
+func withShortPaths(findings []diag.Finding) []diag.Finding {
 	for _, finding := range findings {
 		for i, note := range finding.Notes {
 			if note.File != nil {
-				finding.Notes[i].File = &diag.File{Path: s.shortPath(note.File.Path), Text: note.File.Text}
+				finding.Notes[i].File = &diag.File{Path: shortPath(note.File.Path), Text: note.File.Text}
 			}
 		}
 	}
 	return findings
 }
 
-func (s *search) shortPath(path string) string {
-	if relative, err := filepath.Rel(s.workingDir, path); err == nil && filepath.IsLocal(relative) {
+func shortPath(path string) string {
+	workingDir, _ := os.Getwd() // Without one, Rel fails.
+	if relative, err := filepath.Rel(workingDir, path); err == nil && filepath.IsLocal(relative) {
 		return relative
 	}
 	return path

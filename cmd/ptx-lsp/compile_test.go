@@ -196,6 +196,40 @@ func TestWhatTheCompilerMade(t *testing.T) {
 	}
 }
 
+func TestARunShowsFaultsInTheSource(t *testing.T) {
+	inCUDAProject(t, map[string]string{"k.cu": `__device__ __forceinline__ float peek(const float* p, int i) { return p[i]; }
+// ptx-lsp: launch --block 64 --arg f32[65]=ramp
+__global__ void races(float* p) {
+    __shared__ float s[64];
+    s[threadIdx.x] = *p;
+    p[1 + threadIdx.x] = peek(s, threadIdx.x ^ 32);
+}
+// ptx-lsp: launch --block 64 --arg f32[65]=ramp
+__global__ void silenced(float* p) {
+    __shared__ float s[64];
+    s[threadIdx.x] = *p; // ptx-lsp: ignore shared-race
+    p[1 + threadIdx.x] = s[threadIdx.x ^ 32]; // ptx-lsp: ignore shared-race
+}
+// ptx-lsp: launch --block many
+__global__ void mistaken() {}
+`})
+	for kernel, want := range map[string]struct {
+		code  int
+		parts []string
+	}{
+		"races":    {1, []string{"k.cu:6:", "k.cu:5:", "[shared-race]", "in the PTX of races(float*)", "1 fault"}},
+		"silenced": {0, []string{"no faults"}},
+		"mistaken": {2, []string{"k.cu:14: in the launch comment"}},
+	} {
+		got := lsptest.Run(t, "", "run", "--compile", "k.cu", kernel)
+		for _, part := range want.parts {
+			if got.ExitCode != want.code || !strings.Contains(got.Stdout+got.Stderr, part) {
+				t.Errorf("%s: want %q and exit code %d, got %+v", kernel, part, want.code, got)
+			}
+		}
+	}
+}
+
 func TestCMakeProject(t *testing.T) {
 	cmake := testenv.Program(t, "cmake")
 	inCUDAProject(t, map[string]string{

@@ -82,15 +82,16 @@ func runUnwatched(ctx context.Context, p *machine.Program, memory *machine.Memor
 }
 
 func (j *job) concludeProfile(result outcome) error {
-	faults, stderr := j.findings(result), j.command.ErrOrStderr()
+	stderr := j.command.ErrOrStderr()
+	located, faults := j.findings(result)
 	switch {
 	case result.Incomplete != nil:
 		return errors.Join(result.Incomplete, errors.New("so the counts are of a part of the run"))
 	case !result.finished:
-		printError(stderr, errors.Join(j.write(faults), errors.New("a fault stopped the kernel, so the counts are of a part of the run")))
+		printError(stderr, errors.Join(j.write(located), errors.New("a fault stopped the kernel, so the counts are of a part of the run")))
 		return exitFindings
-	case len(faults) > 0:
-		printError(stderr, fmt.Errorf("the kernel has %s, which ptx-lsp run explains", phrase.Counted(len(faults), "fault")))
+	case faults > 0:
+		printError(stderr, fmt.Errorf("the kernel has %s, which ptx-lsp run explains", phrase.Counted(faults, "fault")))
 	}
 	return nil
 }

@@ -85,9 +85,9 @@ func (r *runCommand) run(command *cobra.Command, args []string) error {
 		return err
 	}
 
-	faults := j.findings(result)
-	troubles := []error{printErr, r.outputs.print(out), j.write(faults), result.Incomplete}
-	clean := len(faults) == 0 && result.Incomplete == nil
+	located, faults := j.findings(result)
+	troubles := []error{printErr, r.outputs.print(out), j.write(located), result.Incomplete}
+	clean := faults == 0 && result.Incomplete == nil
 	differs := clean && r.outputs.compare(out)
 	if clean || r.outputs.saveAlways {
 		troubles = append(troubles, r.outputs.save())
@@ -97,13 +97,13 @@ func (r *runCommand) run(command *cobra.Command, args []string) error {
 	case trouble != nil:
 		printError(command.ErrOrStderr(), trouble)
 	case r.format == report.Text:
-		fmt.Fprintln(command.ErrOrStderr(), j.closingLine(len(faults)))
+		fmt.Fprintln(command.ErrOrStderr(), j.closingLine(faults))
 	}
 	if !clean && !r.outputs.saveAlways && len(r.outputs.saves) > 0 {
 		printError(command.ErrOrStderr(), errors.New("nothing was saved; --save-always saves after a run like this"))
 	}
 	switch {
-	case len(faults) > 0, differs:
+	case faults > 0, differs:
 		return exitFindings
 	case trouble != nil:
 		return exitTrouble

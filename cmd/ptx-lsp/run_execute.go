@@ -47,28 +47,50 @@ func (j *job) execute(run executor, options machine.Options) outcome {
 	return outcome{result, ended.Load() == r.Grid.Size()}
 }
 
-// placed starts an error of the machine with its file and line.
+// placed starts an error of the machine with its file and line, in the source if it was compiled.
 func (j *job) placed(err error) error {
-	if limit, ok := errors.AsType[*machine.Limit](err); ok && limit.At.End > 0 {
-		line, _ := j.Position(limit.At.Start)
-		return fmt.Errorf("%s:%d: %w", j.name, line+1, err)
+	limit, ok := errors.AsType[*machine.Limit](err)
+	if !ok || limit.At.End == 0 {
+		return err
 	}
-	return err
+	if j.unit != nil {
+		if origin, known := j.unit.Origin(limit.At.Start); known {
+			return fmt.Errorf("%s:%d: %w", shortPath(origin.Path), origin.Number+1, err)
+		}
+	}
+	line, _ := j.Position(limit.At.Start)
+	return fmt.Errorf("%s:%d: %w", j.name, line+1, err)
 }
 
 // findings lets settings and comments silence a fault, unless the run did not finish.
-func (j *job) findings(o outcome) (findings []diag.Finding) {
+func (j *job) findings(o outcome) (located []report.File, count int) {
+	var findings []diag.Finding
 	for _, fault := range o.Faults {
-		if shown, _ := j.source.Defer([]diag.Finding{fault.Finding}, lint.Query{}).Findings(); len(shown) > 0 {
+		shown, _ := j.source.Defer([]diag.Finding{fault.Finding}, lint.Query{}).Findings()
+		if len(shown) > 0 && (j.unit == nil || !j.unit.Ignores(fault.Finding)) {
 			findings = append(findings, shown...)
 		} else if !o.finished {
 			findings = append(findings, fault.Finding)
 		}
 	}
-	return findings
+	return j.locate(findings, 0)
 }
 
-func (j *job) write(findings []diag.Finding) error {
+// locate shows findings on the lines that the user wrote, where several may become one.
+func (j *job) locate(findings []diag.Finding, omitted int) (located []report.File, count int) {
+	if j.unit != nil {
+		for _, file := range j.unit.Place(findings) {
+			located = append(located, report.Locate(shortPath(file.Path), file.Source.File(), withShortPaths(file.Findings), 0))
+			count += len(file.Findings)
+		}
+	}
+	if located != nil {
+		return located, count
+	}
 	j.source.NoteOrigins(findings)
-	return writeFindings(j.command, j.format, report.Locate(j.name, j.File, findings, 0))
+	return []report.File{report.Locate(j.name, j.File, findings, omitted)}, len(findings)
+}
+
+func (j *job) write(located []report.File) error {
+	return writeFindings(j.command, j.format, located...)
 }

@@ -94,8 +94,8 @@ func (j *job) requireValid() error {
 	if len(found) == 0 {
 		return nil
 	}
-	return errors.Join(writeFindings(j.command, j.format, report.Locate(j.name, j.File, found, omitted)),
-		fmt.Errorf("%s does not assemble, so nothing was run", j.name))
+	located, _ := j.locate(found, omitted)
+	return errors.Join(j.write(located), fmt.Errorf("%s does not assemble, so nothing was run", displayName(j.args[0])))
 }
 
 func (j *job) findKernel() (*sem.Module, sem.Function, error) {

@@ -38,14 +38,43 @@ func (u *Unit) Findings(ctx context.Context) ([]File, error) {
 		return nil, analysisErr
 	}
 	inPTX, _ := u.PTX.Findings(query, analysed, assembled)
-	var placed []File
 	t := u.newTracer()
-	for _, finding := range inPTX {
-		if !finding.Faded { // What a compiler leaves unused is no fault of the source.
-			placed = append(placed, t.place(finding)...)
-		}
+	return t.placeAll(slices.DeleteFunc(inPTX, func(f diag.Finding) bool {
+		// What a compiler leaves unused is no fault of the source.
+		return f.Faded || t.ignores(f) || t.asmHas(f)
+	})), assemblyErr
+}
+
+// Place moves findings in the PTX to the lines that they came from.
+func (u *Unit) Place(inPTX []diag.Finding) []File { return u.newTracer().placeAll(inPTX) }
+
+// Ignores reports whether a comment on any line that a finding in the PTX came through silences it.
+func (u *Unit) Ignores(inPTX diag.Finding) bool { return u.newTracer().ignores(inPTX) }
+
+// Origin returns the line that findings at an offset of the PTX are shown on.
+func (u *Unit) Origin(offset int) (_ Line, known bool) {
+	t := u.newTracer()
+	line, _ := u.PTX.File().Position(offset)
+	at, known := u.comments[line]
+	if chain := t.chain(offset); !known && chain != nil {
+		at, known = chain[t.choose(chain)].sourceLine, true
 	}
-	return Merge(placed), assemblyErr
+	if !known {
+		return Line{}, false
+	}
+	return Line{at.path, at.line}, true
+}
+
+func (t *tracer) ignores(inPTX diag.Finding) bool {
+	return slices.ContainsFunc(t.chain(inPTX.Span.Start), func(s step) bool { return s.Ignores(inPTX.Code, s.span().Start) })
+}
+
+func (t *tracer) placeAll(inPTX []diag.Finding) []File {
+	var placed []File
+	for _, finding := range inPTX {
+		placed = append(placed, t.place(finding)...)
+	}
+	return Merge(placed)
 }
 
 // Merge gives each path one File, and each of its lines one finding of a code.
@@ -73,7 +102,7 @@ func Merge(all []File) (merged []File) {
 	return merged
 }
 
-// place returns the finding in its source, or nothing if it is silenced or shown there anyway.
+// place returns the finding in its source, or nothing if that has changed since it was compiled.
 func (t *tracer) place(inPTX diag.Finding) []File {
 	finding := diag.Finding{Code: inPTX.Code, Severity: inPTX.Severity, Message: demangle(inPTX.Message)}
 	line, column := t.PTX.File().Position(inPTX.Span.Start)
@@ -95,10 +124,6 @@ func (t *tracer) place(inPTX diag.Finding) []File {
 	if inPTX.Severity == diag.Error && !chain[0].isLibrary {
 		chosen = 0 // An instruction that ptxas rejects is mended where it is written.
 	}
-	if slices.ContainsFunc(chain, func(s step) bool { return s.Ignores(finding.Code, s.span().Start) }) ||
-		!chain[0].isLibrary && chain[0].asmHas(inPTX) {
-		return nil
-	}
 
 	at := chain[chosen]
 	finding.Span, finding.Notes = at.span(), slices.Concat(t.movedNotes(inPTX), t.chainNotes(chain, chosen), t.ptxNote(inPTX.Span))
@@ -113,9 +138,14 @@ func (t *tracer) place(inPTX diag.Finding) []File {
 // asmStatement matches up to the first semicolon outside a string.
 var asmStatement = regexp.MustCompile(`^(?:"(?:\\.|[^"\\])*"|[^;])*`)
 
-// asmHas reports whether the check of asm statements, which needs no compiler, has found the same at a place.
-func (l sourceLine) asmHas(inPTX diag.Finding) bool {
+// asmHas reports whether the check of asm statements, which needs no compiler, has found the same.
+func (t *tracer) asmHas(inPTX diag.Finding) bool {
 	const longest = 64 << 10
+	chain := t.chain(inPTX.Span.Start)
+	if chain == nil || chain[0].isLibrary {
+		return false
+	}
+	l := chain[0]
 	statement := l.span()
 	statement.End = statement.Start + len(asmStatement.FindString(l.File().Slice(syntax.Span{Start: statement.Start, End: statement.Start + longest})))
 	found, _ := l.Findings(lint.Query{Touching: &statement})
