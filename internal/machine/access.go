@@ -179,7 +179,7 @@ func (w *Warp) inside(a *Access, lanes Lanes) (inside Lanes) {
 		for lane := range lanes.All() {
 			offset, top := a.Offset(lane), uint64(w.frame.top[lane])
 			if offset < top && offset+uint64(a.Bytes) <= top && w.stacks != nil &&
-				w.stacks[lane].holds(offset, a.Bytes) && w.stacks[lane].stateOf(offset, a.Bytes)&outside == 0 {
+				w.stacks[lane].holds(localBase+offset, a.Bytes) && w.stacks[lane].stateOf(offset, a.Bytes)&outside == 0 {
 				inside |= 1 << lane
 			}
 		}

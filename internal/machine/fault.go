@@ -17,6 +17,7 @@ const (
 	MisalignedAccess       diag.Code = "misaligned-access"
 	WrongAddressSpace      diag.Code = "wrong-address-space"
 	DivergentBarrier       diag.Code = "divergent-barrier"
+	DivergentCollective    diag.Code = "divergent-collective"
 	MemberMask             diag.Code = "member-mask"
 	UnsynchronizedMbarrier diag.Code = "unsynchronized-mbarrier"
 	MissingWait            diag.Code = "missing-wait"

@@ -121,7 +121,7 @@ func (w *Warp) stallOf(p path) stall {
 	switch {
 	case in.Protocol == isa.WarpProtocol, w.arrival.at == nil && (in.aligned || in.Protocol == isa.BarrierProtocol) && p.lanes != w.Live:
 		missing := w.Live &^ p.lanes
-		s.cause, s.code = divergence, DivergentBarrier
+		s.cause, s.code = divergence, divergenceCode(in)
 		s.reason = fmt.Sprintf("the whole warp must execute %s together, and it lacks %s", in.View.Name(), missing)
 		if in.Protocol == isa.WarpProtocol {
 			if p.members != 0 {
@@ -164,6 +164,14 @@ func (w *Warp) stallOf(p path) stall {
 		s.cause, s.reason = someThreads, "the other warps that must execute this do not come"
 	}
 	return s
+}
+
+// divergenceCode is that of an instruction which only a part of a warp executes.
+func divergenceCode(in *Instruction) diag.Code {
+	if in.Protocol == isa.BarrierProtocol || in.Protocol == isa.ClusterBarrierProtocol {
+		return DivergentBarrier
+	}
+	return DivergentCollective
 }
 
 func (s *stall) note(at *Instruction, format string, args ...any) {

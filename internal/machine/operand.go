@@ -178,9 +178,11 @@ func (l *loader) formal(declared sem.Variable) *operand {
 // argumentType returns the type that a constant takes in a call.
 func argumentType(in *Instruction, argument sem.Operand) isa.Type {
 	call := in.View.Call()
-	signature := sem.Signature{Node: sem.DirectiveOf(call.Targets.Name().Symbol).Node}
+	var signature sem.Signature
 	if call.Callee.Kind() == sem.FunctionOperand {
 		signature.Node = call.Callee.Name().Symbol.Declaration()
+	} else if call.Targets.Name().IsDeclared() {
+		signature.Node = sem.DirectiveOf(call.Targets.Name().Symbol).Node
 	}
 	for i, written := range call.Arguments.Elements() {
 		if written.Node == argument.Node && signature.Parameters().At(i).Type != isa.NoType {

@@ -3,12 +3,10 @@ package machine
 import (
 	"cmp"
 	"slices"
-	"strings"
-
-	"github.com/ianlancetaylor/demangle"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
 
@@ -129,10 +127,7 @@ func (all *variables) placeShared(p *Program) {
 }
 
 // name returns the name that the author gave, without what a C++ compiler adds.
-func (v *variable) name() string {
-	name := demangle.Filter(v.Symbol.Name())
-	return name[strings.LastIndexByte(name, ':')+1:]
-}
+func (v *variable) name() string { return mangled.Own(v.Symbol.Name()) }
 
 func (v *variable) end() uint64 { return v.offset + uint64(v.Bytes()) }
 

@@ -137,7 +137,7 @@ func (w *Warp) enabled(in *Instruction) Lanes {
 	case !in.aligned || lanes == w.Live || lanes == 0:
 		return lanes
 	case lanes != w.lanes:
-		w.fail(w.fault(DivergentBarrier, "the guard holds in %s alone, but the whole warp must execute %s together", lanes, in.View.Name()))
+		w.fail(w.fault(divergenceCode(in), "the guard holds in %s alone, but the whole warp must execute %s together", lanes, in.View.Name()))
 	}
 	w.worker.executed[in.PC]++ // as if it had been tried
 	w.park(lanes)
