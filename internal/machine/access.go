@@ -277,6 +277,9 @@ func (w *Warp) describePlace(a *Access, lane int) string {
 // DescribeByte names a place in a region, as a block sees it.
 func (r *Region) DescribeByte(from *Block, offset uint64) string {
 	text := fmt.Sprintf("offset %d of %s", int64(offset), r.Name)
+	if r.Space == isa.TensorMemory {
+		text = describeStrip(offset)
+	}
 	if r.Block != nil && r.Block != from {
 		text += " in block " + r.Block.String()
 	}

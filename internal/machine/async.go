@@ -45,16 +45,18 @@ func (w *Warp) newAgent(work Work) Agent {
 
 // The queues of a warp's asynchronous work.
 const (
-	copyStream      = iota // cp.async
-	bulkReadStream         // what bulk copies read, which wait_group.read covers
-	bulkWriteStream        // and what they write
+	copyStream        = iota // cp.async
+	bulkReadStream           // what bulk copies read, which wait_group.read covers
+	bulkWriteStream          // and what they write
+	tensorStoreStream        // tcgen05.st
 	numStreams
 )
 
 var streamWork = [numStreams]Work{
-	copyStream:      {Noun: "copy", Wait: "cp.async.wait_group"},
-	bulkReadStream:  {Noun: "copy", Wait: "cp.async.bulk.wait_group", Proxy: true},
-	bulkWriteStream: {Noun: "copy", Wait: "cp.async.bulk.wait_group without .read", Proxy: true},
+	copyStream:        {Noun: "copy", Wait: "cp.async.wait_group"},
+	bulkReadStream:    {Noun: "copy", Wait: "cp.async.bulk.wait_group", Proxy: true},
+	bulkWriteStream:   {Noun: "copy", Wait: "cp.async.bulk.wait_group without .read", Proxy: true},
+	tensorStoreStream: {Noun: "tcgen05.st", Wait: "tcgen05.wait::st", InOrder: true},
 }
 
 // A stream is asynchronous work that is committed in groups, and completes in their order.

@@ -21,10 +21,12 @@ type Cluster struct {
 	changes           uint64
 	round, idleRounds int
 
-	barrier  clusterBarrier
-	inFlight []signal
-	agents   []Work // the asynchronous ones
-	flags    [flagClocks]clock
+	barrier     clusterBarrier
+	inFlight    []signal
+	agents      []Work // the asynchronous ones
+	flags       [flagClocks]clock
+	fencesWaits bool               // a tcgen05 fence has followed a wait for an mbarrier
+	tensorMaps  map[uint64]*Region // those in open buffers, by address
 }
 
 // A Block is a thread block.
@@ -35,13 +37,14 @@ type Block struct {
 	Warps   []*Warp
 
 	*blockMemory
-	live      int // warps
-	barriers  [16]namedBarrier
-	mbarriers map[uint64]*mbarrier // by address
-	pool      int                  // the registers that setmaxnreg has given up, for one lane
-	exited    clock
-	visits    []visit // by ID of the visitor
-	tensor    tensorState
+	live       int // warps
+	barriers   [16]namedBarrier
+	mbarriers  map[uint64]*mbarrier // by address
+	pool       int                  // the registers that setmaxnreg has given up, for one lane
+	exited     clock
+	visits     []visit       // by ID of the visitor
+	tensor     *tensorMemory // nil until it is used
+	warpgroups [isa.MaxBlockThreads / WarpSize / warpgroupWarps]*warpgroup
 }
 
 // blockMemory is a block's shared memory. It serves one block after the other.

@@ -34,6 +34,10 @@ const (
 	BlockNotRunning        diag.Code = "block-not-running"
 	RegisterPool           diag.Code = "register-pool"
 	StackOverflow          diag.Code = "stack-overflow"
+	TensorMemoryLeak       diag.Code = "tensor-memory-leak"
+	TensorMemoryMisuse     diag.Code = "tensor-memory-misuse"
+	MissingTensorFence     diag.Code = "missing-tcgen05-fence"
+	BadDescriptor          diag.Code = "bad-descriptor"
 )
 
 // A Fault is something that a kernel does wrong.

@@ -154,8 +154,10 @@ func (w *Warp) stallOf(p path) stall {
 		s.cause, s.code = noRegisters, RegisterPool
 		s.reason = fmt.Sprintf("going from %d to %d registers takes %d more for each warp, and the block has given up only %d",
 			w.registers, in.operands[0].constant(), (in.operands[0].constant()-w.registers)*WarpSize, w.Block.pool*WarpSize)
-	case in.Action == isa.DoTcgen05Alloc:
-		s.cause, s.reason = noTensorMemory, "too few columns of tensor memory are free"
+	case in.Action == isa.DoTcgen05Alloc, in.Action == isa.DoTcgen05Dealloc:
+		w.explainAllocation(&s)
+	case in.Action == isa.DoWgmmaWait:
+		w.explainWgmmaWait(&s)
 	case w.poll.missing.Region != nil:
 		s.cause, s.code, s.guessed = notInitialised, MbarrierMisuse, w.poll.missing.taint.Guessed
 		s.barrier = mbarrierName(w.poll.missing)

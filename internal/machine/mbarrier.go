@@ -372,6 +372,7 @@ func (w *Warp) wait(b *mbarrier, lanes Lanes, over bool) bool {
 		p.mbarrier = nil
 	}
 	w.acquire(b.completed, lanes)
+	w.tensor.waited = w.order.time
 	if i := slices.IndexFunc(b.waiters, func(other act) bool { return other.warp == w }); i < 0 {
 		b.waiters = append(b.waiters, w.act(lanes))
 		w.Block.Cluster.changes++

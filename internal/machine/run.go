@@ -274,6 +274,7 @@ type worker struct {
 	row              eval.Row
 	parked           Lanes
 	parties          []party
+	matrices         matrixScratch
 
 	// These keep memory for use again.
 	freeRegisters []*register

@@ -36,6 +36,7 @@ type Warp struct {
 	cluster clusterArrival
 	poll    poll
 	streams [numStreams]*stream
+	tensor  tensorOrder
 	// registers is how many each thread has, if setmaxnreg is used.
 	registers int
 }

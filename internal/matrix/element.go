@@ -80,3 +80,12 @@ func Field(data []byte, i, bits int) byte {
 	}
 	return field & (1<<bits - 1)
 }
+
+// SetField is the inverse of [Field], for a field that holds zero.
+func SetField(data []byte, i, bits int, value byte) {
+	at, shift := i*bits/8, i*bits%8
+	value &= 1<<bits - 1
+	if data[at] |= value << shift; shift+bits > 8 {
+		data[at+1] |= value >> (8 - shift)
+	}
+}
