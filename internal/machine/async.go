@@ -193,7 +193,7 @@ func (w *Warp) send(b *mbarrier, lanes Lanes, s signal) {
 	c.inFlight = append(c.inFlight, s)
 	c.changes++
 	b.inFlight++
-	w.tellSync(Signals, lanes, nil, b.name, b.phase)
+	w.tellArrival(Signals, lanes, b)
 	if len(c.inFlight) > maxInFlight {
 		c.land()
 	}

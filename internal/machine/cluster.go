@@ -212,6 +212,7 @@ type Event struct {
 	// Barrier names it, such as "barrier 1" or "full[2]". Phase counts from 0.
 	Barrier string
 	Phase   int
+	Owner   *Block // of an mbarrier; otherwise the warp's own
 }
 
 // EventKind says what a warp does in an [Event].
@@ -232,6 +233,12 @@ func (w *Warp) tellSync(kind EventKind, lanes Lanes, in *Instruction, barrier st
 		in = w.in
 	}
 	for _, hook := range w.worker.syncHooks {
-		hook(Event{kind, w, in, lanes, barrier, phase})
+		hook(Event{kind, w, in, lanes, barrier, phase, w.Block})
+	}
+}
+
+func (w *Warp) tellArrival(kind EventKind, lanes Lanes, b *mbarrier) {
+	for _, hook := range w.worker.syncHooks {
+		hook(Event{kind, w, w.in, lanes, b.name, b.phase, b.block})
 	}
 }

@@ -233,7 +233,7 @@ func decodeMbarrierUpdate(in *Instruction) step {
 	return onMbarrier(func(w *Warp, b *mbarrier, lanes Lanes) {
 		phase := b.phase
 		if arrives {
-			w.tellSync(Arrives, lanes, nil, b.name, b.phase)
+			w.tellArrival(Arrives, lanes, b)
 		}
 		for lane := range lanes.All() {
 			if lane == lanes.First() || b.phase != phase {
