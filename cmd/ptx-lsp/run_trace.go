@@ -12,12 +12,12 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/ptx-lsp/ptx-lsp/internal/array"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/machine"
 	"github.com/ptx-lsp/ptx-lsp/internal/report"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/internal/spell"
+	"github.com/ptx-lsp/ptx-lsp/internal/trace"
 )
 
 // A tracer prints each value that chosen threads write to chosen registers.
@@ -97,7 +97,7 @@ func (t *tracer) traces(register sem.Operand) bool {
 func (t *tracer) values(s machine.Step, lane int) string {
 	var words []string
 	for v := range s.Values {
-		switch text := formatValue(v, lane); {
+		switch text := trace.Format(v, lane); {
 		case !v.Written || !t.traces(v.Name):
 		case v.Element > 0:
 			words[len(words)-1] += " " + text
@@ -106,27 +106,6 @@ func (t *tracer) values(s machine.Step, lane int) string {
 		}
 	}
 	return strings.Join(words, ", ")
-}
-
-// formatValue takes the type of the instruction, since compilers declare their registers as bits.
-func formatValue(v machine.Value, lane int) string {
-	declared, bits := v.Name.Name().Type, v.Row[lane]
-	switch {
-	case v.Unwritten.Has(lane):
-		return "unset"
-	case declared == isa.Pred:
-		return strconv.FormatBool(bits&1 != 0)
-	}
-	t, _ := array.ParseType(fmt.Sprint("b", min(max(declared.Bits(), 8), 64)))
-	for _, candidate := range []isa.Type{declared, cmp.Or(v.Name.Want, new(isa.Operand)).Type} {
-		if typed, err := array.ParseType(candidate.String()); err == nil && !typed.IsUntyped() && typed.Size <= t.Size {
-			t = typed
-		}
-	}
-	if bits &= 1<<(8*t.Size) - 1; t.Size == 8 && !t.IsFloat() && int64(bits) >= 1<<32 { // likely an address
-		return fmt.Sprintf("%#x", bits)
-	}
-	return t.Format(bits)
 }
 
 // A choice is ranges of numbers, without their ends. The empty one holds 0.
