@@ -97,7 +97,7 @@ func (r *runCommand) run(command *cobra.Command, args []string) error {
 	case trouble != nil:
 		printError(command.ErrOrStderr(), trouble)
 	case r.format == report.Text:
-		fmt.Fprintln(command.ErrOrStderr(), j.closingLine(faults))
+		fmt.Fprintln(command.ErrOrStderr(), j.closingLine(faults, differs))
 	}
 	if !clean && !r.outputs.saveAlways && len(r.outputs.saves) > 0 {
 		printError(command.ErrOrStderr(), errors.New("nothing was saved; --save-always saves after a run like this"))
@@ -111,12 +111,14 @@ func (r *runCommand) run(command *cobra.Command, args []string) error {
 	return nil
 }
 
-func (j *job) closingLine(faults int) string {
-	verdict := phrase.Counted(faults, "fault")
-	if faults == 0 {
-		verdict = "no faults"
+func (j *job) closingLine(faults int, differs bool) string {
+	switch {
+	case differs:
+		return j.title() + ": no faults, but the results differ"
+	case faults == 0:
+		return j.title() + ": no faults"
 	}
-	return j.title() + ": " + verdict
+	return j.title() + ": " + phrase.Counted(faults, "fault")
 }
 
 func (j *job) title() string {

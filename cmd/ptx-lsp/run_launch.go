@@ -150,14 +150,16 @@ func (j *job) lacks() string {
 	if j.request.Block.Size() == 0 {
 		lacking = append(lacking, "--block")
 	}
-	parameters := slices.Collect(j.program.Kernel.Parameters())
-	for i, parameter := range parameters {
+	for i, parameter := range slices.Collect(j.program.Kernel.Parameters()) {
 		if i >= len(j.request.Arguments) || j.request.Arguments[i] == launch.LeftOut {
-			lacking = append(lacking, fmt.Sprintf("--arg for %s (%s)", parameter.Symbol.Name(), parameter.Shape))
+			lacking = append(lacking, fmt.Sprintf("--arg for %s (%s)", report.Printable(parameter.Symbol.Name()), parameter.Shape))
 		}
 	}
 	return strings.Join(lacking, "\n  ")
 }
+
+// maxBlocks is the most that a grid has along x.
+const maxBlocks = 1<<31 - 1
 
 // bind reads the arguments, and the files that they name.
 func (j *job) bind() (err error) {
@@ -169,11 +171,14 @@ func (j *job) bind() (err error) {
 		for _, arg := range j.args {
 			words = append(words, launch.Quote(arg))
 		}
-		printError(j.command.ErrOrStderr(), fmt.Errorf("the launch lacks\n  %s\nfill in the capitals of this command:", lacking))
-		fmt.Fprintln(j.command.ErrOrStderr(), " ", report.Printable(strings.Join(append(words, j.request.Template(j.program.Kernel)), " ")))
+		fmt.Fprintf(j.command.ErrOrStderr(), "ptx-lsp: the launch lacks\n  %s\nFill in the capitals of this command:\n  %s\n",
+			lacking, report.Printable(strings.Join(append(words, j.request.Template(j.program)), " ")))
 		return exitTrouble
 	}
 	j.request.Grid = cmp.Or(j.request.Grid, j.request.Cluster, sem.Extent{1, 1, 1})
+	if j.request.Grid.Size() > maxBlocks {
+		return fmt.Errorf("--grid %s is too large: a run on the CPU takes at most %d blocks", launch.FormatExtent(j.request.Grid), maxBlocks)
+	}
 	j.binding, err = j.request.Bind(j.program.Module, j.program.Kernel, func(path string) (fs.File, error) {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(j.folder, path)

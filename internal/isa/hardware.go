@@ -58,6 +58,11 @@ func (t Target) MaxStaticShared() (bytes int64, known bool) {
 	if t.Suffix() != "a" {
 		return portable, t != 0
 	}
+	return t.MaxShared()
+}
+
+// MaxShared returns how many bytes of shared memory a block can have on t's chip, if that is known.
+func (t Target) MaxShared() (bytes int64, known bool) {
 	sm, known := t.Multiprocessor()
 	return sm.SharedBytes - sm.reservedBytes, known
 }

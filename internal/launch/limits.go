@@ -2,7 +2,9 @@ package launch
 
 import (
 	"cmp"
+	"fmt"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
 
@@ -14,6 +16,7 @@ var (
 
 const (
 	maxThreads = 1024
+	maxShared  = 227 << 10
 	// maxCluster needs the attribute for non-portable sizes; any GPU with clusters has 8.
 	maxCluster        = 16
 	firstWithClusters = 90
@@ -28,7 +31,7 @@ func (r *Request) Complete(module *sem.Module, kernel sem.Function, staticShared
 		checkAxes("grid", r.Grid, largestGrid),
 		r.checkBlock(tuning),
 		r.checkCluster(module, tuning),
-		r.checkShared(module, staticShared),
+		r.checkShared(module.Platform.Target, staticShared),
 	)
 }
 
@@ -76,10 +79,17 @@ func (r *Request) checkCluster(module *sem.Module, tuning sem.Tuning) error {
 	return nil
 }
 
-func (r *Request) checkShared(module *sem.Module, static int64) error {
-	const most = 227 << 10
-	if r.Shared > most-static {
-		return blame("shared", "--shared %d is too large: a block has at most %d bytes, and the kernel declares %d of them", r.Shared, most, static)
+func (r *Request) checkShared(target isa.Target, static int64) error {
+	most, known := target.MaxShared()
+	where := "on " + target.String()
+	if !known { // An old target is mostly compiled for a newer GPU when it is loaded.
+		most, where = maxShared, "on any GPU"
 	}
-	return nil
+	switch {
+	case r.Shared == 0 || r.Shared <= most-static:
+		return nil
+	case static > 0:
+		where += fmt.Sprintf(", and the kernel declares %d of them", static)
+	}
+	return blame("shared", "--shared %d is too large: a block has at most %d bytes %s", r.Shared, most, where)
 }

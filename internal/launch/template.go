@@ -7,20 +7,27 @@ import (
 	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/layout"
+	"github.com/ptx-lsp/ptx-lsp/internal/machine"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
 
-// Template returns r with a placeholder in capitals for the block and for each argument that it lacks.
-func (r Request) Template(kernel sem.Function) string {
-	parameters := slices.Collect(kernel.Parameters())
-	arguments := Request{Arguments: slices.Clone(r.Arguments)}
-	for _, parameter := range parameters[min(len(parameters), len(r.Arguments)):] {
-		arguments.Arguments = append(arguments.Arguments, placeholder(parameter))
+// Template returns r with a placeholder in capitals for each thing that it lacks.
+func (r Request) Template(p *machine.Program) string {
+	var arguments Request
+	for i, parameter := range slices.Collect(p.Kernel.Parameters()) {
+		argument := placeholder(parameter)
+		if i < len(r.Arguments) && r.Arguments[i] != LeftOut {
+			argument = r.Arguments[i]
+		}
+		arguments.Arguments = append(arguments.Arguments, argument)
 	}
 	r.Grid, r.Arguments = cmp.Or(r.Grid, r.Cluster, sem.Extent{1, 1, 1}), nil
 	shape := r.String()
 	if r.Block == absent {
 		shape += " --block THREADS"
+	}
+	if p.UsesDynamicShared() && !r.StatesShared {
+		shape += " --shared BYTES"
 	}
 	return strings.TrimSpace(shape + " " + arguments.String())
 }
