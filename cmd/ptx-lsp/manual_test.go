@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -19,9 +20,10 @@ func TestTheManualsExamplesRunAsWritten(t *testing.T) {
 		t.Skip("sh is not on PATH")
 	}
 	root, _ := filepath.Abs("../..")
-	t.Setenv("PATH", filepath.Dir(lsptest.Binary(t))+string(filepath.ListSeparator)+os.Getenv("PATH"))
 	scratch := t.TempDir()
-	if err := os.CopyFS(filepath.Join(scratch, "examples"), os.DirFS(filepath.Join(root, "examples"))); err != nil {
+	t.Setenv("PATH", scratch+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	if err := errors.Join(os.Symlink(lsptest.Binary(t), filepath.Join(scratch, "ptx-lsp")),
+		os.CopyFS(filepath.Join(scratch, "examples"), os.DirFS(filepath.Join(root, "examples")))); err != nil {
 		t.Fatal(err)
 	}
 	for page, folder := range map[string]string{"README.md": root, "docs/run.md": scratch, "docs/profile.md": scratch} {
