@@ -88,8 +88,8 @@ func codeBlock(language, text string) Text {
 	return Text{fence + language + "\n" + text + "\n" + fence, text}
 }
 
-// CPP returns a block of C++ source.
-func CPP(source string) Text { return codeBlock("cpp", source) }
+// Source returns a block of another language, named as Markdown does.
+func Source(language, source string) Text { return codeBlock(language, source) }
 
 // fenceFor lengthens a run of backticks until text cannot close it.
 func fenceFor(text, fence string) string {

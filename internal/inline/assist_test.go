@@ -13,7 +13,7 @@ import (
 // at checks a function body that has ‸ at the cursor.
 func at(body string) (d *Document, text string, offset int) {
 	before, after, _ := strings.Cut(inFunction(body), "‸")
-	return Check(before+after, Options{}), before + after, len(before)
+	return checkCPP(before+after, Options{}), before + after, len(before)
 }
 
 func slice(text string, span syntax.Span) string { return text[span.Start:span.End] }
@@ -146,6 +146,10 @@ func TestInlayHints(t *testing.T) {
 
 // askEverything requires that each answer lies in the text and shows nothing of our own making.
 func askEverything(t *testing.T, d *Document, offset int) {
+	text := ""
+	for _, s := range d.sections {
+		text += s.Text
+	}
 	t.Helper()
 	hover, _ := d.Hover(offset)
 	link, _ := d.Definition(offset)
@@ -156,17 +160,17 @@ func askEverything(t *testing.T, d *Document, offset int) {
 	for _, h := range highlights {
 		spans = append(spans, h.Span)
 	}
-	isOutside := func(s syntax.Span) bool { return s.Start < 0 || s.Start > s.End || s.End > len(d.text) }
+	isOutside := func(s syntax.Span) bool { return s.Start < 0 || s.Start > s.End || s.End > len(text) }
 	shown := fmt.Sprint(hover.Text, help, completions.Items)
 	if slices.ContainsFunc(spans, isOutside) || completes && !completions.Span.Contains(offset) ||
-		!strings.Contains(d.text, "$") && (strings.Contains(shown, functionName) || strings.Contains(shown, unknownText)) {
-		t.Fatalf("%s‸%s\n%v %.500s", d.text[:offset], d.text[offset:], spans, shown)
+		!strings.Contains(text, "$") && (strings.Contains(shown, functionName) || strings.Contains(shown, unknownText)) {
+		t.Fatalf("%s‸%s\n%v %.500s", text[:offset], text[offset:], spans, shown)
 	}
 }
 
 func TestAssistsEverywhere(t *testing.T) {
 	for i, text := range allCases() {
-		d := Check(text, Options{})
+		d := checkCPP(text, Options{})
 		for offset := len(functionHead) + i%11; offset <= len(text); offset += 11 {
 			askEverything(t, d, offset)
 		}

@@ -1,173 +1,146 @@
-// Package inline checks the PTX in the asm statements of CUDA C++, and assists inside them.
+// Package inline checks the PTX that another language holds in strings, and assists inside it.
 //
-// Each template is expanded as nvcc would, and set in a small PTX function that declares its
-// operands, so that the packages for PTX files serve unchanged. That function never shows in a
-// result. What depends on a macro or on another file goes unchecked and is never guessed.
+// A scanner finds the sites (see package host). Each template is set in a small PTX function that
+// declares its operands, so that the packages for PTX files serve unchanged. That function never
+// shows in a result. The package knows no host language, and never guesses what a hole holds.
 package inline
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/ptx-lsp/ptx-lsp/internal/diag"
-	"github.com/ptx-lsp/ptx-lsp/internal/inline/cxx"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/host"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
-	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
 )
 
-// Options say what the C++ is compiled for. Zero is unknown, and raises no error.
+// Options say what the host is compiled for. Zero is unknown, and raises no error.
 type Options struct {
 	Version isa.Version
 	Target  isa.Target
 }
 
-// Document is one checked version of a C or C++ text. All offsets are in that text.
+// Document is one checked version of a host's text. All offsets are in that text.
 // It is immutable, and safe for concurrent use.
 type Document struct {
-	text       string
-	options    Options
-	statements []statement // those that may be PTX, in order
-	scopes     *fileScopes
-	results    map[resultKey]*result
+	scan        host.Scanner
+	options     Options
+	sectionSize int
+
+	sections []*section
+	// hidden are sections from the end of an earlier version that an open comment or string has
+	// swallowed. They come back when it is closed.
+	hidden []*section
 }
 
-// A statement is a result in one of the places that it holds for.
-type statement struct {
-	cxx.Site
-	*result
-	isSilent bool // it may be for the host, or holds a part of an instruction, so only its braces and names count, in favour of others
+// Check finds and checks the sites of text.
+func Check(text string, scan host.Scanner, options Options) *Document {
+	const sectionSize = 16 << 10 // how much a keystroke scans again, unless a function is longer
+	return (&Document{scan: scan, options: options, sectionSize: sectionSize}).Update(text)
 }
 
-// Check finds and checks the asm statements of text.
-func Check(text string, options Options) *Document {
-	return (&Document{options: options}).Update(text)
-}
-
-// Update checks another version of d's text, and looks only at the statements that d
-// has not seen. The outcome is that of [Check].
+// Update checks another version of d's text. It scans only the sections that differ, and checks
+// only the sites that those did not have. The outcome is that of [Check].
 func (d *Document) Update(text string) *Document {
-	sites := cxx.Scan(text)
-	next := &Document{text: text, options: d.options, results: make(map[resultKey]*result, len(sites))}
-	cache := resultCache{earlier: d.results, current: next.results}
-	reaches := map[*cxx.Condition]reach{}
-	for _, site := range sites {
-		if _, ok := reaches[site.Condition]; !ok {
-			reaches[site.Condition] = reachOf(site.Condition)
+	next := &Document{scan: d.scan, options: d.options, sectionSize: d.sectionSize}
+	head, rest := d.unchangedHead(text)
+	tail, tailSize := unchangedTail(d.sections[len(head):], rest)
+	if hidden, size := unchangedTail(d.hidden, rest); size > tailSize {
+		tail, tailSize = hidden, size
+	}
+	var state host.State
+	if len(head) > 0 {
+		state = head[len(head)-1].Next
+	}
+	var fresh, passed []*section
+	for rest != "" && (tailSize != len(rest) || !host.SameState(state, tail[0].before)) {
+		for tailSize >= len(rest) {
+			tailSize, passed, tail = tailSize-len(tail[0].Text), append(passed, tail[0]), tail[1:]
 		}
-		key := resultKey{source: site.In(text), reach: reaches[site.Condition]}
-		next.statements = append(next.statements, statement{Site: site, result: cache.get(key)})
-	}
-	cache.fill(d.options)
-	next.statements = slices.DeleteFunc(next.statements, statement.isForeign)
-	for i, s := range next.statements {
-		next.statements[i].isSilent = s.verdict != ptx && !isForDevice(s.Site)
-	}
-	silenceSplitInstructions(next.statements)
-
-	// A statement that uses the registers of an earlier one is checked again with those.
-	next.scopes = readScopes(next.statements)
-	for i, s := range next.statements {
-		if key := s.resultKey; len(s.borrows) > 0 {
-			key.inherited = next.scopes.declarationsFor(s)
-			next.statements[i].result = cache.get(key)
+		size := len(rest) - tailSize // It ends where an old section starts, if it still can.
+		if size > 2*d.sectionSize {
+			size = d.sectionSize
+		}
+		s := &section{Section: d.scan(rest, state, size), before: state}
+		fresh, state, rest = append(fresh, s), s.Next, rest[len(s.Text):]
+		if len(s.Text) > 4*d.sectionSize {
+			next.hidden = slices.Concat(passed, tail)
 		}
 	}
-	cache.fill(d.options)
+	if rest == "" {
+		tail = nil
+	}
+	kept := slices.Concat(head, tail)
+	checkSections(fresh, without(slices.Concat(d.sections, passed), kept), d.options)
+	if next.sections = slices.Concat(head, fresh, tail); next.hidden == nil {
+		next.hidden = d.hidden
+	}
 	return next
 }
 
-// resultCache hands out results, and carries over those that are asked for again.
-type resultCache struct {
-	earlier, current map[resultKey]*result
-	unfilled         []*result
-}
-
-func (c *resultCache) get(key resultKey) *result {
-	r := c.earlier[key]
-	if r == nil {
-		r = c.current[key]
-	}
-	if r == nil {
-		key.source = strings.Clone(key.source) // A result outlives this version of the text.
-		r = &result{resultKey: key}
-		c.unfilled = append(c.unfilled, r)
-	}
-	c.current[r.resultKey] = r
-	return r
-}
-
-func (c *resultCache) fill(options Options) {
-	parallel.For(len(c.unfilled), func(i int) { c.unfilled[i].fill(options) })
-	c.unfilled = nil
-}
-
-func (s statement) isForeign() bool { return s.verdict == foreign || s.MayBeName && s.isOneWord }
-
-// Findings returns all findings, in the order of the text.
-func (d *Document) Findings() []diag.Finding {
-	var findings []diag.Finding
-	around := surroundings{scopes: d.scopes, pointersHoldOffsets: slices.ContainsFunc(d.statements, statement.makesOffsetPointer)}
-	for i, s := range d.statements {
-		if s.isSilent {
-			continue
+// unchangedHead returns the sections that start text, and what follows them. Where a section ends
+// depends on the character after it.
+func (d *Document) unchangedHead(text string) (head []*section, rest string) {
+	for i := 0; i+1 < len(d.sections); i++ {
+		after, ok := strings.CutPrefix(text, d.sections[i].Text)
+		if !ok || !strings.HasPrefix(after, d.sections[i+1].Text[:1]) {
+			break
 		}
-		around.statement, around.earlier = s, d.statements[:i]
-		for _, c := range s.candidates {
-			if finding := shifted(c.Finding, s.Start); c.confirm == nil || c.confirm(&around, &finding) {
-				findings = append(findings, finding)
-			}
+		head, text = d.sections[:i+1], after
+	}
+	return head, text
+}
+
+// unchangedTail returns the sections that end text, and their length.
+func unchangedTail(sections []*section, text string) (tail []*section, size int) {
+	first := len(sections)
+	for first > 0 && strings.HasSuffix(text[:len(text)-size], sections[first-1].Text) {
+		first--
+		size += len(sections[first].Text)
+	}
+	return sections[first:], size
+}
+
+func without(all, some []*section) []*section {
+	unwanted := make(map[*section]bool, len(some))
+	for _, s := range some {
+		unwanted[s] = true
+	}
+	return slices.DeleteFunc(all, func(s *section) bool { return unwanted[s] })
+}
+
+// placed yields each section with its offset.
+func (d *Document) placed(yield func(int, *section) bool) {
+	start := 0
+	for _, s := range d.sections {
+		if !yield(start, s) {
+			return
 		}
+		start += len(s.Text)
 	}
-	diag.Sort(findings)
-	return findings
 }
 
-// surroundings are what a candidate may ask about the place of its statement.
-type surroundings struct {
-	statement
-	earlier []statement
-	scopes  *fileScopes
-
-	pointersHoldOffsets bool // the file keeps offsets in shared memory in C++ pointers
-}
-
-// shifted returns a deep copy of f, moved by an offset.
-func shifted(f diag.Finding, by int) diag.Finding {
-	f.Span = shift(f.Span, by)
-	f.Notes, f.Fixes = slices.Clone(f.Notes), slices.Clone(f.Fixes)
-	for i := range f.Notes {
-		f.Notes[i].Span = shift(f.Notes[i].Span, by)
-	}
-	for i := range f.Fixes {
-		edits := slices.Clone(f.Fixes[i].Edits)
-		for j := range edits {
-			edits[j].Span = shift(edits[j].Span, by)
-		}
-		f.Fixes[i].Edits = edits
-	}
-	return f
-}
-
-// Coverage counts the asm statements of a text by how much of each was checked.
+// Coverage counts the sites of a text by how much of each was checked.
 type Coverage struct {
-	Full   int // every instruction, in every #if alternative
+	Full   int // every instruction, in every alternative
 	Partly int // some text or declaration is out of sight
 	Not    int // empty, not PTX, never compiled, or with too many alternatives
 }
 
 // Coverage says how much of the text's assembly the findings speak for.
-func (d *Document) Coverage() Coverage {
-	c := Coverage{Not: len(cxx.Scan(d.text))}
-	for _, s := range d.statements {
-		switch {
-		case !s.hasCode || s.isSilent:
-			continue
-		case s.isPartial:
-			c.Partly++
-		default:
-			c.Full++
+func (d *Document) Coverage() (c Coverage) {
+	for _, section := range d.sections {
+		c.Not += len(section.Sites)
+		for _, s := range section.sites {
+			switch {
+			case !s.hasCode || s.isSilent:
+				continue
+			case s.isPartial:
+				c.Partly++
+			default:
+				c.Full++
+			}
+			c.Not--
 		}
-		c.Not--
 	}
 	return c
 }

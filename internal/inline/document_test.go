@@ -10,6 +10,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/ide"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/cxx"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -27,25 +28,25 @@ func TestUpdateEqualsCheck(t *testing.T) {
 	cases := allCases()
 	for range 60 {
 		text := cases[random.IntN(len(cases))] + cases[random.IntN(len(cases))] + cases[random.IntN(len(cases))]
-		d := Check(text, Options{})
+		d := (&Document{scan: cxx.Scan, sectionSize: 1 + random.IntN(200)}).Update(text)
 		for range 10 {
 			donor := cases[random.IntN(len(cases))][len(functionHead):]
 			at, from := random.IntN(len(text)), random.IntN(len(donor))
 			text = text[:at] + donor[from:min(len(donor), from+random.IntN(8))] + text[min(len(text), at+random.IntN(4)):]
 			d = d.Update(text)
-			if got, want := d.Findings(), Check(text, Options{}).Findings(); !reflect.DeepEqual(got, want) {
+			if got, want := d.all(), checkCPP(text, Options{}).all(); !reflect.DeepEqual(got, want) {
 				t.Fatalf("%s\nupdated: %q\nfresh: %q", text, render(text, got), render(text, want))
 			}
-			requireInside(t, text, d.Findings())
+			requireInside(t, text, d.all())
 		}
 	}
 }
 
 func TestUpdateChecksOnlyTheEditedStatement(t *testing.T) {
-	before := Check(header(3), Options{})
+	before := checkCPP(header(3), Options{})
 	after := before.Update("// moved\n" + strings.Replace(header(3), "%1, 1;", "%1, 7;", 1))
 	for i, wantReused := range []bool{true, false, true} {
-		if reused := before.statements[i].result == after.statements[i].result; reused != wantReused {
+		if reused := before.sections[0].sites[i].result == after.sections[0].sites[i].result; reused != wantReused {
 			t.Errorf("statement %d: reused is %t", i, reused)
 		}
 	}
@@ -53,7 +54,7 @@ func TestUpdateChecksOnlyTheEditedStatement(t *testing.T) {
 
 func TestCoverage(t *testing.T) {
 	text := inFunction(`asm("not.b32 %0, %0;" : "+r"(r)); asm("not." T " %0, %0;" : "+r"(r)); asm(""); asm("s_nop 0");`)
-	if got, want := Check(text, Options{}).Coverage(), (Coverage{Full: 1, Partly: 1, Not: 2}); got != want {
+	if got, want := checkCPP(text, Options{}).Coverage(), (Coverage{Full: 1, Partly: 1, Not: 2}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
@@ -81,8 +82,8 @@ func FuzzCheck(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, body string, cursor uint) {
 		text := "__device__ void f(int *p) {" + body
-		d := Check(text, Options{})
-		requireInside(t, text, d.Findings())
+		d := checkCPP(text, Options{})
+		requireInside(t, text, d.all())
 		askEverything(t, d, len(text)-int(cursor%uint(len(text))))
 		if _, err := d.Hints(t.Context(), syntax.Span{End: len(text)}, HintKinds{ide.HintKinds{FloatValues: true}, true}); err != nil {
 			t.Fatal(err)
@@ -102,9 +103,9 @@ func header(statements int) string {
 func BenchmarkKeystroke(b *testing.B) {
 	text := header(2000)
 	versions := []string{strings.Replace(text, "%1, 1;", "%1, 1 ;", 1), text}
-	d := Check(text, Options{})
+	d := checkCPP(text, Options{})
 	for i := 0; b.Loop(); i++ {
 		d = d.Update(versions[i%2])
-		d.Findings()
+		d.all()
 	}
 }

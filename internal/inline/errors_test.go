@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/host"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
@@ -36,17 +37,17 @@ var errorCases = []testCase{
 	{`asm("mov.u32 %0, «%[y]»;" : "=r"(r) : [x] "r"(x));`, unknownOperand, "name", `%0, %1;`},
 	{`asm volatile("nanosleep.u32 «%0»;");`, unknownOperand, "no operands", ""},
 
-	{`asm("mov.u32 %0, %1;" : "=r"(r) : «"i"»(4));`, badConstraint, `no constraint "i"`, `"n"(4)`},
-	{`asm("mov.u32 %0, %1;" : "=r"(r) : «"m"»(x));`, badConstraint, "", ""},
-	{`asm("mov.u32 %0, %1;" : "=r"(r) : «"rn"»(x));`, badConstraint, "", ""},
-	{`asm("add.u32 %0, %0, 1;" : "=r"(r) : «"0"»(x));`, badConstraint, "", ""},
-	{`asm("mov.u32 %0, 1;" : «"r"»(r));`, badConstraint, `"=" or "+"`, `"=r"(r)`},
-	{`asm("mov.u32 %0, 1;" : «"&=r"»(r));`, badConstraint, "", ""},
-	{`asm("mov.u32 %0, %1;" : "=r"(r) : «"+r"»(x));`, badConstraint, "an input", ""},
-	{`asm("add%1.f32 %0, %0, %0;" : "+f"(a) : «"C"»(".rn"));`, badConstraint, "string literal", ""},
-	{`asm volatile("membar.gl;" ::: «"cc"»);`, badConstraint, "clobber", ""},
-	{`asm volatile("membar.gl;" ::: «"memroy"»);`, badConstraint, "clobber", `"memory"`},
-	{`asm volatile("membar.gl;" :: «"memory"»);`, badConstraint, "third colon", `:: : "memory"`},
+	{`asm("mov.u32 %0, %1;" : "=r"(r) : «"i"»(4));`, host.BadConstraint, `no constraint "i"`, `"n"(4)`},
+	{`asm("mov.u32 %0, %1;" : "=r"(r) : «"m"»(x));`, host.BadConstraint, "", ""},
+	{`asm("mov.u32 %0, %1;" : "=r"(r) : «"rn"»(x));`, host.BadConstraint, "", ""},
+	{`asm("add.u32 %0, %0, 1;" : "=r"(r) : «"0"»(x));`, host.BadConstraint, "", ""},
+	{`asm("mov.u32 %0, 1;" : «"r"»(r));`, host.BadConstraint, `"=" or "+"`, `"=r"(r)`},
+	{`asm("mov.u32 %0, 1;" : «"&=r"»(r));`, host.BadConstraint, "", ""},
+	{`asm("mov.u32 %0, %1;" : "=r"(r) : «"+r"»(x));`, host.BadConstraint, "an input", ""},
+	{`asm("add%1.f32 %0, %0, %0;" : "+f"(a) : «"C"»(".rn"));`, host.BadConstraint, "string literal", ""},
+	{`asm volatile("membar.gl;" ::: «"cc"»);`, host.BadConstraint, "clobber", ""},
+	{`asm volatile("membar.gl;" ::: «"memroy"»);`, host.BadConstraint, "clobber", `"memory"`},
+	{`asm volatile("membar.gl;" :: «"memory"»);`, host.BadConstraint, "third colon", `:: : "memory"`},
 
 	{`asm("add.u32 %0, «%1», 1;" : "=r"(r) : "l"(w));`, wrongConstraint, `%1, "l"(w), is a 64-bit register, but add.u32 needs a 32-bit register`, `"r"(w)`},
 	{`asm("mul.wide.u32 «%0», %1, %1;" : "=&r"(r) : "r"(x));`, wrongConstraint, "", `"=&l"(r)`},
@@ -57,11 +58,11 @@ var errorCases = []testCase{
 	{`asm volatile("cp.async.wait_group «%0»;" :: "r"(N));`, wrongConstraint, "an integer constant here", `"n"(N)`},
 	{`asm("lop3.b32 %0, %1, %1, %1, «%2»;" : "=r"(r) : "r"(x), "r"(0x96));`, wrongConstraint, "", `"n"(0x96)`},
 
-	{`asm("mov.u32 %0, 1; // «%p1»" : "=r"(r));`, badPercent, "modifier", `%%p1`},
-	{`asm("mov.u32 %0, 1; // 5«%»" : "=r"(r));`, badPercent, "end", `5%%"`},
-	{`asm volatile("{ .reg .b32 t; mov.u32 t, «%%»laneid; }" ::: "memory");`, badPercent, "without operands", `t, %laneid`},
+	{`asm("mov.u32 %0, 1; // «%p1»" : "=r"(r));`, host.BadPercent, "modifier", `%%p1`},
+	{`asm("mov.u32 %0, 1; // 5«%»" : "=r"(r));`, host.BadPercent, "end", `5%%"`},
+	{`asm volatile("{ .reg .b32 t; mov.u32 t, «%%»laneid; }" ::: "memory");`, host.BadPercent, "without operands", `t, %laneid`},
 
-	{`asm("add.u32 %0, «%%1», %%1;" : "=r"(r) : "r"(x));`, badPercent, "one percent sign", `%0, %1, %1;`},
+	{`asm("add.u32 %0, «%%1», %%1;" : "=r"(r) : "r"(x));`, host.BadPercent, "one percent sign", `%0, %1, %1;`},
 
 	// A literal "n" is pasted, and the opcode before a hole is still checked.
 	{`asm("ld.global«.L2::%2B».u32 %0, [%1];" : "=r"(r) : "l"(p), "n"(32) : "memory");`, "bad-modifier", "", ""},
@@ -129,7 +130,7 @@ func TestMisspeltPTXNeedsNoDeviceMark(t *testing.T) {
 		`asm("«mvo».b32 %0, 1;" : "=r"(r));`:                          "unknown-opcode",
 		`asm("ld«.globl».u32 %0, [%1];" : "=r"(r) : "l"(p));`:         "bad-modifier",
 		`asm("wgmma.fence.sync«.alinged»;");`:                         "bad-modifier",
-		`asm("mov.u32 %0, %1;" : "=r"(r) : «"m"»(x));`:                badConstraint,
+		`asm("mov.u32 %0, %1;" : "=r"(r) : «"m"»(x));`:                host.BadConstraint,
 		`asm("«cvt.f16.f32» %0, %1;" : "=h"(h) : "f"(a) : "memory");`: "bad-modifier",
 	} {
 		expect(t, "void f() {"+body+"}", Options{}, diag.Error, testCase{body: body, code: code})
@@ -188,7 +189,7 @@ func TestCodeForClangIsSpared(t *testing.T) {
 
 func TestAFormFeedAfterAMistakeIsNoGuard(t *testing.T) {
 	text := inFunction(`asm volatile("add.u32 (;\f"); asm volatile("membar.gl;");`)
-	if findings := Check(text, Options{}).Findings(); len(findings) == 0 || findings[0].Code != "syntax-error" {
+	if findings := checkCPP(text, Options{}).all(); len(findings) == 0 || findings[0].Code != "syntax-error" {
 		t.Errorf("got %q", render(text, findings))
 	}
 }

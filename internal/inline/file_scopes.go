@@ -4,86 +4,132 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
-	"github.com/ptx-lsp/ptx-lsp/internal/inline/cxx"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-// scopeEffect is what a statement leaves to the statements around it.
+// scopeEffect is what a site leaves to the sites around it.
 type scopeEffect struct {
-	closes, opens int           // braces without a partner
-	declares      []declaration // those that other statements can see
-	borrows       []string      // names that it uses and does not declare
-	isOpaque      bool          // a macro may hide any of these
+	unpaired blocks
+	declares []declaration // those that other sites can see
+	borrows  []string      // names that it uses and does not declare
+	hasHoles bool          // so it may use any name
+	isOpaque bool          // a hole may hide a declaration or a brace too
+}
+
+// blocks counts braces that have no partner in a stretch of code.
+type blocks struct{ closes, opens int }
+
+func (b blocks) then(next blocks) blocks {
+	paired := min(b.opens, next.closes)
+	return blocks{b.closes + next.closes - paired, b.opens + next.opens - paired}
 }
 
 type declaration struct {
 	name     string // for a range, the stem
-	at       cxx.Span
+	at       syntax.Span
 	register string // if it is one, a .reg statement for this name alone
 }
 
-// A placedDeclaration is a declaration with the statement that makes it.
+// A placedDeclaration is a declaration with the site that makes it.
 type placedDeclaration struct {
 	declaration
-	site cxx.Site
+	site *site
 }
 
-// fileScopes joins the effects of all statements in the order of the text. That need not be
-// the order in which they run, so across functions it only excuses a statement or compares totals.
-type fileScopes struct {
-	depths        []int // of open braces before each statement
-	opens, closes int
-	declared      map[string][]placedDeclaration
-	borrowed      map[string]bool
-	isOpaque      bool
+// scopes joins the effects of a section's sites in the order of the text. That need not be
+// the order in which they run, so across functions it only excuses a site.
+type scopes struct {
+	traits
+	blocks   blocks
+	declared map[string][]placedDeclaration
+	borrowed map[string]bool
 }
 
-func readScopes(statements []statement) *fileScopes {
-	scopes := &fileScopes{declared: map[string][]placedDeclaration{}, borrowed: map[string]bool{}}
-	depth := 0
-	for _, s := range statements {
-		scopes.depths = append(scopes.depths, depth)
-		depth = max(0, depth-s.closes) + s.opens
-		scopes.opens, scopes.closes = scopes.opens+s.opens, scopes.closes+s.closes
-		scopes.isOpaque = scopes.isOpaque || s.isOpaque
+// traits each hold if they do for some site.
+type traits struct {
+	opensBlock, closesBlock bool
+	hasHoles, isOpaque      bool
+	pointersHoldOffsets     bool // the host keeps offsets in shared memory in its pointers
+}
+
+func (t traits) or(u traits) traits {
+	return traits{
+		t.opensBlock || u.opensBlock, t.closesBlock || u.closesBlock,
+		t.hasHoles || u.hasHoles, t.isOpaque || u.isOpaque, t.pointersHoldOffsets || u.pointersHoldOffsets,
+	}
+}
+
+func readScopes(sites []*site) scopes {
+	all := scopes{declared: map[string][]placedDeclaration{}, borrowed: map[string]bool{}}
+	for _, s := range sites {
+		s.blocks, all.blocks = all.blocks, all.blocks.then(s.unpaired)
+		all.traits = all.or(traits{s.unpaired.opens > 0, s.unpaired.closes > 0, s.hasHoles, s.isOpaque, s.makesOffsetPointer()})
 		for _, d := range s.declares {
-			scopes.declared[d.name] = append(scopes.declared[d.name], placedDeclaration{d, s.Site})
+			all.declared[d.name] = append(all.declared[d.name], placedDeclaration{d, s})
 		}
 		for _, name := range s.borrows {
-			scopes.borrowed[name], scopes.borrowed[stemOf(name)] = true, true
+			all.borrowed[name], all.borrowed[stemOf(name)] = true, true
 		}
 	}
-	return scopes
+	return all
 }
 
-func (s *fileScopes) declares(name string) bool {
-	return len(s.declared[name])+len(s.declared[stemOf(name)]) > 0
+// fileScopes joins the scopes of all sections.
+type fileScopes struct {
+	traits
+	before             blocks // what the sections before the current one leave open
+	declared, borrowed func() map[string]bool
 }
 
-// inherit returns the last declaration of a name by an earlier statement of the same function.
-// It fails if the nearest ones differ, since an #if or a closing brace may decide between them.
-func (s *fileScopes) inherit(name string, site cxx.Site) (last placedDeclaration, ok bool) {
+func joinScopes(sections []*section) *fileScopes {
+	file := &fileScopes{
+		declared: namesIn(sections, func(s *scopes) map[string][]placedDeclaration { return s.declared }),
+		borrowed: namesIn(sections, func(s *scopes) map[string]bool { return s.borrowed }),
+	}
+	for _, s := range sections {
+		file.traits = file.or(s.scopes.traits)
+	}
+	return file
+}
+
+func namesIn[V any](sections []*section, table func(*scopes) map[string]V) func() map[string]bool {
+	return sync.OnceValue(func() map[string]bool {
+		names := map[string]bool{}
+		for _, s := range sections {
+			for name := range table(&s.scopes) {
+				names[name] = true
+			}
+		}
+		return names
+	})
+}
+
+// inherit returns the last declaration of a name by an earlier site of the same function.
+// It fails if the nearest ones differ, since a condition or a closing brace may decide between them.
+func (s *scopes) inherit(name string, user *site) (last placedDeclaration, ok bool) {
 	candidates := s.declared[name]
 	if len(candidates) == 0 {
 		candidates = s.declared[stemOf(name)]
 	}
-	end := sort.Search(len(candidates), func(i int) bool { return candidates[i].site.Start >= site.Start })
-	if end == 0 || site.Function == nil || candidates[end-1].site.Function != site.Function {
+	end := sort.Search(len(candidates), func(i int) bool { return candidates[i].site.number >= user.number })
+	if end == 0 || candidates[end-1].site.Function != user.Function {
 		return placedDeclaration{}, false
 	}
 	const nearest = 16
 	last = candidates[end-1]
 	return last, !slices.ContainsFunc(candidates[max(0, end-nearest):end], func(d placedDeclaration) bool {
-		return d.site.Function == site.Function && d.register != last.register
+		return d.site.Function == user.Function && d.register != last.register
 	})
 }
 
-// declarationsFor returns the .reg statements for the registers that a statement inherits.
-func (s *fileScopes) declarationsFor(user statement) string {
+// declarationsFor returns the .reg statements for the registers that a site inherits.
+func (s *scopes) declarationsFor(user *site) string {
 	var lines []string
 	for _, name := range user.borrows {
-		d, ok := s.inherit(name, user.Site)
+		d, ok := s.inherit(name, user)
 		redeclares := slices.ContainsFunc(user.declares, func(own declaration) bool { return own.name == d.name })
 		if ok && !redeclares && !slices.Contains(lines, d.register) {
 			lines = append(lines, d.register)

@@ -30,7 +30,7 @@ func TestWhichFixesAreCertain(t *testing.T) {
 		`asm("{ .reg .b32 total; mov.u32 total, 1; neg.s32 %0, totl; }" : "=r"(r));`:          false,
 		"asm(\"mov.u32 %0, \"\n#if A\n\"%laneid\"\n#else\n\"1\"\n#endif\n\";\" : \"=r\"(r));": false,
 	} {
-		findings := Check(inFunction(body), Options{}).Findings()
+		findings := checkCPP(inFunction(body), Options{}).all()
 		isCertain := func(f diag.Finding) bool {
 			return slices.ContainsFunc(f.Fixes, func(fix diag.Fix) bool { return fix.Certain })
 		}
@@ -45,7 +45,7 @@ func TestNoBracesRoundANameThatOthersNeed(t *testing.T) {
 		`__device__ void declare() { asm volatile(".reg .b32 acc;"); }`,
 		"#define SET(name) asm(\"not.pred \" #name \", \" #name \";\")\n" + `__device__ void f() { asm(".reg .pred q; setp.eq.u32 q, 1, 1;"); SET(q); }`,
 	} {
-		if findings := Check(text, Options{}).Findings(); len(findings) != 1 || len(findings[0].Fixes) > 0 {
+		if findings := checkCPP(text, Options{}).all(); len(findings) != 1 || len(findings[0].Fixes) > 0 {
 			t.Errorf("%s\nwant one finding with no fix, got %+v", text, findings)
 		}
 	}
@@ -59,7 +59,7 @@ func TestUnusedOperandIsGuessedOnlyWhereOneAnswerFits(t *testing.T) {
 		"{ .reg .b32 t; mad.lo.u32 t, %3, 2, %1; mad.lo.u32 %0, t, %1, 2; }":  "",
 		"{ .reg .b32 t; mad.lo.u32 t, %1, %1, 2; mad.lo.u32 %0, t, %3, %3; }": "",
 	} {
-		findings := Check(inFunction(`asm("`+template+`" : "=r"(r) : "r"(x), "r"(y), "r"(s));`), Options{}).Findings()
+		findings := checkCPP(inFunction(`asm("`+template+`" : "=r"(r) : "r"(x), "r"(y), "r"(s));`), Options{}).all()
 		if len(findings) != 1 || !strings.Contains(findings[0].Message, want) || (len(findings[0].Fixes) > 0) != (want != "") {
 			t.Errorf("%s\ngot %+v", template, findings)
 		}

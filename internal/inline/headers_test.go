@@ -38,7 +38,7 @@ func headersIn(t testing.TB, dir string) []headerFile {
 
 func coverageOf(headers []headerFile) (total Coverage) {
 	for _, h := range headers {
-		c := Check(h.text, Options{}).Coverage()
+		c := checkCPP(h.text, Options{}).Coverage()
 		total = Coverage{total.Full + c.Full, total.Partly + c.Partly, total.Not + c.Not}
 	}
 	return total
@@ -47,7 +47,7 @@ func coverageOf(headers []headerFile) (total Coverage) {
 func TestCCCLDrawsNoError(t *testing.T) {
 	headers := headersIn(t, testenv.Dir(t, "PTX_CCCL"))
 	for _, h := range headers {
-		errors := slices.DeleteFunc(Check(h.text, Options{}).Findings(), func(f diag.Finding) bool { return f.Severity != diag.Error })
+		errors := slices.DeleteFunc(checkCPP(h.text, Options{}).all(), func(f diag.Finding) bool { return f.Severity != diag.Error })
 		if len(errors) > 0 {
 			t.Errorf("%s: %q", h.path, render(h.text, errors))
 		}
@@ -80,7 +80,7 @@ func TestPlantedModifiersAreFound(t *testing.T) {
 		if text == h.text {
 			continue
 		}
-		if planted++; slices.ContainsFunc(Check(text, Options{}).Findings(), func(f diag.Finding) bool {
+		if planted++; slices.ContainsFunc(checkCPP(text, Options{}).all(), func(f diag.Finding) bool {
 			return f.Severity == diag.Error && s[0] <= f.Span.Start && f.Span.Start <= s[1]
 		}) {
 			found++

@@ -6,7 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/cxx"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -21,6 +23,13 @@ type testCase struct {
 const functionHead = `template <int N> __device__ void f(unsigned &r, unsigned &s, unsigned x, unsigned y,
     float &a, unsigned long long &w, unsigned short h, unsigned *p) {
 `
+
+func checkCPP(text string, options Options) *Document { return Check(text, cxx.Scan, options) }
+
+func (d *Document) all() []diag.Finding {
+	findings, _ := d.Findings(check.Query{})
+	return findings
+}
 
 func inFunction(body string) string { return functionHead + body + "\n}\n" }
 
@@ -52,7 +61,7 @@ func runCases(t *testing.T, severity diag.Severity, cases []testCase) {
 func expect(t *testing.T, marked string, options Options, severity diag.Severity, c testCase) {
 	t.Helper()
 	check := func(text string) []diag.Finding {
-		return slices.DeleteFunc(Check(text, options).Findings(), func(f diag.Finding) bool { return f.Severity > max(severity, diag.Warning) })
+		return slices.DeleteFunc(checkCPP(text, options).all(), func(f diag.Finding) bool { return f.Severity > max(severity, diag.Warning) })
 	}
 	text, span := unmark(marked)
 	findings := check(text)

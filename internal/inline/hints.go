@@ -5,30 +5,30 @@ import (
 	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/ide"
-	"github.com/ptx-lsp/ptx-lsp/internal/inline/cxx"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/host"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 // HintKinds are the kinds of hints that the user wants.
 type HintKinds struct {
 	ide.HintKinds
-	Operands bool // the C++ expression after each %0
+	Operands bool // the host's expression after each reference
 }
 
 // Hints returns the hints within span, in the order of the text.
 func (d *Document) Hints(ctx context.Context, span syntax.Span, kinds HintKinds) ([]ide.Hint, error) {
 	var hints []ide.Hint
-	for _, s := range d.statements {
-		if s.isSilent || !overlap(syntax.Span(s.Span), span) {
-			continue
-		}
-		for _, v := range s.variants() {
-			found, err := s.fragmentOf(v, d.options).hints(ctx, kinds)
+	for start, section := range d.placed {
+		for _, s := range section.sites {
+			if s.isSilent || !s.touches(host.Shift(span, -start)) {
+				continue
+			}
+			found, err := s.hints(ctx, kinds, d.options)
 			if err != nil {
 				return nil, err
 			}
 			for _, hint := range found {
-				if hint.Offset += s.Start; span.Contains(hint.Offset) {
+				if hint.Offset = start + s.inSection(syntax.Span{Start: hint.Offset, End: hint.Offset}).End; span.Contains(hint.Offset) {
 					hints = append(hints, hint)
 				}
 			}
@@ -36,6 +36,17 @@ func (d *Document) Hints(ctx context.Context, span syntax.Span, kinds HintKinds)
 	}
 	slices.SortStableFunc(hints, func(a, b ide.Hint) int { return a.Offset - b.Offset })
 	return slices.CompactFunc(hints, func(a, b ide.Hint) bool { return a.Offset == b.Offset }), nil
+}
+
+func (s *site) hints(ctx context.Context, kinds HintKinds, options Options) (hints []ide.Hint, err error) {
+	for _, statement := range s.Read() {
+		found, err := newFragment(statement, s.resultKey, options).hints(ctx, kinds)
+		if err != nil {
+			return nil, err
+		}
+		hints = append(hints, found...)
+	}
+	return hints, nil
 }
 
 func (f *fragment) hints(ctx context.Context, kinds HintKinds) ([]ide.Hint, error) {
@@ -48,12 +59,9 @@ func (f *fragment) hints(ctx context.Context, kinds HintKinds) ([]ide.Hint, erro
 		}
 	}
 	for _, r := range f.references {
-		if !kinds.Operands || r.operand == noOperand {
-			continue
-		}
 		const longest = 24
-		if expression := cxx.OneLine(f.statement.Operands[r.operand].Expression.In(f.source)); expression != "" {
-			hints = append(hints, ide.Hint{Offset: r.source.End, Label: clip(expression, longest)})
+		if code := f.operand(r.Operand).Code; kinds.Operands && code != "" {
+			hints = append(hints, ide.Hint{Offset: r.Source.End, Label: clip(code, longest)})
 		}
 	}
 	return hints, err

@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
-	"github.com/ptx-lsp/ptx-lsp/internal/inline/cxx"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/host"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-// The checks in this file are about what the C++ compiler may merge, move or drop,
+// The checks in this file are about what the compiler may merge, move or drop,
 // because the statement does not tell it all that the instructions depend on.
 
 const (
@@ -17,66 +18,80 @@ const (
 	notVolatile diag.Code = "asm-not-volatile"
 )
 
-func (a *analysis) checkCarry(instructions []instruction) {
-	sets := func(in instruction) bool { return in.Match.Effects.Has(isa.CarryOut) }
+func (a *analysis) checkCarry(instructions []sem.Instruction) {
+	sets := func(in sem.Instruction) bool { return in.Match.Effects.Has(isa.CarryOut) }
 	a.result.setsCarry = a.result.setsCarry || slices.ContainsFunc(instructions, sets)
-	a.result.mayMove = a.result.mayMove || !a.isVolatile()
-	first := slices.IndexFunc(instructions, func(in instruction) bool { return in.Match.Effects.Has(isa.CarryIn | isa.CarryOut) })
+	a.result.mayMove = a.result.mayMove || !a.Volatile
+	first := slices.IndexFunc(instructions, func(in sem.Instruction) bool { return in.Match.Effects.Has(isa.CarryIn | isa.CarryOut) })
 	if first < 0 || !instructions[first].Match.Effects.Has(isa.CarryIn) {
 		return
 	}
-	opcode := instructions[first].Opcode
+	opcode, isVolatile := instructions[first].Opcode, a.Volatile
 	c := a.report(diag.Warning, carryAcross, a.sourceOf(opcode),
 		"%s takes its carry from another statement, but the compiler does not know of the flag: put the whole chain in one statement", opcode.Text())
-	isVolatile := a.isVolatile()
-	c.confirm = func(around *surroundings, f *diag.Finding) bool {
+	c.inFunction = func(c *candidate, s, previous *site) bool {
 		keepsOrder := isVolatile
-		if n := len(around.earlier); n > 0 && around.earlier[n-1].setsCarry && around.earlier[n-1].Function == around.Function {
-			f.Notes = append(f.Notes, diag.Note{Span: syntax.Span(around.earlier[n-1].Span), Message: "the carry is set here"})
-			keepsOrder = isVolatile && !around.earlier[n-1].mayMove
+		if previous != nil && previous.setsCarry {
+			c.Note(host.Shift(previous.Site.Span, -s.Start), "the carry is set here")
+			keepsOrder = isVolatile && !previous.mayMove
 		}
 		if keepsOrder {
-			f.Severity = diag.Hint // Every library of wide integers does so, and it works.
+			c.Severity = diag.Hint // Every library of wide integers does so, and it works.
 		}
 		return true
 	}
 }
 
-// checkVolatile looks at a statement that nvcc takes for a pure function of its inputs:
-// one with outputs, and with neither volatile nor a "memory" clobber.
-func (a *analysis) checkVolatile(instructions []instruction) {
-	if a.isVolatile() || a.clobbersMemory() {
-		return
-	}
-	for _, in := range instructions {
-		if changing := changingValue(in); changing.Exists() {
-			a.report(diag.Warning, notVolatile, a.sourceOf(changing),
-				"%s can give another value each time, but without volatile the compiler may merge, move or drop this statement", changing.Text()).
-				certainFix("Add volatile", diag.Insert(a.statement.Keyword.End, " volatile"))
-			return
+// checkPromises finds the first instruction that does what the statement says that none does.
+func (a *analysis) checkPromises(instructions []sem.Instruction) {
+	for _, promise := range a.Promises {
+		for _, in := range instructions {
+			if c := a.reportBroken(promise, in); c != nil {
+				offer(c, promise.Fix)
+				return
+			}
 		}
+	}
+}
+
+func (a *analysis) reportBroken(promise host.Promise, in sem.Instruction) *candidate {
+	broken, name := in.Match.Effects&promise.Forbids, clip(in.Name(), 120)
+	if promise.OfMemory {
+		if !broken.Has(isa.Load|isa.Store) && (broken == 0 || !ordersMemory(in)) || broken.Has(isa.Load|isa.Store) && !isVisibleToHost(in) {
+			return nil
+		}
+		return a.report(diag.Warning, noMemoryClobber, a.sourceOf(in.Opcode), "%s the compiler may move other accesses to memory across %s", promise.Words, name)
+	}
+	const consequence = "but %s the compiler may merge, move or drop this statement"
+	if changing := changingValue(in); changing.Exists() && promise.Forbids.Has(isa.Volatile) && !broken.Has(isa.Store) {
+		return a.report(diag.Warning, notVolatile, a.sourceOf(changing), "%s can give another value each time, "+consequence, changing.Text(), promise.Words)
+	}
+	if broken == 0 {
+		return nil
+	}
+	return a.report(diag.Warning, notVolatile, a.sourceOf(in.Opcode), "%s has an effect beyond its outputs, "+consequence, name, promise.Words)
+}
+
+func ordersMemory(in sem.Instruction) bool {
+	return in.Match.Effects.Has(isa.Barrier) || in.Match.Action == isa.DoFence
+}
+
+// offer adds a fix of the dialect's, which may have none.
+func offer(c *candidate, fix diag.Fix) {
+	if len(fix.Edits) > 0 {
+		c.Fixes = append(c.Fixes, fix)
 	}
 }
 
 // changingValue returns the opcode or the special register that makes a result vary, if any.
-func changingValue(in instruction) syntax.Node {
+func changingValue(in sem.Instruction) syntax.Node {
 	if in.Match.Effects.Has(isa.Volatile) {
 		return in.Opcode
 	}
 	for use := range in.Names() {
-		if special := isa.LookupSpecial(use.Name.Text()); special != nil && special.Effects.Has(isa.Volatile) {
-			return use.Name
+		if special := use.Name().Special; special != nil && special.Effects.Has(isa.Volatile) {
+			return use.Node
 		}
 	}
 	return syntax.Node{}
-}
-
-// isVolatile also holds without the word, for a statement that has no outputs.
-func (f *fragment) isVolatile() bool {
-	return f.statement.Volatile || len(f.statement.Operands) == 0 || !f.statement.Operands[0].Output
-}
-
-// clobbersMemory also holds where a macro may supply the clobber.
-func (f *fragment) clobbersMemory() bool {
-	return f.statement.MoreClobbers || slices.ContainsFunc(f.statement.Clobbers, func(c cxx.Text) bool { return c.Value == "memory" })
 }

@@ -1,13 +1,12 @@
 package inline
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/host"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -22,7 +21,7 @@ const (
 	unbalancedBrace       diag.Code = "unbalanced-brace"
 )
 
-// checkPTX reports what the checker of PTX files finds, in the terms of the C++ statement.
+// checkPTX reports what the checker of PTX files finds, in the terms of the site.
 func (a *analysis) checkPTX() {
 	own := slices.Clone(a.candidates)
 	removed := a.removedInstructions()
@@ -31,9 +30,9 @@ func (a *analysis) checkPTX() {
 	})
 	findings = append(findings, removed...)
 	const refitBytes = 64 << 10 // Each refit costs several checks of the whole template.
-	refitsLeft := refitBytes / (len(a.source) + 1<<10)
+	refitsLeft := refitBytes / (len(a.result.source) + 1<<10)
 	for _, found := range findings {
-		if found.Code == deprecatedInstruction && a.reach.certain.first(isCurrent) == 0 {
+		if found.Code == deprecatedInstruction && a.Reach.Certain.First(isCurrent) == 0 {
 			continue // The old form may be kept for old targets alone.
 		}
 		c := a.translate(found)
@@ -60,6 +59,8 @@ func (f *fragment) findings(platform isa.Platform) []diag.Finding {
 		at.End = max(at.End, at.Start+1)
 		switch {
 		case !ok || at.Start >= len(f.text) || overlapsAny(at, doubtful):
+			return true
+		case found.Code == undeclaredName && overlapsAny(at, f.untyped):
 			return true
 		case found.Code == badConstant:
 			return overlapsAny(at, f.constants)
@@ -108,7 +109,7 @@ func (f *fragment) lessOpcode(span, firstHole syntax.Span) syntax.Span {
 
 // removedInstructions finds, where no target is configured, what no current one accepts.
 func (f *fragment) removedInstructions() (findings []diag.Finding) {
-	target := f.reach.certain.first(isCurrent)
+	target := f.Reach.Certain.First(isCurrent)
 	if f.options.Target != 0 || f.options.Version != 0 || target == 0 {
 		return nil
 	}
@@ -116,7 +117,7 @@ func (f *fragment) removedInstructions() (findings []diag.Finding) {
 		accepts := func(t isa.Target) bool {
 			return isCurrent(t) && !isBarred(s, isa.Platform{Version: isa.NewestVersion, Target: t})
 		}
-		if s.Kind() != syntax.Instruction || everyTarget.first(accepts) != 0 {
+		if s.Kind() != syntax.Instruction || host.EveryTarget.First(accepts) != 0 {
 			continue
 		}
 		for _, found := range f.findings(isa.Platform{Version: isa.NewestProbedVersion, Target: target}) {
@@ -131,44 +132,41 @@ func (f *fragment) removedInstructions() (findings []diag.Finding) {
 // translate moves a finding from the function to the source.
 func (f *fragment) translate(found diag.Finding) *candidate {
 	at, _ := f.locate(found.Span)
-	c := &candidate{Finding: diag.Finding{
-		Code: found.Code, Severity: found.Severity, Span: syntax.Span(at), Message: f.withBinding(asideFromModule.Replace(found.Message)),
-	}}
+	c := &candidate{Finding: diag.Finding{Code: found.Code, Severity: found.Severity, Span: at, Message: f.reword(found.Message), Faded: found.Faded}}
 	for _, note := range found.Notes {
 		if number, isOperand := f.declarations[note.Span.Start]; isOperand {
-			note.Message = operandName(number) + " is bound here"
+			note.Message = f.registerName(number) + " is bound here"
 		}
 		if at, ok := f.locate(note.Span); ok {
-			c.note(at, note.Message)
+			c.Note(at, "%s", f.inWords(note.Message))
 		}
 	}
 	for _, fix := range found.Fixes {
-		if edits, ok := f.toSourceEdits(fix.Edits); ok {
-			c.Fixes = append(c.Fixes, diag.Fix{Title: fix.Title, Edits: edits, Certain: fix.Certain})
+		if edits, ok := f.toSourceEdits(fix.Edits...); ok {
+			c.Fixes = append(c.Fixes, diag.Fix{Title: f.inWords(fix.Title), Edits: edits, Certain: fix.Certain})
 		}
 	}
 	return c
 }
 
-// asideFromModule rewords the gates, since a C++ file has no .target or .version to speak of.
+// asideFromModule rewords the gates, since a host's file has no .target or .version to speak of.
 var asideFromModule = strings.NewReplacer(
 	"this module targets", "this file is compiled for",
 	"this module is PTX", "this file is compiled to PTX",
 )
 
-var leadingOperand = regexp.MustCompile(`^%(\d+) `)
-
-// withBinding shows the constraint and expression of the operand that a message is about.
-func (f *fragment) withBinding(message string) string {
-	parts := leadingOperand.FindStringSubmatch(message)
-	if parts == nil {
+// reword shows the constraint and expression of the operand that a message starts with.
+func (f *fragment) reword(message string) string {
+	if f.IsModule {
 		return message
 	}
-	number, err := strconv.Atoi(parts[1])
-	if err != nil || number >= len(f.statement.Operands) {
-		return message
+	message = asideFromModule.Replace(message)
+	rest, isName := strings.CutPrefix(message, f.Register)
+	number, digits := host.LeadingNumber(rest, 10, len(rest))
+	if isName && digits > 0 && number < len(f.Operands) && strings.HasPrefix(rest[digits:], " ") {
+		return f.describe(number) + f.inWords(rest[digits:])
 	}
-	return f.describe(number) + " " + message[len(parts[0]):]
+	return f.inWords(message)
 }
 
 func countErrors(findings []diag.Finding) int {

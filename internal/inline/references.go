@@ -5,74 +5,68 @@ import (
 	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
-	"github.com/ptx-lsp/ptx-lsp/internal/inline/cxx"
-	"github.com/ptx-lsp/ptx-lsp/syntax"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/host"
 )
 
 const (
 	unknownOperand diag.Code = "asm-unknown-operand"
-	namedOperand   diag.Code = "asm-named-operand"
 	unusedOperand  diag.Code = "asm-unused-operand"
 )
 
 func (a *analysis) checkReferences() {
-	var renumbering []syntax.Edit
-	var firstNamed cxx.Span
+	if a.MoreOperands || a.Unfinished || a.Unreadable {
+		return
+	}
 	unused := a.unusedOperands()
 	for _, r := range a.references {
-		switch {
-		case r.operand == noOperand:
+		// Compilers expand references in comments too, unless they expand nothing.
+		if r.Operand == host.NoOperand && (!a.Verbatim || !a.inComment(r.ptx.Start)) {
 			a.reportUnknownOperand(r, unused)
-		case r.named:
-			if renumbering = append(renumbering, replace(r.source, operandName(r.operand))); len(renumbering) == 1 {
-				firstNamed = r.source
-			}
-		}
-	}
-	if renumbering != nil && !a.reach.forClang {
-		c := a.report(diag.Warning, namedOperand, firstNamed, "nvcc cannot refer to an operand by name; only clang compiles this")
-		if !a.hasAlternatives {
-			c.certainFix("Refer to the operands by number", renumbering...)
 		}
 	}
 }
 
 func (a *analysis) reportUnknownOperand(r reference, unused []int) {
-	// nvcc expands references in comments too, unless it expands nothing.
-	if a.statement.MoreOperands || !a.statement.Closed || a.verbatim && a.inComment(r.ptx.Start) {
-		return
-	}
-	known := fmt.Sprintf("the operands are %%0 to %%%d", len(a.statement.Operands)-1)
-	switch {
-	case r.named:
+	var known string
+	switch count := len(a.Operands); {
+	case r.ByName:
 		known = "no operand has that name"
-	case a.verbatim:
+	case count == 0:
 		known = "this statement has no operands"
-	case len(a.statement.Operands) == 1:
-		known = "the only operand is %0"
+	case count == 1:
+		known = "the only operand is " + a.Operands[0].Name
+	default:
+		known = fmt.Sprintf("the operands are %s to %s", a.Operands[0].Name, a.Operands[count-1].Name)
 	}
-	c := a.report(diag.Error, unknownOperand, r.source, "there is no %s: %s", clip(r.source.In(a.source), 40), known)
+	c := a.report(diag.Error, unknownOperand, r.Source, "there is no %s: %s", clip(r.Spelling, 40), known)
 	if len(unused) == 1 {
-		c.fix("Change to the unused "+operandName(unused[0]), replace(r.source, operandName(unused[0])))
+		a.offerOperand(c, "Change to the unused ", r, unused[0])
+	}
+}
+
+func (a *analysis) offerOperand(c *candidate, title string, r reference, number int) {
+	name := a.Operands[number].Name
+	if edit, ok := a.ptx.Edit(diag.Replace(r.ptx, name)); ok {
+		c.Fix(title+name, edit)
 	}
 }
 
 func (a *analysis) unusedOperands() []int {
-	if a.hasMacro {
+	if a.Template.HasHoles() {
 		return nil
 	}
-	used := make([]bool, len(a.statement.Operands))
+	used := make([]bool, len(a.Operands))
 	usesReadWrite := false
 	for _, r := range a.references {
-		if r.operand != noOperand {
-			used[r.operand] = true
-			usesReadWrite = usesReadWrite || a.constraint(r.operand).readWrite
+		if r.Operand >= 0 {
+			used[r.Operand] = true
+			usesReadWrite = usesReadWrite || a.Operands[r.Operand].ReadWrite
 		}
 	}
 	var unused []int
-	for number := range used {
+	for number, operand := range a.Operands {
 		// "+r"(x) on a wait or a fence is the idiom that keeps the uses of x on their side of it.
-		if !used[number] && (usesReadWrite || !a.constraint(number).readWrite) {
+		if !used[number] && !operand.MayBeUnused && (usesReadWrite || !operand.ReadWrite || a.UnusedIsError) {
 			unused = append(unused, number)
 		}
 	}
@@ -82,18 +76,19 @@ func (a *analysis) unusedOperands() []int {
 func (a *analysis) checkUnusedOperands() {
 	unused := a.unusedOperands()
 	for _, number := range unused {
-		operand := a.statement.Operands[number]
+		operand := a.Operands[number]
 		c := a.report(diag.Warning, unusedOperand, operand.Span, "%s is never used in the template", a.describe(number))
-		c.needsAllAlternatives = true
-		if a.constraint(number).writeOnly {
-			c.Message += ", so its value is undefined afterwards"
+		if c.needsAllAlternatives = true; a.UnusedIsError {
+			c.Severity = diag.Error
+		} else if operand.WriteOnly {
+			c.Append(", so its value is undefined afterwards")
 		}
 		if len(unused) > 1 {
 			continue
 		}
 		if r, ok := a.misnumbered(number); ok {
-			c.Message += fmt.Sprintf("; is one %s meant to be %s?", operandName(r.operand), operandName(number))
-			c.note(r.source, "used again here").fix("Change to "+operandName(number), replace(r.source, operandName(number)))
+			c.Append("; is one %s meant to be %s?", a.Operands[r.Operand].Name, operand.Name).Note(r.Source, "used again here")
+			a.offerOperand(c, "Change to ", r, number)
 		}
 	}
 }
@@ -101,19 +96,19 @@ func (a *analysis) checkUnusedOperands() {
 // misnumbered finds the one place where an unused operand would continue the count of an
 // instruction, and another of its kind stands for the second time, as in {%0, %1, %1, %3}.
 func (a *analysis) misnumbered(unused int) (found reference, ok bool) {
-	uses := make([]int, len(a.statement.Operands))
+	uses := make([]int, len(a.Operands))
 	for _, r := range a.references {
-		if r.operand != noOperand {
-			uses[r.operand]++
+		if r.Operand >= 0 {
+			uses[r.Operand]++
 		}
 	}
 	for s := range a.bare.Statements() {
 		references := a.referencesIn(s.Span())
 		for i, r := range references {
-			follows := i > 0 && references[i-1].operand == unused-1
-			precedes := i+1 < len(references) && references[i+1].operand == unused+1
-			if r.operand == noOperand || !follows && !precedes || uses[r.operand] != 2 || a.constraint(r.operand) != a.constraint(unused) ||
-				!slices.ContainsFunc(references, func(other reference) bool { return other.operand == r.operand && other != r }) {
+			follows := i > 0 && references[i-1].Operand == unused-1
+			precedes := i+1 < len(references) && references[i+1].Operand == unused+1
+			if r.Operand < 0 || !follows && !precedes || uses[r.Operand] != 2 || a.Operands[r.Operand].Binding != a.Operands[unused].Binding ||
+				!slices.ContainsFunc(references, func(other reference) bool { return other.Operand == r.Operand && other != r }) {
 				continue
 			}
 			if ok {

@@ -3,94 +3,107 @@ package inline
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/host"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 const wrongConstraint diag.Code = "asm-wrong-constraint"
 
-// blameConstraint rewords an error of the checker if another constraint letter removes it.
-// Trying the letters keeps the rules of operand types in one place, the checker.
+// blameConstraint rewords an error of the checker if another class of operand removes it.
+// Trying the classes keeps the rules of operand types in one place, the checker.
 func (a *analysis) blameConstraint(c *candidate, found diag.Finding, errors int) {
-	path := a.index.File().Path(found.Span.Start)
-	if len(path) < 2 || path[0].Kind() != syntax.Instruction || path[0].Broken() {
+	statement := a.index.File().StatementAt(found.Span.Start)
+	if statement.Kind() != syntax.Instruction || statement.Broken() {
 		return
 	}
+	in := sem.NewReader(a.module()).Instruction(statement)
+	place := in.Guard()
+	for _, operand := range in.Operands() {
+		if operand.Span().Start <= found.Span.Start {
+			place = operand
+		}
+	}
 	at, _ := a.inTemplate(found.Span)
-	operand, _ := a.inTemplate(path[1].Span())
-	var tried []byte
+	var tried []host.Class
 	for _, r := range a.referencesIn(at) {
-		if r.operand == noOperand || slices.Contains(tried, a.constraint(r.operand).letter) {
+		have := a.operand(r.Operand).Class
+		if r.Operand < 0 || have == host.AnyValue || slices.Contains(tried, have) {
 			continue
 		}
-		tried = append(tried, a.constraint(r.operand).letter)
-		group := a.operandsLike(r.operand, operand)
-		for _, letter := range a.lettersToTry(r, path[0]) {
-			if a.isCuredBy(letter, group, c, errors) {
-				a.rewordAsConstraint(c, r, letter, group, path[0])
+		tried = append(tried, have)
+		group := a.operandsLike(r.Operand, place.Span())
+		for _, class := range a.classesToTry(r.Operand, place.Want) {
+			if a.isCuredBy(class, group, c, errors) {
+				a.rewordAsConstraint(c, r, class, group, in)
 				return
 			}
 		}
 	}
 }
 
-// operandsLike returns the operands in a span, such as that of a vector, that have the letter of one.
+// operandsLike returns the operands in a span of the function, such as a vector, that have the class of one.
 func (f *fragment) operandsLike(number int, span syntax.Span) []int {
 	group := []int{number}
-	for _, r := range f.referencesIn(span) {
-		if r.operand != noOperand && f.constraint(r.operand).letter == f.constraint(number).letter && !slices.Contains(group, r.operand) {
-			group = append(group, r.operand)
+	at, _ := f.inTemplate(span)
+	for _, r := range f.referencesIn(at) {
+		if r.Operand >= 0 && f.Operands[r.Operand].Class == f.Operands[number].Class && !slices.Contains(group, r.Operand) {
+			group = append(group, r.Operand)
 		}
 	}
 	return group
 }
 
-// lettersToTry puts the float letters first where a float is wanted, since "r" and "l" pass there too.
-func (f *fragment) lettersToTry(r reference, instruction syntax.Node) []byte {
-	order := "rlhfdq"
-	in, _ := check.NewMatcher(f.index, f.checkOptions(f.platform)).Match(instruction)
-	for n, want := range in.Operands() {
-		if want != nil && (want.Type == isa.F32 || want.Type == isa.F64) && overlap(n.Span(), shift(r.ptx, f.start)) {
-			order = "fdrlhq"
-		}
+// classesToTry puts the floats first where one is wanted, since plain bits pass there too.
+func (f *fragment) classesToTry(number int, want *isa.Operand) []host.Class {
+	integers, floats := []host.Class{host.Bits32, host.Bits64, host.Bits16}, []host.Class{host.Float32, host.Float64}
+	if want != nil && (want.Type == isa.F32 || want.Type == isa.F64) {
+		integers, floats = floats, integers
 	}
-	if !f.statement.Operands[r.operand].Output {
-		order += "n"
-	}
-	return []byte(strings.ReplaceAll(order, string(f.constraint(r.operand).letter), ""))
+	operand := f.Operands[number]
+	return slices.DeleteFunc(slices.Concat(integers, floats, []host.Class{host.Bits128, host.Predicate, host.Constant}), func(class host.Class) bool {
+		return class == operand.Class || class == host.Constant && operand.Output || f.Spell(host.Binding{Class: class}) == ""
+	})
 }
 
-func (f *fragment) isCuredBy(letter byte, group []int, c *candidate, errors int) bool {
-	statement := f.statement
+func (a *analysis) isCuredBy(class host.Class, group []int, c *candidate, errors int) bool {
+	statement := a.Statement
 	statement.Operands = slices.Clone(statement.Operands)
 	for _, number := range group {
-		statement.Operands[number].Constraint.Value = strings.Trim(f.constraint(number).with(letter).String(), `"`)
+		statement.Operands[number].Class, statement.Operands[number].Value = class, ""
 	}
-	trial := newFragment(f.resultKey, statement, f.options)
+	trial := newFragment(statement, a.result.resultKey, a.options)
 	findings := trial.findings(trial.platform)
 	remains := slices.ContainsFunc(findings, func(found diag.Finding) bool {
 		at, _ := trial.locate(found.Span)
-		return found.Severity == diag.Error && overlap(syntax.Span(at), c.Span)
+		return found.Severity == diag.Error && overlap(at, c.Span)
 	})
 	return !remains && countErrors(findings) <= errors
 }
 
-func (f *fragment) rewordAsConstraint(c *candidate, r reference, letter byte, group []int, instruction syntax.Node) {
-	have := f.constraint(r.operand)
-	c.Code, c.Span, c.Notes = wrongConstraint, syntax.Span(r.source), nil
-	c.Message = fmt.Sprintf("%s is %s, but %s needs %s here: %s", f.describe(r.operand), meaningOf(have.letter).description,
-		clip(instruction.Child(syntax.Opcode).Text(), 120), meaningOf(letter).description, have.with(letter))
-	c.note(f.statement.Operands[r.operand].Span, operandName(r.operand)+" is bound here")
+func (f *fragment) rewordAsConstraint(c *candidate, r reference, class host.Class, group []int, in sem.Instruction) {
+	bindingOf := func(number int) host.Binding {
+		binding := f.Operands[number].Binding
+		binding.Class = class
+		return binding
+	}
+	operand, spelt := f.Operands[r.Operand], f.Spell(bindingOf(r.Operand))
+	c.Code, c.Span, c.Notes = wrongConstraint, r.Source, nil
+	c.Message = fmt.Sprintf("%s is %s, but %s needs %s here: %s", f.describe(r.Operand), operand.Class, clip(in.Name(), 120), class, spelt)
+	c.Note(operand.Span, "%s is bound here", operand.Name)
 
-	// The C++ expression may need a cast as well, so neither repair is certain.
-	fix := diag.Fix{Title: "Change the constraint to " + have.with(letter).String()}
+	// The expression may need a cast as well, so neither repair is certain.
+	c.uncertain()
+	fix := diag.Fix{Title: "Change the constraint to " + spelt}
 	for _, number := range group {
-		fix.Edits = append(fix.Edits, replace(f.statement.Operands[number].Constraint.Span, f.constraint(number).with(letter).String()))
+		edit, ok := f.rebound(number, bindingOf(number))
+		if !ok {
+			return
+		}
+		fix.Edits = append(fix.Edits, edit)
 	}
 	c.Fixes = append([]diag.Fix{fix}, c.Fixes...)
-	c.uncertain()
 }

@@ -1,26 +1,26 @@
 package inline
 
 import (
+	"context"
 	"slices"
-	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
-	"github.com/ptx-lsp/ptx-lsp/internal/inline/cxx"
-	"github.com/ptx-lsp/ptx-lsp/syntax"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/host"
+	"github.com/ptx-lsp/ptx-lsp/internal/ir"
 )
 
 // resultKey is all that a result depends on, besides the options.
 type resultKey struct {
 	source    string
-	reach     reach
-	inherited string // declarations of the registers that earlier statements leave to it
+	reach     host.Reach
+	inherited string // declarations of the registers that earlier sites leave to it
 }
 
-// A result is what one statement shows by itself. Its spans count from the keyword,
-// so that it holds wherever the statement moves.
+// A result is what one site shows by itself. Its spans count from the start of the site,
+// so that it holds wherever that moves.
 type result struct {
 	resultKey
-	text         string // the template, or its last #if alternative
+	text         string // the template, or its last alternative
 	isBroken     bool
 	verdict      verdict
 	isOneWord    bool // like the name in: int f() asm("name");
@@ -28,92 +28,104 @@ type result struct {
 	isPartial    bool
 	setsCarry    bool
 	mayMove      bool   // it is not volatile
-	sharedOffset string // the C++ output that cvta.to.shared writes, if any
+	sharedOffset string // the output that cvta.to.shared writes, if any
 	scopeEffect
 	candidates []*candidate
 }
 
-func (r *result) fill(options Options) {
+func (r *result) fill(alternatives []host.Statement, options Options) {
 	var analyses []*analysis
-	for _, v := range r.variants() {
-		f := r.fragmentOf(v, options)
-		r.verdict = max(r.verdict, recognise(f.bare, f.hasForeignOperand()))
-		r.text, r.isBroken = f.text, hasSyntaxErrors(f.bare)
-		r.isOneWord = v.Colons == 0 && !strings.ContainsAny(f.text, "; \t\n")
-		analyses = append(analyses, &analysis{fragment: f, result: r, branches: v.Branches})
+	for _, statement := range alternatives {
+		a := &analysis{fragment: newFragment(statement, r.resultKey, options), result: r, hasAlternatives: len(alternatives) > 1}
+		if analyses = append(analyses, a); a.IsModule {
+			r.verdict = ptx
+			continue
+		}
+		r.verdict = max(r.verdict, recognise(a.bare, a.ForeignTrait))
+		r.text, r.isBroken, r.isOneWord = a.text, hasSyntaxErrors(a.bare), a.OneWord
 	}
 	if r.verdict < ptxOnDevice {
 		return
 	}
 	for _, a := range analyses {
-		a.hasAlternatives = len(analyses) > 1
 		a.run()
 	}
 	r.candidates = agreed(analyses)
 }
 
-// variants returns the #if alternatives that some target may compile.
-func (k resultKey) variants() []cxx.Variant {
-	return slices.DeleteFunc(cxx.Variants(k.source), func(v cxx.Variant) bool {
-		return k.reach.and(reachOf(v.Condition)).possible == 0
-	})
-}
-
-func (k resultKey) fragmentOf(v cxx.Variant, options Options) *fragment {
-	k.reach = k.reach.and(reachOf(v.Condition))
-	return newFragment(k, v.Statement, options)
-}
-
-// An analysis checks one #if alternative of a statement.
+// An analysis checks one alternative of a site.
 type analysis struct {
 	*fragment
 	result          *result
-	branches        []int
 	hasAlternatives bool
 	candidates      []*candidate
 }
 
 func (a *analysis) run() {
-	if len(a.literals) == 0 || a.literals[len(a.literals)-1].Inside.End == a.statement.LastEnd {
-		return // There is no string, or the last one is still open.
+	if a.OpenString || len(a.ptx.Literals()) == 0 {
+		return
 	}
-	a.checkOperandList()
+	if a.IsModule {
+		a.checkModule()
+		return
+	}
+	if a.Check != nil {
+		for _, found := range a.Check(a) {
+			a.candidates = append(a.candidates, &candidate{Finding: found})
+		}
+	}
 	a.checkReferences()
-	a.checkPercents()
-	if !a.hasStatements() {
+	if !a.HasStatements() || a.Unreadable {
 		return
 	}
 	a.result.hasCode = true
-	a.result.isPartial = a.result.isPartial || len(a.holes) > 0
+	a.result.isPartial = a.result.isPartial || len(a.holes)+len(a.untyped) > 0
 	a.checkPTX()
 	a.checkScopes()
-	if a.hasErrors() {
-		return // What the statement is meant to do is unclear.
-	}
-	a.checkUnusedOperands()
-	instructions, complete := a.instructions()
-	a.checkVolatile(instructions)
-	a.checkMemory(instructions)
-	if complete {
-		a.checkCarry(instructions)
-		a.checkOutputs(instructions)
-		a.checkHazards()
+	if !a.hasErrors() { // Otherwise it is unclear what the statement is meant to do.
+		a.checkBehaviour()
 	}
 }
 
-func (a *analysis) hasStatements() bool {
+func (a *analysis) checkBehaviour() {
+	a.checkUnusedOperands()
+	module := a.module()
+	instructions, complete := a.instructions(module)
+	a.checkPromises(instructions)
+	a.checkMemory(instructions)
+	if !complete {
+		return
+	}
+	a.checkCarry(instructions)
+	if function := ir.Lower(context.Background(), module, a.index.ScopeAt(a.start).Outermost()); function != nil && function.Link() {
+		a.checkOutputs(function)
+		a.checkHazards(function)
+	}
+}
+
+// HasStatements is part of [host.PTX].
+func (a *analysis) HasStatements() bool {
 	for range a.bare.Statements() {
 		return true
 	}
 	return false
 }
 
+// InComment is part of [host.PTX].
+func (a *analysis) InComment(offset int) bool { return a.inComment(a.offsetOf(offset)) }
+
+// IsDeclared is part of [host.PTX].
+func (a *analysis) IsDeclared(name string, offset int) bool {
+	_, ok := a.index.Resolve(name, a.start+a.offsetOf(offset))
+	return ok
+}
+
 func (a *analysis) hasErrors() bool {
-	return slices.ContainsFunc(a.candidates, func(c *candidate) bool { return c.Severity == diag.Error && c.confirm == nil })
+	return slices.ContainsFunc(a.candidates, func(c *candidate) bool { return c.Severity == diag.Error && c.inFile == nil })
 }
 
 // agreed keeps the candidates that all alternatives have, or all that take some one branch.
-// Two #if groups may depend on each other in a way that we cannot see, and so a finding
+// Two conditions may depend on each other in a way that we cannot see, and so a finding
 // that needs a particular pair of branches may be about code that is never compiled.
 func agreed(analyses []*analysis) []*candidate {
 	if len(analyses) == 1 {
@@ -124,18 +136,14 @@ func agreed(analyses []*analysis) []*candidate {
 		for _, c := range a.candidates {
 			holdsIn := func(branch int) bool {
 				return !slices.ContainsFunc(analyses, func(other *analysis) bool {
-					return slices.Contains(other.branches, branch) && !slices.ContainsFunc(other.candidates, c.sameAs)
+					return slices.Contains(other.Branches, branch) && !slices.ContainsFunc(other.candidates, c.sameAs)
 				})
 			}
 			everywhere := !slices.ContainsFunc(analyses, func(other *analysis) bool { return !slices.ContainsFunc(other.candidates, c.sameAs) })
-			if (everywhere || !c.needsAllAlternatives && slices.ContainsFunc(a.branches, holdsIn)) && !slices.ContainsFunc(kept, c.sameAs) {
+			if (everywhere || !c.needsAllAlternatives && slices.ContainsFunc(a.Branches, holdsIn)) && !slices.ContainsFunc(kept, c.sameAs) {
 				kept = append(kept, c.uncertain()) // A fix for one alternative may break another.
 			}
 		}
 	}
 	return kept
-}
-
-func shift(span syntax.Span, by int) syntax.Span {
-	return syntax.Span{Start: span.Start + by, End: span.End + by}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -14,8 +15,8 @@ const unscopedName diag.Code = "asm-unscoped-name"
 
 func (a *analysis) checkScopes() {
 	effect := &a.result.scopeEffect
-	effect.closes, effect.opens = max(effect.closes, len(a.braces.closing)), max(effect.opens, len(a.braces.opening))
-	effect.isOpaque = effect.isOpaque || a.hasMacro
+	effect.unpaired = blocks{max(effect.unpaired.closes, len(a.braces.closing)), max(effect.unpaired.opens, len(a.braces.opening))}
+	effect.hasHoles, effect.isOpaque = effect.hasHoles || a.Template.HasHoles(), effect.isOpaque || a.mayHideDeclarations()
 	var exposed []index.Symbol
 	for symbol := range a.index.Symbols() {
 		at, ok := a.inTemplate(symbol.Span())
@@ -23,41 +24,55 @@ func (a *analysis) checkScopes() {
 			continue
 		}
 		if scope := symbol.Scope().Span(); scope.End > a.start+len(a.text) || scope.Start < a.start && symbol.Kind() == index.Label {
-			effect.declares = append(effect.declares, declaration{strings.Clone(symbol.Name()), a.toSource(at), registerStatement(symbol)})
+			effect.declares = append(effect.declares, declaration{strings.Clone(symbol.Name()), a.ptx.Source(at), registerStatement(symbol)})
 		}
 		if symbol.Scope().Kind() == index.FunctionScope && clashesWithCopy(symbol) && !overlapsAny(at, a.unique) && len(a.referencesIn(at)) == 0 {
 			exposed = append(exposed, symbol)
 		}
 	}
-	if a.hasMacro || a.hasErrors() {
+	if a.Template.HasHoles() || a.hasErrors() {
 		return
 	}
-	a.reportUnpaired(a.braces.opening, `no asm statement in this file closes this "{"`, func(s *fileScopes) int { return s.closes })
-	a.reportUnpaired(a.braces.closing, `no asm statement in this file opens a block for this "}"`, func(s *fileScopes) int { return s.opens })
+	a.reportUnpaired(a.braces.opening, `no asm statement in this file closes this "{"`, func(s *fileScopes) bool { return s.closesBlock })
+	a.reportUnpaired(a.braces.closing, `no asm statement in this file opens a block for this "}"`, func(s *fileScopes) bool { return s.opensBlock })
 	if len(exposed) > 0 {
 		a.reportExposed(exposed)
 	}
+}
+
+// mayHideDeclarations reports whether a hole stands where it could declare a name for other sites,
+// or open a block: outside the template's own braces, and in no instruction.
+func (a *analysis) mayHideDeclarations() bool {
+	if !a.Template.HasHoles() {
+		return false
+	}
+	return len(a.braces.opening)+len(a.braces.closing) > 0 || slices.ContainsFunc(a.holes, func(hole syntax.Span) bool {
+		stem, _, _ := strings.Cut(a.bare.StatementAt(hole.Start).Child(syntax.Opcode).Text(), ".")
+		return vocabularies()[stem] == nil && a.index.ScopeAt(a.start+hole.Start).Kind() == index.FunctionScope
+	})
 }
 
 func registerStatement(symbol index.Symbol) string {
 	if symbol.Space() != ".reg" || symbol.Broken() {
 		return ""
 	}
-	statement := symbol.Declaration()
-	head := statement.Text()[:statement.Child(syntax.Declarator).Span().Start-statement.Span().Start]
-	return head + symbol.Declarator().Text() + ";\n"
+	var head strings.Builder
+	for word := range sem.VariableOf(symbol).Declaration.Words() {
+		head.WriteString(word.Text() + " ")
+	}
+	return head.String() + symbol.Declarator().Text() + ";\n"
 }
 
 func clashesWithCopy(symbol index.Symbol) bool {
-	return symbol.Kind() != index.Function && !symbol.Declaration().Attribute(".extern").Exists()
+	return symbol.Kind() != index.Function && sem.Declaration{Node: symbol.Declaration()}.Linkage() != ".extern"
 }
 
-func (a *analysis) reportUnpaired(braces []syntax.Span, message string, partners func(*fileScopes) int) {
+func (a *analysis) reportUnpaired(braces []syntax.Span, message string, hasPartner func(*fileScopes) bool) {
 	if len(braces) == 0 {
 		return
 	}
-	a.report(diag.Error, unbalancedBrace, a.toSource(braces[0]), "%s", message).confirm = func(around *surroundings, _ *diag.Finding) bool {
-		return partners(around.scopes) == 0 && !around.scopes.isOpaque && !around.InMacro
+	a.report(diag.Error, unbalancedBrace, a.ptx.Source(braces[0]), "%s", message).inFile = func(_ *diag.Finding, s *site, file *fileScopes) bool {
+		return !hasPartner(file) && !file.isOpaque && !s.InMacro
 	}
 }
 
@@ -70,20 +85,20 @@ func (a *analysis) reportExposed(exposed []index.Symbol) {
 	for i, symbol := range exposed {
 		if names = append(names, strings.Clone(symbol.Name())); i > 0 {
 			at, _ := a.locate(symbol.Span())
-			c.note(at, "so is "+clip(symbol.Name(), 40))
+			c.Note(at, "so is %s", clip(symbol.Name(), 40))
 		}
 	}
 	if edits, ok := a.enclosingBraces(); ok {
 		// Not certain: a statement in another file may use the name.
-		c.fix("Enclose the template in braces", edits...)
+		c.Fix("Enclose the template in braces", edits...)
 	}
 	isForOthers := !slices.ContainsFunc(slices.Collect(a.statements()), func(s syntax.Node) bool { return s.Kind() == syntax.Instruction })
-	c.confirm = func(around *surroundings, f *diag.Finding) bool {
-		isShared := around.scopes.isOpaque || isForOthers || slices.ContainsFunc(names, func(name string) bool { return around.scopes.borrowed[name] })
+	c.inFile = func(f *diag.Finding, s *site, file *fileScopes) bool {
+		isShared := file.hasHoles || isForOthers || slices.ContainsFunc(names, func(name string) bool { return file.borrowed()[name] })
 		if isShared {
 			f.Fixes = nil // Braces would hide it from its other users.
 		}
-		return around.scopes.depths[len(around.earlier)] == 0 && (!isShared || !around.Function.IsKernel())
+		return file.before.then(s.blocks).opens == 0 && (!isShared || !s.InKernel)
 	}
 }
 
@@ -92,7 +107,7 @@ func (a *analysis) enclosingBraces() ([]syntax.Edit, bool) {
 		return nil, false
 	}
 	all := slices.Collect(a.statements())
-	return a.toSourceEdits([]syntax.Edit{diag.Insert(all[0].Span().Start, "{ "), diag.Insert(all[len(all)-1].Span().End, " }")})
+	return a.toSourceEdits(diag.Insert(all[0].Span().Start, "{ "), diag.Insert(all[len(all)-1].Span().End, " }"))
 }
 
 // compilerRegister matches the names that nvcc declares in the function around a template.
@@ -109,18 +124,17 @@ func (a *analysis) deferUndeclared(c *candidate, found diag.Finding) {
 	isMisspelt := slices.ContainsFunc(found.Fixes, func(fix diag.Fix) bool { return fix.Edits[0].Span == found.Span })
 	isSibling := slices.ContainsFunc(found.Fixes, func(fix diag.Fix) bool { return areSiblings(name, fix.Edits[0].Text) })
 	const shortestTellingName = 5 // Shorter names resemble each other by chance.
-	switch isGlobal := !strings.HasPrefix(name, "%") && mayBeGlobal(file.Path(found.Span.Start)); {
+	switch isGlobal := !strings.HasPrefix(name, "%") && a.mayBeGlobal(found.Span.Start); {
 	case isGlobal && (!isMisspelt || len(name) < shortestTellingName):
-		c.confirm = func(*surroundings, *diag.Finding) bool { return false }
+		c.inFile = func(*diag.Finding, *site, *fileScopes) bool { return false }
 		return
 	case isGlobal, isSibling, isMisspelt && compilerRegister.MatchString(name):
 		c.Severity = diag.Warning
 	case !isMisspelt && len(found.Notes) == 0:
 		c.Severity, c.Message = diag.Warning, clip(name, 40)+" is declared neither here nor by another asm statement of this file"
 	}
-	c.confirm = func(around *surroundings, _ *diag.Finding) bool {
-		scopes := around.scopes
-		return !scopes.declares(name) && !scopes.isOpaque && !around.InMacro
+	c.inFile = func(_ *diag.Finding, s *site, file *fileScopes) bool {
+		return !file.isOpaque && !s.InMacro && !file.declared()[name] && !file.declared()[stemOf(name)]
 	}
 }
 
@@ -130,18 +144,25 @@ func areSiblings(a, b string) bool {
 	return stemA != "" && stemA == stemB && len(a) == len(b) && len(a) == len(stemA)+1
 }
 
-// mayBeGlobal reports whether the name at the end of path stands where one of a C++ variable
-// or function can: in an address, a call, or as the source of an instruction that takes addresses.
-func mayBeGlobal(path []syntax.Node) bool {
-	if len(path) < 2 || path[0].Kind() != syntax.Instruction {
+// mayBeGlobal reports whether the name at an offset stands where one of the host's variables or
+// functions can: in an address, a call, or as the source of an instruction that takes addresses.
+func (f *fragment) mayBeGlobal(offset int) bool {
+	statement := f.index.File().StatementAt(offset)
+	if statement.Kind() != syntax.Instruction {
 		return true
 	}
-	opcode, operand := path[0].Child(syntax.Opcode), path[1]
-	switch stem, _, _ := strings.Cut(opcode.Text(), "."); stem {
-	case "call":
-		return operand.Kind() != syntax.Guard
-	case "mov", "cvta", "mapa", "getctarank", "isspacep":
-		return operand.Span().Start > opcode.Next().Span().Start
+	in := sem.NewReader(f.module()).Instruction(statement)
+	for position, operand := range in.Operands() {
+		if !operand.Span().Contains(offset) {
+			continue
+		}
+		switch stem, _, _ := strings.Cut(in.Name(), "."); stem {
+		case "call":
+			return true
+		case "mov", "cvta", "mapa", "getctarank", "isspacep":
+			return position > 0
+		}
+		return operand.Kind() == sem.AddressOperand || operand.IsElement()
 	}
-	return operand.Kind() == syntax.Address || operand.Kind() == syntax.Element
+	return false
 }

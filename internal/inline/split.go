@@ -6,27 +6,27 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-// silenceSplitInstructions finds the instructions that are spread over several asm statements,
-// which nvcc pastes one after the other. No part can be judged alone.
-func silenceSplitInstructions(statements []statement) {
-	for len(statements) > 0 {
-		count := countParts(statements)
+// silenceSplitInstructions finds the instructions that are spread over several sites,
+// which the compiler pastes one after the other. No part can be judged alone.
+func silenceSplitInstructions(sites []*site) {
+	for len(sites) > 0 {
+		count := countParts(sites)
 		for i := range count {
-			statements[i].isSilent = true
+			sites[i].isSilent = true
 		}
-		statements = statements[max(count, 1):]
+		sites = sites[max(count, 1):]
 	}
 }
 
-// countParts returns how many statements it takes to finish what the first leaves cut off, or 0.
-func countParts(statements []statement) int {
+// countParts returns how many sites it takes to finish what the first leaves cut off, or 0.
+func countParts(sites []*site) int {
 	const mostParts = 300 // one for each register of the largest wgmma
-	first := statements[0]
+	first := sites[0]
 	if !first.isBroken || !isCutOff(first.text) {
 		return 0
 	}
 	parts, lastWords := []string{first.text}, first.text
-	for _, next := range statements[1:min(len(statements), mostParts)] {
+	for _, next := range sites[1:min(len(sites), mostParts)] {
 		if next.Function != first.Function || startsInstruction(next.text) && !endsInGuard(lastWords) {
 			break
 		}

@@ -6,214 +6,156 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/ptx-lsp/ptx-lsp/internal/inline/cxx"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/host"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-// Placeholders for text that only the C++ compiler knows.
+// Placeholders for text that only the host knows.
 const (
-	unknownText     = "$unknown" // a macro or a "C" operand; it lexes as a name or as the end of one
-	unknownConstant = "1"        // an "n" operand that is no literal
-	uniqueNumber    = "271828"   // %=, which differs in each copy of the statement
+	unknownText     = "$unknown" // it lexes as a name or as the end of one
+	unknownConstant = "1"
+	uniqueNumber    = "271828"
 )
 
-// noOperand is the operand of a reference to one that the statement does not list.
-const noOperand = -1
-
-// A template is the PTX that nvcc makes of a statement's strings, except that a register
-// operand keeps its name, %0. It maps offsets both ways between that PTX and the C++ source.
+// A template is the PTX that the compiler makes of a statement, except that an operand in a
+// register has a name of ours. It maps offsets both ways between that PTX and the source.
 type template struct {
-	text     string
-	origins  []origin // of each byte of text
-	literals []cxx.Literal
+	host.Statement
+	ptx  *host.Text
+	text string
 
-	references []reference
-	percents   []percent     // the percent signs that start neither a reference nor an escape
+	references []reference   // to operands, listed or not
 	holes      []syntax.Span // placeholders for unknown text
 	constants  []syntax.Span // placeholders for unknown integers
-	unique     []syntax.Span // placeholders for %=
+	untyped    []syntax.Span // operands of unknown type, which stay undeclared and so fit anywhere
+	unique     []syntax.Span
 	comments   []syntax.Span
-	hasMacro   bool
-
-	// nvcc copies the strings of a statement without operands as they are, even with clobbers.
-	verbatim bool
+	pastes     []paste
 }
 
-// An origin is the C++ text that one byte of PTX comes from.
-type origin struct {
-	source cxx.Span
-	pasted bool // part of a replacement for the whole of source, so it cannot be edited alone
-}
-
-// A reference is a %0 or a %[name].
 type reference struct {
-	source  cxx.Span
-	ptx     syntax.Span
-	operand int
-	named   bool
+	host.Reference
+	ptx syntax.Span
 }
 
-// A percent is a stray percent sign with the character after it.
-type percent struct {
-	kind   percentKind
-	source cxx.Span
-	ptx    int
+// A paste says where the PTX goes on after the byte at an offset of the statement's template.
+type paste struct{ at, next int }
+
+func expand(statement host.Statement) *template {
+	t := &template{Statement: statement}
+	w, pending := host.NewRewriter(statement.Template, 0), statement.References
+	for rest := w.From.String(); rest != ""; rest = w.From.String()[w.At:] {
+		if len(pending) > 0 {
+			rest = rest[:pending[0].At-w.At]
+		}
+		known, _, hasHole := strings.Cut(rest, string(host.Hole))
+		if w.Keep(len(known)); hasHole {
+			t.holes = append(t.holes, t.paste(w, unknownText))
+		} else if len(pending) > 0 {
+			t.substitute(w, pending[0])
+			pending = pending[1:]
+		}
+	}
+	t.ptx, t.text = w.Done(), w.To.String()
+	t.findComments()
+	return t
 }
 
-type percentKind uint8
-
-const (
-	beforeName       percentKind = iota // %laneid: nvcc keeps it
-	asModifier                          // %r1: nvcc reads operand 1 with the modifier r, and refuses
-	beforeSymbol                        // % 4: nvcc drops both characters
-	endingTemplate                      // nvcc refuses
-	doubledInVain                       // %% in a verbatim template
-	doubledReference                    // %%0: it reaches ptxas as the name %0
-)
-
-// expander fills a template from the characters of the statement's strings.
-type expander struct {
-	template
-	statement *cxx.Statement
-	source    string
-	ptx       []byte
+func (t *template) paste(w *host.Rewriter, text string) syntax.Span {
+	w.Replace(1, text)
+	t.pastes = append(t.pastes, paste{w.At - 1, w.To.Len()})
+	return syntax.Span{Start: w.To.Len() - len(text), End: w.To.Len()}
 }
 
-func expand(source string, statement *cxx.Statement) *template {
-	e := expander{statement: statement, source: source}
-	e.verbatim = len(statement.Operands) == 0 && !statement.MoreOperands
-	var run []cxx.Char // adjacent literals are joined before any percent sign is read
-	for _, piece := range statement.Pieces {
-		if piece.Macro {
-			e.expandRun(run, true)
-			e.holes = append(e.holes, e.paste(unknownText, piece.Span))
-			run, e.hasMacro = nil, true
+func (t *template) substitute(w *host.Rewriter, r host.Reference) {
+	before, after := w.To.String(), w.From.String()[w.At+1:]
+	isGlued := before != "" && continuesWord(before[len(before)-1]) || after != "" && isNameByte(after[0])
+	text, kind := unknownText, &t.holes
+	switch o := t.operand(r.Operand); {
+	case r.Operand == host.Sigil:
+		t.paste(w, r.Typed)
+		return
+	case r.Operand == host.UniqueNumber:
+		t.unique = append(t.unique, t.paste(w, uniqueNumber))
+		return
+	case o.Class.IsRegister():
+		text, kind = t.registerName(r.Operand), nil
+	case o.Value != "":
+		text, kind = o.Value, nil
+	case o.Class == host.Constant && isGlued:
+		text = unknownConstant
+	case o.Class == host.Constant:
+		text, kind = unknownConstant, &t.constants
+	case o.Class == host.AnyValue && !isGlued && !isInExpression(before, after):
+		text, kind = t.registerName(r.Operand), &t.untyped
+	}
+	span := t.paste(w, text)
+	if t.references = append(t.references, reference{r, span}); kind != nil {
+		*kind = append(*kind, span)
+	}
+}
+
+// isInExpression reports whether a value stands where a constant can, and a name cannot.
+func isInExpression(before, after string) bool {
+	const operators = "+-*/<>&^~("
+	before, after = strings.TrimRight(before, " \t"), strings.TrimLeft(after, " \t")
+	return before != "" && strings.Contains(operators, before[len(before)-1:]) || after != "" && strings.Contains(operators[1:], after[:1])
+}
+
+// operand returns the zero Operand for one that the statement does not list.
+func (t *template) operand(number int) host.Operand {
+	if number < 0 {
+		return host.Operand{}
+	}
+	return t.Operands[number]
+}
+
+func (t *template) registerName(number int) string { return t.Register + strconv.Itoa(number) }
+
+// respelt puts the references of the dialect in place of our names for operands, and passes
+// the rest of some PTX or a message through plain.
+func (t *template) respelt(text string, plain func(string) string) string {
+	var out strings.Builder
+	done := 0
+	for at := 0; at < len(text); at++ {
+		rest, ok := strings.CutPrefix(text[at:], t.Register)
+		if !ok || at > 0 && isNameByte(text[at-1]) {
 			continue
 		}
-		literal := cxx.Decode(source, piece.Span)
-		e.literals, run = append(e.literals, literal), append(run, literal.Chars...)
-	}
-	e.expandRun(run, false)
-	e.text = string(e.ptx)
-	e.findComments()
-	expanded := e.template
-	return &expanded
-}
-
-func (e *expander) expandRun(chars []cxx.Char, beforeMacro bool) {
-	if end := slices.IndexFunc(chars, func(c cxx.Char) bool { return c.Value == 0 }); end >= 0 {
-		chars = chars[:end]
-	}
-	e.ptx, e.origins = slices.Grow(e.ptx, len(chars)), slices.Grow(e.origins, len(chars))
-	for len(chars) > 0 {
-		if chars[0].Value != '%' || e.verbatim && !looksExpanded(chars) || len(chars) == 1 && beforeMacro {
-			e.copy(chars[0])
-			chars = chars[1:]
-		} else {
-			chars = chars[e.expandPercent(chars):]
+		if number, digits := host.LeadingNumber(rest, 10, len(rest)); digits > 0 && number < len(t.Operands) {
+			out.WriteString(plain(text[done:at]) + t.Operands[number].Name)
+			done = at + len(t.Register) + digits
+			at = done - 1
 		}
 	}
+	return out.String() + plain(text[done:])
 }
 
-// looksExpanded reports whether chars starts with %% or %0. A verbatim template gets these
-// expanded all the same, so that each is reported once and as what it is.
-func looksExpanded(chars []cxx.Char) bool {
-	return len(chars) > 1 && (chars[1].Value == '%' || isDigit(chars[1].Value))
+func (t *template) inWords(message string) string {
+	return t.respelt(message, func(text string) string { return text })
 }
 
-// expandPercent expands the sequence that starts chars, and returns its length.
-func (e *expander) expandPercent(chars []cxx.Char) int {
-	if len(chars) == 1 {
-		e.notePercent(endingTemplate, chars)
-		return 1
+// escape spells PTX for the dialect.
+func (t *template) escape(ptx string) string { return t.respelt(ptx, t.Escapes.Escape) }
+
+// toSourceEdit maps an edit of the PTX.
+func (t *template) toSourceEdit(edit syntax.Edit) (syntax.Edit, bool) {
+	// The new text may repeat the old, where these stand as their values.
+	isValue := func(r reference) bool { return r.ByName || !t.operand(r.Operand).Class.IsRegister() }
+	if slices.ContainsFunc(t.referencesIn(edit.Span), isValue) || strings.Contains(edit.Text, unknownText) {
+		return edit, false
 	}
-	switch next := chars[1].Value; {
-	case next == '%':
-		if e.verbatim {
-			e.notePercent(doubledInVain, chars[:2])
-		} else if digits := countWhile(chars[2:], isDigit); digits > 0 {
-			e.notePercent(doubledReference, chars[:2+digits])
-		}
-		e.copy(cxx.Char{Value: '%', Span: spanOf(chars[:2])})
-	case next == '=':
-		e.unique = append(e.unique, e.paste(uniqueNumber, spanOf(chars[:2])))
-	case isDigit(next):
-		length := 1 + countWhile(chars[1:], isDigit)
-		number, err := strconv.Atoi(valueOf(chars[1:length]))
-		if err != nil || number >= len(e.statement.Operands) {
-			number = noOperand
-		}
-		e.substitute(number, chars, length)
-		return length
-	case next == '[':
-		length := 2 + countWhile(chars[2:], isNameByte)
-		name := valueOf(chars[2:length])
-		if length < len(chars) && chars[length].Value == ']' {
-			length++
-		}
-		e.substitute(slices.IndexFunc(e.statement.Operands, func(o cxx.Operand) bool { return o.Name == name && name != "" }), chars, length)
-		return length
-	case isLetter(next):
-		kind := beforeName
-		if len(chars) > 2 && (isDigit(chars[2].Value) || chars[2].Value == '[') {
-			kind = asModifier
-		}
-		e.notePercent(kind, chars[:1+countWhile(chars[1:], isNameByte)])
-		e.copy(chars[0])
-		return 1
-	default:
-		e.notePercent(beforeSymbol, chars[:2])
-	}
-	return 2
+	edit.Text = t.escape(edit.Text)
+	return t.ptx.Edit(edit)
 }
 
-// substitute expands the reference that is the first length characters.
-func (e *expander) substitute(operand int, chars []cxx.Char, length int) {
-	r := reference{source: spanOf(chars[:length]), operand: operand, named: chars[1].Value == '['}
-	text, known := unknownText, false
-	if operand != noOperand {
-		text, known = e.textOf(operand)
+// offsetOf converts an offset of the statement's template.
+func (t *template) offsetOf(at int) int {
+	i := sort.Search(len(t.pastes), func(i int) bool { return t.pastes[i].at >= at })
+	if i == 0 {
+		return at
 	}
-	isGlued := len(e.ptx) > 0 && continuesWord(e.ptx[len(e.ptx)-1]) || length < len(chars) && isNameByte(chars[length].Value)
-	r.ptx = e.paste(text, r.source)
-	switch {
-	case known:
-	case text == unknownConstant && !isGlued:
-		e.constants = append(e.constants, r.ptx)
-	default:
-		e.holes = append(e.holes, r.ptx)
-	}
-	e.references = append(e.references, r)
-}
-
-func (e *expander) textOf(number int) (text string, known bool) {
-	operand := e.statement.Operands[number]
-	switch c := constraintOf(operand); {
-	case c.isRegister():
-		return operandName(number), true
-	case c.letter != 'n':
-		return unknownText, false
-	}
-	if value, ok := cxx.Integer(operand.Expression.In(e.source)); ok {
-		return strconv.FormatInt(value, 10), true
-	}
-	return unknownConstant, false
-}
-
-func (e *expander) copy(c cxx.Char) {
-	e.ptx, e.origins = append(e.ptx, c.Value), append(e.origins, origin{source: c.Span})
-}
-
-func (e *expander) paste(text string, source cxx.Span) syntax.Span {
-	e.ptx = append(e.ptx, text...)
-	for range len(text) {
-		e.origins = append(e.origins, origin{source: source, pasted: true})
-	}
-	return syntax.Span{Start: len(e.ptx) - len(text), End: len(e.ptx)}
-}
-
-func (e *expander) notePercent(kind percentKind, chars []cxx.Char) {
-	e.percents = append(e.percents, percent{kind, spanOf(chars), len(e.ptx)})
+	return t.pastes[i-1].next + at - t.pastes[i-1].at - 1
 }
 
 func (t *template) findComments() {
@@ -239,34 +181,24 @@ func (t *template) referencesIn(span syntax.Span) []reference {
 	return t.references[first:max(first, past)]
 }
 
-// referenceAt returns the reference that a cursor in the source touches.
-func (t *template) referenceAt(offset int) (reference, bool) {
-	i := sort.Search(len(t.references), func(i int) bool { return t.references[i].source.Start > offset }) - 1
-	if i < 0 || offset > t.references[i].source.End {
-		return reference{}, false
-	}
-	return t.references[i], true
+func isNameByte(c byte) bool {
+	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '_' || c == '$' || c == host.Hole
 }
-
-func operandName(number int) string { return "%" + strconv.Itoa(number) }
-
-func spanOf(chars []cxx.Char) cxx.Span {
-	return cxx.Span{Start: chars[0].Start, End: chars[len(chars)-1].End}
-}
-
-func valueOf(chars []cxx.Char) string { return cxx.Literal{Chars: chars}.String() }
-
-func countWhile(chars []cxx.Char, holds func(byte) bool) int {
-	count := 0
-	for count < len(chars) && holds(chars[count].Value) {
-		count++
-	}
-	return count
-}
-
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
-func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
-
-func isNameByte(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' || c == '$' }
 
 func continuesWord(c byte) bool { return isNameByte(c) || strings.IndexByte(".:%", c) >= 0 }
+
+func overlap(a, b syntax.Span) bool { return a.Start < b.End && b.Start < a.End }
+
+// firstOverlap searches spans that are in order and apart.
+func firstOverlap(span syntax.Span, sorted []syntax.Span) (syntax.Span, bool) {
+	i := sort.Search(len(sorted), func(i int) bool { return sorted[i].End > span.Start })
+	if i == len(sorted) || !overlap(span, sorted[i]) {
+		return syntax.Span{}, false
+	}
+	return sorted[i], true
+}
+
+func overlapsAny(span syntax.Span, sorted []syntax.Span) bool {
+	_, ok := firstOverlap(span, sorted)
+	return ok
+}

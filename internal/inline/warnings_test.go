@@ -10,11 +10,11 @@ const wgmmaOn = `"wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {«%0», %1}
 
 // warningCases all compile; see TestAgreesWithNvcc. Those without a code are the right twins.
 var warningCases = []testCase{
-	{`asm("mov.u32 %0, «%laneid»;" : "=r"(r));`, singlePercent, "clang", `%%laneid`},
-	{`asm("mov.u32 %0, «%tid».x;" : "=r"(r));`, singlePercent, "", `%%tid.x`},
-	{`asm("mov.u32 %0, 1«% »;" : "=r"(r));`, singlePercent, "drops", ""},
-	{`asm("add.u32 %0, %1, %2;" : "=r"(r) : "r"(x) «"r"»(y));`, missingComma, "", `"r"(x), "r"(y)`},
-	{`asm("mov.b64 {%0, %1}, %2;" : "=r"(r) «"=r"»(s) : "l"(w));`, missingComma, "", `"=r"(r), "=r"(s)`},
+	{`asm("mov.u32 %0, «%laneid»;" : "=r"(r));`, "asm-single-percent", "clang", `%%laneid`},
+	{`asm("mov.u32 %0, «%tid».x;" : "=r"(r));`, "asm-single-percent", "", `%%tid.x`},
+	{`asm("mov.u32 %0, 1«% »;" : "=r"(r));`, "asm-single-percent", "drops", ""},
+	{`asm("add.u32 %0, %1, %2;" : "=r"(r) : "r"(x) «"r"»(y));`, "asm-missing-comma", "", `"r"(x), "r"(y)`},
+	{`asm("mov.b64 {%0, %1}, %2;" : "=r"(r) «"=r"»(s) : "l"(w));`, "asm-missing-comma", "", `"=r"(r), "=r"(s)`},
 
 	{`asm("not.b32 %0, %1;" : "=r"(r) : "r"(x), «"r"(y)»);`, unusedOperand, `%2, "r"(y), is never used`, ""},
 	{`asm("mad.lo.u32 %0, %1, %2, %2;" : "=r"(r) : "r"(x), "r"(y), «"r"(s)»);`, unusedOperand, "meant to be %3", `%2, %3;`},
@@ -96,13 +96,13 @@ func TestWarnings(t *testing.T) { runCases(t, diag.Warning, warningCases) }
 
 func TestNamedOperands(t *testing.T) {
 	runCases(t, diag.Warning, []testCase{
-		{`asm("not.b32 «%[d]», %[a];" : [d] "=r"(r) : [a] "r"(x));`, namedOperand, "clang", `"not.b32 %0, %1;"`},
+		{`asm("not.b32 «%[d]», %[a];" : [d] "=r"(r) : [a] "r"(x));`, "asm-named-operand", "clang", `"not.b32 %0, %1;"`},
 	})
 }
 
 func TestHints(t *testing.T) {
 	runCases(t, diag.Hint, []testCase{
-		{`asm("{ .reg .b32 «%t»; mov.b32 %t, 1; mov.b32 %0, %t; }" : "=r"(r));`, singlePercent, "", `%%t, 1; mov.b32 %0, %%t;`},
+		{`asm("{ .reg .b32 «%t»; mov.b32 %t, 1; mov.b32 %0, %t; }" : "=r"(r));`, "asm-single-percent", "", `%%t, 1; mov.b32 %0, %%t;`},
 		{`asm volatile("add.cc.u32 %0, %0, 1;" : "+r"(r)); asm volatile("«addc.cc.u32» %0, %0, 0;" : "+r"(s));`, carryAcross, "", ""},
 		{`asm volatile("«st.u32» [%0], 2;" :: "l"(p));`, noMemoryClobber, "", `"l"(p) : "memory")`},
 		{`asm volatile("«st.local.u32» [0], 2;");`, noMemoryClobber, "", `2;" : : : "memory")`},
@@ -116,7 +116,7 @@ func TestHints(t *testing.T) {
 func TestRegisterSharedWithinKernel(t *testing.T) {
 	const body = `() { asm volatile(".reg .b32 v;"); asm volatile("mov.b32 v, 1;"); }`
 	expect(t, "__global__ void k"+body, Options{}, diag.Warning, testCase{body: body})
-	if findings := Check("__device__ void f"+body, Options{}).Findings(); len(findings) != 1 || len(findings[0].Fixes) > 0 {
+	if findings := checkCPP("__device__ void f"+body, Options{}).all(); len(findings) != 1 || len(findings[0].Fixes) > 0 {
 		t.Errorf("want one finding, without braces as its fix; got %+v", findings)
 	}
 }

@@ -43,8 +43,8 @@ func (s *Source) Findings(query Query, deferred ...*Deferred) (findings []diag.F
 		}
 		findings = append(findings, leveled(s.ignores().badIgnores(), level)...)
 	default:
-		found := s.asm().Findings()
-		findings = leveled(slices.Concat(found, s.ignores().badIgnores(), s.unusedIgnores(found)), level)
+		findings, omitted = s.asmFindings(query, level)
+		findings = append(findings, leveled(slices.Concat(s.ignores().badIgnores(), s.unusedIgnores(nil)), level)...)
 	}
 	for _, d := range deferred {
 		if d = d.CarriedTo(s); d != nil {
@@ -87,6 +87,17 @@ func (s *Source) checkFindings(query Query, level leveler) (findings []diag.Find
 			}
 			return level(code, severity, offset)
 		}})
+}
+
+func (s *Source) asmFindings(query Query, level leveler) (findings []diag.Finding, omitted int) {
+	if query.Touching != nil {
+		query.Near = query.Touching.Start
+	}
+	findings, omitted = s.asm().Findings(check.Query{Limit: query.Limit, Near: query.Near, Level: level})
+	for i := range findings {
+		findings[i] = brief(findings[i])
+	}
+	return findings, omitted
 }
 
 // statementsAround widens a span to the statements that it touches.

@@ -49,6 +49,8 @@ func (s *Source) unusedIgnores(found []diag.Finding) []diag.Finding {
 	leveled(slices.Concat(found, all.badIgnores()), note)
 	if s.language == PTX {
 		s.checked(check.Query{Level: note})
+	} else {
+		s.asm().Findings(check.Query{Level: note})
 	}
 	var hints []diag.Finding
 	for _, i := range slices.Concat(all.whole, all.lines) {

@@ -10,6 +10,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/config"
 	"github.com/ptx-lsp/ptx-lsp/internal/files"
 	"github.com/ptx-lsp/ptx-lsp/internal/inline"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/cxx"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -67,7 +68,9 @@ func newSource(file *syntax.File, language Language, settings config.Config, rec
 	s := &Source{file: file, language: language, config: settings, recent: recent}
 	s.modules = modulesOf(file, recent)
 	s.asm = incremental(&recent.asm,
-		func() *inline.Document { return inline.Check(file.Text(), inline.Options(settings.InlineAsm)) },
+		func() *inline.Document {
+			return inline.Check(file.Text(), cxx.Scan, inline.Options(settings.InlineAsm))
+		},
 		func(last *inline.Document) *inline.Document { return last.Update(file.Text()) })
 	s.ignores = incremental(&recent.ignores,
 		func() *ignores { return readIgnores(file) },

@@ -58,6 +58,15 @@ func (c *Condition) Mentions(part string) bool {
 	return false
 }
 
+func (c *Condition) equal(other *Condition) bool {
+	for ; c != other; c, other = c.outer, other.outer {
+		if c == nil || other == nil || c.test.negated != other.test.negated || !slices.Equal(c.test.tokens, other.test.tokens) {
+			return false
+		}
+	}
+	return true
+}
+
 func (c *Condition) and(t test, want bool) *Condition {
 	if len(t.tokens) == 0 {
 		return c

@@ -4,12 +4,28 @@ import (
 	"slices"
 	"sort"
 	"strings"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/host"
 )
 
 // A Dereference is a place where C++ code goes through a pointer.
 type Dereference struct {
 	Span
 	Writes bool
+}
+
+// Conflict finds a C++ access that must keep its order with one of a statement. A barrier
+// between the two does that for a volatile statement, since neither may cross it.
+func (f *Function) Conflict(site host.Span, pointer string, isWritten, isVolatile bool) (host.Span, bool) {
+	for _, other := range f.DereferencesOf(pointer, site.Start) {
+		if site.Start <= other.Start && other.Start < site.End || !isWritten && !other.Writes {
+			continue
+		}
+		if !f.MayExclude(site.Start, other.Start) && (!isVolatile || !f.SynchronisesBetween(site.Start, other.Start)) {
+			return host.Span(other.Span), true
+		}
+	}
+	return host.Span{}, false
 }
 
 // DereferencesOf returns where the function goes through the pointer that an expression at

@@ -30,6 +30,27 @@ func statementEnd(l *lexer) (end int, hasDirectives, ok bool) {
 	return end, hasDirectives, true
 }
 
+// passArguments passes the parentheses of a macro among strings, if they follow and are short.
+func (l *lexer) passArguments() bool {
+	const longest = 32
+	ahead, depth := *l, 0
+	for range longest {
+		switch ahead.punctuationOf(ahead.next()) {
+		case '(':
+			depth++
+		case ')':
+			if depth--; depth == 0 {
+				*l = ahead
+				return true
+			}
+		}
+		if depth <= 0 {
+			break
+		}
+	}
+	return false
+}
+
 func isKeyword(text string) bool { return text == "asm" || text == "__asm" || text == "__asm__" }
 
 // skipToOpeningParen passes qualifiers, which may be macros for volatile.

@@ -13,6 +13,9 @@ type Function struct {
 	body      int  // the offset of the opening brace
 	testsArch bool // its C++ code, not only its directives, reads __CUDA_ARCH__
 
+	marksOnce          sync.Once
+	isKernel, isDevice bool
+
 	lexOnce    sync.Once
 	tokens     []string
 	spans      []Span
@@ -25,22 +28,19 @@ type placedDirective struct {
 	role   directiveRole
 }
 
-// IsDevice reports whether the function is marked for the GPU alone: by __device__,
-// __global__, or a macro such as CUTLASS_DEVICE.
-func (f *Function) IsDevice() bool {
+// marks reports whether the function is __global__, and so is never inlined, and whether it is
+// for the GPU alone, which __device__ or a macro such as CUTLASS_DEVICE says too.
+func (f *Function) marks() (isKernel, isDevice bool) {
 	if f == nil {
-		return false
+		return false, false
 	}
-	head := f.qualifiers()
-	return f.IsKernel() || slices.ContainsFunc(head, isDeviceMark) && !slices.ContainsFunc(head, isHostMark)
+	f.marksOnce.Do(func() {
+		head := words(f.text[f.Start:f.body])
+		f.isKernel = slices.Contains(head, "__global__")
+		f.isDevice = f.isKernel || slices.ContainsFunc(head, isDeviceMark) && !slices.ContainsFunc(head, isHostMark)
+	})
+	return f.isKernel, f.isDevice
 }
-
-// IsKernel reports whether the function is __global__, and so is never inlined.
-func (f *Function) IsKernel() bool {
-	return f != nil && slices.Contains(f.qualifiers(), "__global__")
-}
-
-func (f *Function) qualifiers() []string { return words(f.text[f.Start:f.body]) }
 
 func isDeviceMark(word string) bool {
 	return word == "__device__" || strings.HasSuffix(word, "_DEVICE") || strings.HasSuffix(word, "_DEVICE_API")

@@ -1,6 +1,10 @@
 package cxx
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/host"
+)
 
 // Span is a half-open range of byte offsets.
 type Span struct{ Start, End int }
@@ -60,7 +64,7 @@ func (l *lexer) punctuationOf(t token) byte {
 func (l *lexer) restOfDirective() []string {
 	var rest []string
 	for t := l.next(); t.kind != endOfLine; t = l.next() {
-		rest = append(rest, t.In(l.text))
+		rest = append(rest, strings.Clone(t.In(l.text))) // A condition outlives this version of the text.
 	}
 	return rest
 }
@@ -230,7 +234,7 @@ func isName(text string) bool { return text != "" && isWordByte[text[0]] && !isD
 
 var isWordByte = func() (table [256]bool) {
 	for c := range table {
-		table[c] = c >= 0x80 || c == '_' || c == '$' || isDigit(byte(c)) || 'a' <= c|0x20 && c|0x20 <= 'z'
+		table[c] = c >= 0x80 || c == '_' || c == '$' || c == host.Hole || isDigit(byte(c)) || 'a' <= c|0x20 && c|0x20 <= 'z'
 	}
 	return table
 }()

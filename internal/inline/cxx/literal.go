@@ -1,65 +1,25 @@
 package cxx
 
 import (
-	"strconv"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/host"
 )
 
-// Char is one byte of a string's value, with the source text that spells it.
-type Char struct {
-	Value byte
-	Span
-}
-
-// Literal is a string literal, less its quotes.
-type Literal struct {
-	Chars  []Char
-	Inside Span // between the quotes
-	Raw    bool
-	Closed bool
-}
-
-// Decode reads the string literal at span of text.
-func Decode(text string, span Span) Literal {
-	quote := span.Start + strings.IndexByte(span.In(text), '"')
-	if quote > span.Start && text[quote-1] == 'R' {
-		if delimiter, ok := rawDelimiter(text[quote:span.End]); ok {
-			return decodeRaw(text, Span{quote + len(delimiter) + 2, span.End}, ")"+delimiter+`"`)
-		}
+// addLiteral appends the value of the string literal at span of source, and reports whether it is closed.
+func addLiteral(text *host.Text, source string, span Span) (closed bool) {
+	quote := span.Start + strings.IndexByte(span.In(source), '"')
+	literal := host.Literal{Inside: host.Span{Start: quote + 1}, Quote: `"`}
+	if delimiter, ok := rawDelimiter(source[quote:span.End]); ok && quote > span.Start && source[quote-1] == 'R' {
+		literal.Inside.Start, literal.Quote, literal.Raw = quote+len(delimiter)+2, ")"+delimiter+`"`, true
 	}
-	literal := Literal{Chars: make([]Char, 0, span.End-quote)}
-	at := quote + 1
-	for at < span.End && text[at] != '"' {
-		value, length := text[at:at+1], 1
-		if value == `\` {
-			value, length = unescape(text[at:span.End])
-		}
-		for i := range len(value) {
-			literal.Chars = append(literal.Chars, Char{Value: value[i], Span: Span{at, at + length}})
-		}
-		at += length
+	inside, closed := strings.CutSuffix(source[literal.Inside.Start:span.End], literal.Quote)
+	if backslashes := len(inside) - len(strings.TrimRight(inside, `\`)); closed && !literal.Raw && backslashes%2 == 1 {
+		inside, closed = inside+`"`, false
 	}
-	literal.Inside, literal.Closed = Span{quote + 1, at}, at < span.End
-	return literal
-}
-
-// String returns the literal's value.
-func (l Literal) String() string {
-	value := make([]byte, len(l.Chars))
-	for i, c := range l.Chars {
-		value[i] = c.Value
-	}
-	return string(value)
-}
-
-func decodeRaw(text string, rest Span, closer string) Literal {
-	inside, closed := strings.CutSuffix(rest.In(text), closer)
-	literal := Literal{Inside: Span{rest.Start, rest.Start + len(inside)}, Raw: true, Closed: closed}
-	for at := rest.Start; at < literal.Inside.End; at++ {
-		literal.Chars = append(literal.Chars, Char{Value: text[at], Span: Span{at, at + 1}})
-	}
-	return literal
+	literal.Inside.End = literal.Inside.Start + len(inside)
+	text.AddLiteral(source, literal, unescape)
+	return closed
 }
 
 // unescape returns the value and the length of the escape that starts text.
@@ -67,36 +27,7 @@ func unescape(text string) (value string, length int) {
 	if length = continuationLength(text); length > 0 || len(text) == 1 {
 		return "", max(length, 1)
 	}
-	switch c := text[1]; {
-	case '0' <= c && c <= '7':
-		code, digits := leadingNumber(text[1:], 8, 3)
-		return string([]byte{byte(code)}), 1 + digits
-	case c == 'x':
-		code, digits := leadingNumber(text[2:], 16, len(text))
-		return string([]byte{byte(code)}), 2 + digits
-	case c == 'u':
-		code, digits := leadingNumber(text[2:], 16, 4)
-		return string(utf8.AppendRune(nil, rune(code))), 2 + digits
-	case c == 'U':
-		code, digits := leadingNumber(text[2:], 16, 8)
-		return string(utf8.AppendRune(nil, rune(code))), 2 + digits
-	}
-	const letters, controls = "abefnrtv", "\a\b\x1b\f\n\r\t\v"
-	if i := strings.IndexByte(letters, text[1]); i >= 0 {
-		return controls[i : i+1], 2
-	}
-	return text[1:2], 2
-}
-
-func leadingNumber(text string, base, maxDigits int) (value uint32, digits int) {
-	for ; digits < min(maxDigits, len(text)); digits++ {
-		digit, err := strconv.ParseUint(text[digits:digits+1], base, 8)
-		if err != nil {
-			break
-		}
-		value = value*uint32(base) + uint32(digit)
-	}
-	return value, digits
+	return host.Unescape(text, len(text))
 }
 
 // OneLine returns source without its comments and line breaks, for a message.

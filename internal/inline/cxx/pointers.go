@@ -3,17 +3,8 @@ package cxx
 import (
 	"slices"
 	"strings"
-)
 
-// Address says what kind of address a C++ expression yields.
-type Address uint8
-
-// The kinds of address.
-const (
-	UnknownAddress   Address = iota
-	GenericPointer           // an ordinary C++ pointer
-	PointerParameter         // ordinary too, unless the caller has cast something else to a pointer
-	SharedOffset             // a result of __cvta_generic_to_shared
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/host"
 )
 
 // maxSteps bounds how many variables an address is traced through.
@@ -21,34 +12,34 @@ const maxSteps = 8
 
 // AddressOf classifies an expression that stands at offset. It sees through casts, added
 // offsets and local variables that are set once. The function may be nil.
-func (f *Function) AddressOf(expression string, offset int) Address {
+func (f *Function) AddressOf(expression string, offset int) host.Address {
 	tokens := words(expression)
 	for range maxSteps {
 		tokens = baseOf(tokens)
 		if len(tokens) > 1 && tokens[0] == "&" {
 			if tokens = unparenthesised(tokens[1:]); !f.indexesPointer(tokens, offset) {
-				return GenericPointer
+				return host.GenericPointer
 			}
 			tokens = tokens[:1] // &p[i] lies wherever p points.
 		}
 		switch {
 		case isSharedConversion(tokens):
-			return SharedOffset
+			return host.SharedOffset
 		case len(tokens) != 1 || f == nil:
-			return UnknownAddress
+			return host.UnknownAddress
 		}
 		v, ok := f.variable(tokens[0], offset)
 		switch {
 		case !ok:
-			return UnknownAddress
+			return host.UnknownAddress
 		case v.offset < f.body && (v.isArray || v.isPointer):
-			return PointerParameter
+			return host.PointerParameter
 		case v.isArray:
-			return GenericPointer
+			return host.GenericPointer
 		}
 		tokens, offset = v.initialiser, v.offset
 	}
-	return UnknownAddress
+	return host.UnknownAddress
 }
 
 // indexesPointer reports whether tokens are p[i] or p->x, for a pointer p of the function.

@@ -3,35 +3,37 @@ package cxx
 import (
 	"slices"
 	"testing"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/host"
 )
 
 // operandIn returns the function and the site of a statement placed after body.
-func operandIn(body string) (*Function, Site) {
-	site := Scan("__device__ void f(int *p, int n, int *const __restrict__ q) {" + body + ` asm("");}`)[0]
+func operandIn(body string) (*Function, site) {
+	site := scanAll("__device__ void f(int *p, int n, int *const __restrict__ q) {" + body + ` asm("");}`)[0]
 	return site.Function, site
 }
 
 func TestAddressOf(t *testing.T) {
 	for _, c := range []struct {
 		body, expression string
-		want             Address
+		want             host.Address
 	}{
-		{"", "p", PointerParameter},
-		{"", "(uint64_t)(q + 4)", PointerParameter},
-		{"", "&s.x", GenericPointer},
-		{"", "(size_t)&s", GenericPointer},
-		{"__shared__ float tile[8];", "tile + n", GenericPointer},
-		{"auto a = reinterpret_cast<uint64_t>(p);", "a", PointerParameter},
-		{"", "::__cvta_generic_to_shared(p)", SharedOffset},
-		{"uint32_t a = static_cast<uint32_t>(__cvta_generic_to_shared(p)); a += 4;", "a + 8", SharedOffset},
-		{"int *s = (int *)__cvta_generic_to_shared(p);", "&s[1]", SharedOffset},
-		{"", "n", UnknownAddress},
-		{"", "p - q", UnknownAddress},
-		{"", "convert(p)", UnknownAddress},
-		{"", "*p", UnknownAddress},
-		{"int *s = map(p);", "s", UnknownAddress},
-		{"p = (int *)__cvta_generic_to_shared(p);", "p", UnknownAddress},
-		{"g(n * a);", "a", UnknownAddress},
+		{"", "p", host.PointerParameter},
+		{"", "(uint64_t)(q + 4)", host.PointerParameter},
+		{"", "&s.x", host.GenericPointer},
+		{"", "(size_t)&s", host.GenericPointer},
+		{"__shared__ float tile[8];", "tile + n", host.GenericPointer},
+		{"auto a = reinterpret_cast<uint64_t>(p);", "a", host.PointerParameter},
+		{"", "::__cvta_generic_to_shared(p)", host.SharedOffset},
+		{"uint32_t a = static_cast<uint32_t>(__cvta_generic_to_shared(p)); a += 4;", "a + 8", host.SharedOffset},
+		{"int *s = (int *)__cvta_generic_to_shared(p);", "&s[1]", host.SharedOffset},
+		{"", "n", host.UnknownAddress},
+		{"", "p - q", host.UnknownAddress},
+		{"", "convert(p)", host.UnknownAddress},
+		{"", "*p", host.UnknownAddress},
+		{"int *s = map(p);", "s", host.UnknownAddress},
+		{"p = (int *)__cvta_generic_to_shared(p);", "p", host.UnknownAddress},
+		{"g(n * a);", "a", host.UnknownAddress},
 	} {
 		f, site := operandIn(c.body)
 		if got := f.AddressOf(c.expression, site.Start); got != c.want {

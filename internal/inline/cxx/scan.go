@@ -1,37 +1,39 @@
-// Package cxx finds the asm statements of a C or C++ text and takes them apart.
-//
-// It reads tokens only. It parses no declarations, expands no macros and opens no includes,
-// so whatever would need that is reported as unknown. It knows nothing of PTX.
 package cxx
 
-import "strings"
+import (
+	"cmp"
+	"strings"
 
-// Site is one asm statement and its surroundings.
-type Site struct {
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/host"
+)
+
+// site is one asm statement and its surroundings.
+type site struct {
 	Span                 // from the keyword to the closing parenthesis
 	Condition *Condition // under which it is compiled; nil for always
 	Function  *Function  // nil outside any function
-	InMacro   bool       // it stands in the body of a #define
-	MayBeName bool       // it follows a declarator, as in: int f() asm("name");
-}
+	run       *int
+	InMacro   bool // it stands in the body of a #define
+	MayBeName bool // it follows a declarator, as in: int f() asm("name");
 
-// Scan returns the asm statements of text, in order.
-func Scan(text string) []Site {
-	if !strings.Contains(text, "asm") {
-		return nil
-	}
-	s := scanner{lexer: newLexer(text)}
-	s.run(endOfText)
-	return s.sites
+	module *host.Site // in place of all the above, for strings that hold a module
 }
 
 type scanner struct {
 	lexer
 	nesting
-	sites    []Site
-	groups   []openGroup
+	sites    []site
+	group    *openGroup
 	previous token
 	inMacro  bool
+
+	horizon    int // how far it has looked ahead
+	stringsEnd int // of the last run of strings that it has looked at for a module
+	size       int // it stops at the first place from here on where a section may end
+
+	// run stands for the function of the sites that have none in sight: those of one macro, or
+	// those that follow each other in a file that is included into a body.
+	run *int
 }
 
 // nesting is where the scanner stands among braces and parentheses. Each branch of an #if
@@ -41,42 +43,63 @@ type nesting struct {
 	braces     int // open inside function
 	parens     int
 	headStart  int  // of the declaration or statement being read
+	inHead     bool // that has a token
 	headIsCall bool // it has parentheses, so a brace after it opens a function
 	headIsType bool // it declares a class or a namespace
 	dispatch   int  // the depth of parens inside NV_IF_TARGET or its kin; 0 outside
 }
 
-// openGroup is an #if whose #endif is still to come.
+// openGroup is an #if whose #endif is still to come. It is immutable.
 type openGroup struct {
+	outer   *openGroup
+	inCode  bool // it, or a group around it, opens inside a function or a declaration
 	before  nesting
 	untaken *Condition // no branch so far was taken
 	taken   *Condition // the current branch was
 }
 
-func (s *scanner) run(until tokenKind) {
+func (s *scanner) scanUntil(until tokenKind) {
 	for t := s.next(); t.kind != until; t = s.next() {
-		switch t.kind {
-		case directive:
+		if t.kind == directive {
 			s.directive(t)
-			continue
-		case word:
-			s.word(t)
-		case punctuation:
-			s.punctuation(t)
-		default:
+		} else {
+			s.token(t)
 		}
-		s.previous = t
+		if s.at >= s.size && s.mayEndSection() {
+			return
+		}
 	}
 	if s.function != nil {
 		s.function.End = s.at
 	}
 }
 
+func (s *scanner) token(t token) {
+	s.inHead = true
+	switch t.kind {
+	case word:
+		s.word(t)
+	case punctuation:
+		s.punctuation(t)
+	case str:
+		s.strings(t)
+	default:
+	}
+	s.previous = t
+}
+
+// mayEndSection holds between two declarations, if the open groups are all that the rest depends on.
+func (s *scanner) mayEndSection() bool {
+	return !s.inCode() && !s.inMacro && s.run == nil && s.horizon <= s.at && (s.group == nil || !s.group.inCode)
+}
+
+func (n nesting) inCode() bool { return n.function != nil || n.inHead || n.dispatch > 0 }
+
 func (s *scanner) condition() *Condition {
-	if len(s.groups) == 0 {
+	if s.group == nil {
 		return nil
 	}
-	return s.groups[len(s.groups)-1].taken
+	return s.group.taken
 }
 
 func (s *scanner) directive(t token) {
@@ -89,18 +112,19 @@ func (s *scanner) directive(t token) {
 	switch role := roleOf(name); {
 	case role == opensGroup:
 		outer := s.condition()
-		group := openGroup{s.nesting, outer.and(test, false), outer.and(test, true)}
+		group := &openGroup{s.group, s.inCode() || s.group != nil && s.group.inCode, s.nesting, outer.and(test, false), outer.and(test, true)}
 		if s.isIncludeGuard(test) {
 			group.taken = outer
 		}
-		s.groups = append(s.groups, group)
-	case len(s.groups) == 0:
+		s.group = group
+	case s.group == nil:
 	case role == nextBranch:
-		group := &s.groups[len(s.groups)-1]
+		group := *s.group
 		group.taken, group.untaken = group.untaken.and(test, true), group.untaken.and(test, false)
+		s.group = &group
 		s.restore(group.before)
 	case role == closesGroup:
-		s.groups = s.groups[:len(s.groups)-1]
+		s.group = s.group.outer
 	}
 }
 
@@ -108,7 +132,9 @@ func (s *scanner) restore(before nesting) {
 	if s.function != nil && s.function != before.function {
 		s.function.End = s.at
 	}
-	s.nesting = before
+	if s.nesting = before; !before.inCode() {
+		s.headStart = s.at
+	}
 }
 
 // isIncludeGuard reports whether test is "X is not defined" and the next line defines X.
@@ -117,19 +143,25 @@ func (s *scanner) isIncludeGuard(test test) bool {
 		return false
 	}
 	ahead := s.lexer
+	defer func() { s.lookedAhead(ahead) }()
 	t := ahead.next()
 	return t.kind == directive && directiveName(t.In(s.text)) == "define" && ahead.next().In(s.text) == test.tokens[1]
 }
 
+func (s *scanner) lookedAhead(l lexer) { s.horizon = max(s.horizon, l.at+1) }
+
 // macro scans the body of a #define, whose brackets have no bearing on the code around it.
 func (s *scanner) macro() {
-	outer, previous := s.nesting, s.previous
-	s.nesting, s.previous, s.inMacro = nesting{headStart: s.at}, token{}, true
-	s.run(endOfLine)
-	s.nesting, s.previous, s.inMacro = outer, previous, false
+	outer, previous, run := s.nesting, s.previous, s.run
+	s.nesting, s.previous, s.inMacro, s.run = nesting{headStart: s.at}, token{}, true, nil
+	s.scanUntil(endOfLine)
+	s.nesting, s.previous, s.inMacro, s.run = outer, previous, false, run
 }
 
 func (s *scanner) word(t token) {
+	if s.function != nil && s.isPastFunction(t) {
+		s.function.End, s.nesting = s.headStart, nesting{headStart: s.headStart, inHead: true}
+	}
 	switch t.In(s.text) {
 	case "asm", "__asm", "__asm__":
 		s.statement(t)
@@ -140,6 +172,16 @@ func (s *scanner) word(t token) {
 			s.function.testsArch = true
 		}
 	}
+}
+
+// isPastFunction recognises the head of the next function after a brace at the margin, so that
+// a brace which is not closed yet costs one function and not the rest of the file.
+func (s *scanner) isPastFunction(t token) bool {
+	if s.parens > 0 || s.headIsCall || s.headStart < 2 || s.text[s.headStart-2:s.headStart] != "\n}" {
+		return false
+	}
+	word := t.In(s.text)
+	return word == "template" || word == "inline" || word == "__global__" || isDeviceMark(word)
 }
 
 // inTemplateHead tells the class of template <class T> from one that starts a class.
@@ -203,7 +245,7 @@ func (s *scanner) closeBrace(t token) {
 }
 
 func (s *scanner) startHead(at int) {
-	s.headStart, s.headIsCall, s.headIsType = at, false, false
+	s.headStart, s.inHead, s.headIsCall, s.headIsType = at, false, false, false
 	if s.function == nil {
 		s.parens = 0
 	}
@@ -212,6 +254,7 @@ func (s *scanner) startHead(at int) {
 func (s *scanner) statement(keyword token) {
 	ahead := s.lexer
 	end, hasDirectives, ok := statementEnd(&ahead)
+	s.lookedAhead(ahead)
 	if !ok {
 		return
 	}
@@ -219,7 +262,13 @@ func (s *scanner) statement(keyword token) {
 	if s.inMacro || s.dispatch > 0 || s.function != nil && s.function.testsArch {
 		condition = condition.and(unknownTest, true)
 	}
-	s.sites = append(s.sites, Site{
+	if s.function != nil {
+		s.run = nil
+	} else if s.run == nil && !s.followsDeclarator() {
+		s.run = new(int)
+	}
+	s.sites = append(s.sites, site{
+		run:       cmp.Or(s.run, new(int)),
 		Span:      Span{keyword.Start, end},
 		Condition: condition,
 		Function:  s.function,
@@ -230,6 +279,30 @@ func (s *scanner) statement(keyword token) {
 		s.at = end
 	}
 }
+
+// strings looks for a module in the adjacent literals that start with first.
+func (s *scanner) strings(first token) {
+	if first.Start < s.stringsEnd {
+		return
+	}
+	var pieces []Piece
+	ahead, isMarked := s.lexer, false
+	for t := first; t.kind == str || t.kind == word; t = ahead.next() {
+		pieces, s.stringsEnd = append(pieces, Piece{t.Span, t.kind == word}), t.End
+		if isMarked = isMarked || strings.Contains(t.In(s.text), host.ModuleMark); t.kind == word && ahead.passArguments() {
+			s.stringsEnd = ahead.at
+		}
+	}
+	if s.lookedAhead(ahead); !isMarked {
+		return
+	}
+	text, _ := join(s.text, pieces)
+	if text = host.AsEvidentlyFormatted(text); host.IsModule(text) && s.condition().Holds(noMacros) != False {
+		s.sites = append(s.sites, site{module: new(host.ModuleSite(text))})
+	}
+}
+
+func noMacros(string) (int64, Truth) { return 0, Unknown }
 
 func (s *scanner) followsDeclarator() bool {
 	c, text := s.punctuationOf(s.previous), s.previous.In(s.text)

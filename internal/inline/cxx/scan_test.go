@@ -10,7 +10,7 @@ import (
 // describe renders each variant of each statement as "template | operands | clobbers".
 func describe(text string) []string {
 	var lines []string
-	for _, site := range Scan(text) {
+	for _, site := range scanAll(text) {
 		source := site.In(text)
 		for _, v := range Variants(source) {
 			line := ""
@@ -18,7 +18,8 @@ func describe(text string) []string {
 				if piece.Macro {
 					line += "<" + piece.In(source) + ">"
 				} else {
-					line += Decode(source, piece.Span).String()
+					text, _ := join(source, []Piece{piece})
+					line += text.String()
 				}
 			}
 			for _, o := range v.Operands {
@@ -105,7 +106,7 @@ func TestConditions(t *testing.T) {
 		"void f() { NV_IF_TARGET(X, (g();))":   True,
 		"void f() { if (__CUDA_ARCH__ > 1)":    Unknown,
 	} {
-		if got := Scan(before + "\nasm(\"a\");")[0].Condition.Holds(macros); got != want {
+		if got := scanAll(before + "\nasm(\"a\");")[0].Condition.Holds(macros); got != want {
 			t.Errorf("after %q: got %d, want %d", before, got, want)
 		}
 	}
@@ -126,10 +127,10 @@ func TestFunctions(t *testing.T) {
 		"__device__ void f() {\n#define END }\n":                     "device",
 		"#define M(T) template <> __device__ void f(T) { \\\n x; \\": "device",
 	} {
-		f, got := Scan(before + "\nasm(\"a\");")[0].Function, "host"
+		f, got := scanAll(before + "\nasm(\"a\");")[0].Function, "host"
 		if f == nil {
 			got = "none"
-		} else if f.IsDevice() {
+		} else if _, isDevice := f.marks(); isDevice {
 			got = "device"
 		}
 		if got != want {
@@ -162,9 +163,9 @@ func FuzzScan(f *testing.F) {
 		f.Add(c.text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, site := range Scan(text) {
+		for _, site := range scanAll(text) {
 			source := site.In(text)
-			if !strings.Contains(source, "asm") {
+			if site.module == nil && !strings.Contains(source, "asm") {
 				t.Fatalf("%q is no asm statement", source)
 			}
 			for _, v := range Variants(source) {

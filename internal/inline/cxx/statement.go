@@ -1,5 +1,7 @@
 package cxx
 
+import "github.com/ptx-lsp/ptx-lsp/internal/inline/host"
+
 // Statement is an asm statement taken apart. Its spans count from the keyword.
 type Statement struct {
 	Keyword  Span
@@ -184,9 +186,10 @@ func (p *parser) clobbers() {
 
 func (p *parser) adjacentStrings() Text {
 	text := Text{Span: p.peek().Span}
+	var value host.Text
 	for p.peek().kind == str {
-		t := p.take()
-		text.Value, text.End = text.Value+Decode(p.text, t.Span).String(), t.End
+		addLiteral(&value, p.text, p.take().Span)
 	}
+	text.Value, text.End = value.String(), p.LastEnd
 	return text
 }
