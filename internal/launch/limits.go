@@ -16,7 +16,8 @@ var (
 
 const (
 	maxThreads = 1024
-	maxShared  = 227 << 10
+	// MaxShared is the most shared memory that a block has on any GPU.
+	MaxShared = 227 << 10
 	// maxCluster needs the attribute for non-portable sizes; any GPU with clusters has 8.
 	maxCluster        = 16
 	firstWithClusters = 90
@@ -83,7 +84,7 @@ func (r *Request) checkShared(target isa.Target, static int64) error {
 	most, known := target.MaxShared()
 	where := "on " + target.String()
 	if !known { // An old target is mostly compiled for a newer GPU when it is loaded.
-		most, where = maxShared, "on any GPU"
+		most, where = MaxShared, "on any GPU"
 	}
 	switch {
 	case r.Shared == 0 || r.Shared <= most-static:

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/dryrun"
 	"github.com/ptx-lsp/ptx-lsp/internal/hazard"
 	"github.com/ptx-lsp/ptx-lsp/internal/launch"
 	"github.com/ptx-lsp/ptx-lsp/internal/limits"
@@ -51,6 +52,12 @@ func (s *Source) Analyze(ctx context.Context, query Query) (*Deferred, error) {
 			return nil, err
 		}
 		findings = slices.Concat(findings, found, exceeded, launch.CheckComments(view))
+		if !query.NoRun {
+			findings = append(findings, dryrun.Module(ctx, view, found)...)
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 	}
 	return s.Defer(append(findings, s.unusedIgnores(findings)...), query), nil
 }
@@ -66,7 +73,7 @@ func (s *Source) Defer(findings []diag.Finding, query Query) *Deferred {
 // wantsHazards is false if only errors are wanted, unless the settings make a hazard one.
 func (s *Source) wantsHazards(query Query) bool {
 	for code, level := range s.config.Levels {
-		if entry, _ := diag.Explain(code); level == diag.Error && (entry.Page == hazard.CataloguePage || entry.Page == limits.CataloguePage || code.Group() == diag.Performance || code == unusedIgnore) {
+		if entry, _ := diag.Explain(code); level == diag.Error && (entry.Page == hazard.CataloguePage || entry.Page == dryrun.CataloguePage || entry.Page == limits.CataloguePage || code.Group() == diag.Performance || code == unusedIgnore) {
 			return true
 		}
 	}

@@ -25,6 +25,8 @@ type Query struct {
 	Touching *syntax.Span
 	// Hasty does not wait for what [Source.CheckNear] left to [Source.Finish].
 	Hasty bool
+	// NoRun leaves out the dry run.
+	NoRun bool
 }
 
 // Findings returns what is quick to find, which includes all that ptxas would

@@ -31,7 +31,7 @@ func init() {
 func always(s step) decoder { return func(*Instruction) step { return s } }
 
 func (w *Warp) jump(lanes Lanes, pc int) {
-	back := w.run.program.Code[pc].order <= w.in.order
+	back := w.in.ClosesLoop(w.run.program.Code[pc])
 	yields := back && w.spins()
 	if lanes == w.lanes && !yields && (!back || len(w.paths) == 0 && w.loops > 0) {
 		w.pc = pc
@@ -107,6 +107,11 @@ func callOf(in *Instruction) (c call) {
 		}
 	}
 	return c
+}
+
+// Aborts reports whether the instruction ends the launch with an error.
+func (in *Instruction) Aborts() bool {
+	return in.Action == isa.DoTrap || in.Action == isa.DoBreakpoint || in.Action == isa.DoCall && in.View.Call().Callee.Text() == assertFail
 }
 
 const maxCallDepth = 4096

@@ -6,6 +6,21 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
+// FallsThrough reports whether the next instruction may follow this one.
+func (in *Instruction) FallsThrough() bool {
+	return in.guard != nil || len(in.Targets) == 0 && !in.Effects.Has(isa.Exit)
+}
+
+// Successors yields the PCs in its function that may follow the instruction.
+func (in *Instruction) Successors(yield func(int) bool) {
+	if !in.FallsThrough() || yield(in.PC+1) {
+		slices.Values(in.Targets)(yield)
+	}
+}
+
+// ClosesLoop reports whether going on to another instruction goes back.
+func (in *Instruction) ClosesLoop(to *Instruction) bool { return to.order <= in.order }
+
 // orderForConvergence numbers a function's instructions so that each comes
 // after all that lead to it, loops aside, and otherwise as in the text. Lanes
 // that part then meet again, though compilers put rare blocks last.
@@ -14,7 +29,7 @@ func orderForConvergence(code []*Instruction) {
 	// successor returns the nth place that an instruction may lead to, or -1.
 	successor := func(i, n int) int {
 		in := code[i]
-		if in.guard != nil || len(in.Targets) == 0 && !in.Effects.Has(isa.Exit) {
+		if in.FallsThrough() {
 			if n--; n < 0 {
 				return i + 1
 			}

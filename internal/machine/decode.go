@@ -17,6 +17,7 @@ type loader struct {
 	reader    *sem.Reader
 	constants map[uint64]*register
 	compiled  map[pureForm]eval.Func
+	stretch   int
 
 	// These are for the function that is being decoded.
 	current *function
@@ -86,7 +87,10 @@ func (l *loader) decode(ctx context.Context, f *function) error {
 
 func (l *loader) add(in *Instruction) {
 	in.PC, in.function = len(l.Code), l.current
-	l.Code = append(l.Code, in)
+	if in.Protocol == isa.BarrierProtocol || in.Action == isa.DoClusterWait || in.operand("done") != nil || !in.IsWritten() {
+		l.stretch++
+	}
+	in.Stretch, l.Code = l.stretch, append(l.Code, in)
 	l.Actions.Add(in.Action)
 }
 

@@ -52,6 +52,10 @@ type Fault struct {
 	Doubtful bool
 	// Hang says that it is about a state in which no warp gets further.
 	Hang bool
+	// Fatal says that it ended the run.
+	Fatal bool
+	// Alike are the parties to further faults with the same cause.
+	Alike []*Instruction
 	// Writes says that both parties to a race write.
 	Writes  bool
 	cluster int64
@@ -78,6 +82,11 @@ func (w *Warp) fault(code diag.Code, format string, args ...any) *Fault {
 func (f *Fault) dependsOn(t Taint) *Fault {
 	f.Guessed |= t.Guessed
 	return f
+}
+
+// IsSameAs reports whether a fault of another run of the program is this one. Either party to a race may come first.
+func (f *Fault) IsSameAs(other *Fault) bool {
+	return f.Code == other.Code && (f.At == other.At && (f.Hang || f.Other == other.Other) || f.At == other.Other && f.Other == other.At)
 }
 
 // Against names the other party of a fault.
@@ -108,6 +117,7 @@ func (w *Warp) Report(f *Fault) {
 
 // fail reports a fault that ends the run. It does not return.
 func (w *Warp) fail(f *Fault) {
+	f.Fatal = true
 	w.Report(f)
 	w.Block.Cluster.broken = true
 	panic(halt{})

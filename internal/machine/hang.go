@@ -85,7 +85,7 @@ func (c *Cluster) explainHang(blocksLeft bool) {
 			f.Note(b.Warps[exited.First()].in.Span(), "%s%s exited here", exited.List("warp"), b.suffix())
 		}
 	}
-	f.Hang = true
+	f.Hang, f.Fatal = true, true
 	c.Warps[0].Report(f)
 }
 

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
@@ -109,7 +110,14 @@ func (w *Warp) loadLane(d *register, lane int, r *Region, offset uint64, size in
 	s := r.stateOf(offset, size)
 	switch {
 	case s&unknown != 0 || s != known && w.run.Guess != nil && !w.run.Guess.ReportsUnwritten:
-		d.row[lane] = w.run.standIn(r.Base+offset, size)
+		if d.row[lane] = w.run.standIn(r.Base+offset, size); s&standsIn != 0 {
+			d.row[lane] = r.load(offset, size)
+		} else if s == unwritten && r.Space == isa.Shared && r.states[offset] == unwritten {
+			r.states[offset] = unknown | readEarly
+			if !slices.Contains(w.worker.readEarly, r) {
+				w.worker.readEarly = append(w.worker.readEarly, r)
+			}
+		}
 		d.Unknown |= 1 << lane
 		return
 	case s != known && (r.Space != isa.Local || r.states[offset] != known): // structs are copied with their padding
@@ -209,7 +217,7 @@ func storeLane(b *register, lane int, r *Region, offset uint64, size int) {
 	r.store(offset, size, b.row[lane])
 	s := known
 	if b.Unknown.Has(lane) {
-		s = unknown
+		s = unknown | standsIn
 	} else if b.Unwritten.Has(lane) && r.Space != isa.Global {
 		s = unwritten
 	}

@@ -59,6 +59,9 @@ const (
 	unwritten state = 1
 	unknown   state = 2
 	outside   state = 4 // between the variables of a stack
+	// These go with unknown.
+	readEarly state = 8  // it was read before anything wrote it
+	standsIn  state = 16 // the data are what stood in when it was stored, so that all threads agree
 )
 
 // A Region is one buffer or variable. Shared ones exist once for each block.
@@ -191,7 +194,7 @@ func (r *Region) stateOf(offset uint64, size int) (union state) {
 
 // setState marks bytes that were just stored. Memory that has no states takes all for known.
 func (r *Region) setState(offset uint64, size int, s state) {
-	if r.states == nil && s == unknown && !r.Open {
+	if r.states == nil && s&unknown != 0 && !r.Open {
 		r.fillStates(known)
 	}
 	if r.states != nil {

@@ -41,6 +41,8 @@ type Instruction struct {
 	PC   int
 	// Targets are where a branch may lead.
 	Targets []int
+	// Stretch is the same for instructions with no barrier or wait for an mbarrier between them in the text.
+	Stretch int
 	// Unmodelled says why the machine cannot execute it, or is empty.
 	Unmodelled string
 

@@ -76,8 +76,10 @@ type Result struct {
 	Incomplete error
 	Steps      int64
 	Executed   []int64 // by PC: how often a warp executed it
-	// UsedStandIn says that an unknown value decided a guard.
-	UsedStandIn bool
+	// UsedStandIn says that an unknown value decided a guard, and UsedGuess that a guessed one did.
+	UsedStandIn, UsedGuess bool
+	// ReadsUnwritten says that a guessed run read shared memory which nothing wrote, before or after.
+	ReadsUnwritten bool
 }
 
 // ErrSteps says that a run took all of Options.MaxSteps.
@@ -135,6 +137,7 @@ func (p *Program) Run(ctx context.Context, memory *Memory, launch Launch, option
 	group.Wait()
 
 	result := &workers[0].result
+	result.ReadsUnwritten = slices.ContainsFunc(workers[0].readEarly, func(r *Region) bool { return slices.Contains(r.states, unknown|readEarly) })
 	for _, other := range workers[1:] {
 		result.Faults, result.Steps = append(result.Faults, other.result.Faults...), result.Steps+other.result.Steps
 		result.Incomplete = cmp.Or(result.Incomplete, other.result.Incomplete)
@@ -255,11 +258,12 @@ func (w *Warp) unknownIfGuessing() Taint {
 
 // A worker runs clusters, one after the other unless they wait for each other.
 type worker struct {
-	run      *run
-	result   Result
-	steps    int64
-	executed []int64
-	reported map[faultKey]bool
+	run       *run
+	result    Result
+	steps     int64
+	executed  []int64
+	reported  map[faultKey]bool
+	readEarly []*Region
 
 	stepHooks   []Hooks
 	accessHooks []func(*Access)

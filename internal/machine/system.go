@@ -14,11 +14,13 @@ type systemCall struct {
 	do        func(w *Warp, lane int, arguments []uint64) uint64
 }
 
+const assertFail = "__assertfail"
+
 var systemCalls = map[string]systemCall{
-	"vprintf":      {2, (*Warp).printf},
-	"malloc":       {1, (*Warp).malloc},
-	"free":         {1, (*Warp).free},
-	"__assertfail": {4, (*Warp).failAssert},
+	"vprintf":  {2, (*Warp).printf},
+	"malloc":   {1, (*Warp).malloc},
+	"free":     {1, (*Warp).free},
+	assertFail: {4, (*Warp).failAssert},
 }
 
 func (w *Warp) callExternal(c *call, callee *function, lanes Lanes) {
@@ -36,7 +38,7 @@ func (w *Warp) callExternal(c *call, callee *function, lanes Lanes) {
 		for i, argument := range arguments {
 			values[i] = argument.row[lane] & w.run.addressMask
 		}
-		if w.run.Guess == nil || callee.Name() == "__assertfail" {
+		if w.run.Guess == nil || callee.Name() == assertFail {
 			result.row[lane] = system.do(w, lane, values)
 		}
 	}

@@ -147,6 +147,7 @@ func (w *Warp) enabled(in *Instruction) Lanes {
 
 // decide returns the lanes that take a guard which may be unsure.
 func (w *Warp) decide(in *Instruction, taken Lanes, taint Taint) Lanes {
+	w.worker.result.UsedGuess = w.worker.result.UsedGuess || taint.Guessed != 0
 	switch {
 	case taint.Unsure() == 0 && in.Action != isa.DoBranch:
 		return taken
@@ -253,6 +254,9 @@ type Step struct {
 	Lanes Lanes
 	frame *frame
 }
+
+// Stop ends the run here, for a reason that is no fault of the kernel. It does not return.
+func (s Step) Stop(reason string) { s.Warp.doubt("%s", reason) }
 
 // A Value is a register in the lanes of a warp. Bits above its type mean nothing.
 type Value struct {

@@ -32,6 +32,7 @@ func IsRace(code diag.Code) bool {
 //
 // It may start the run again from the same memory, and then calls Progress with
 // a negative number. A run that has Observers, prints or is guessed never does.
+// The faults of a guessed run are not yet reduced to their [Causes].
 func Run(ctx context.Context, p *machine.Program, memory *machine.Memory, launch machine.Launch, options machine.Options) *machine.Result {
 	g := &global{logsAll: p.Communicates || options.Guess != nil || len(options.Observers) > 0}
 	if g.logsAll {
@@ -56,7 +57,9 @@ func Run(ctx context.Context, p *machine.Program, memory *machine.Memory, launch
 		if faulty := len(result.Faults) > 0 && options.Workers > 1 && ctx.Err() == nil; faulty {
 			options.Workers = 1
 		} else if !missed {
-			result.Faults = causes(result.Faults)
+			if options.Guess == nil {
+				result.Faults = Causes(result.Faults)
+			}
 			return result
 		}
 		if memory.Restore(); progress != nil {
@@ -67,10 +70,3 @@ func Run(ctx context.Context, p *machine.Program, memory *machine.Memory, launch
 
 var errMissedReads = errors.New("a buffer is written whose reads were not logged")
 
-// causes drops the uses of unwritten values that a race explains.
-func causes(faults []*machine.Fault) []*machine.Fault {
-	if !slices.ContainsFunc(faults, func(f *machine.Fault) bool { return IsRace(f.Code) }) {
-		return faults
-	}
-	return slices.DeleteFunc(faults, func(f *machine.Fault) bool { return f.Code == machine.UnwrittenValue })
-}

@@ -1,0 +1,59 @@
+package dryrun
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/machine"
+	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
+)
+
+// Kernels returns those of a module that can be run.
+func Kernels(module *sem.Module) []sem.Function {
+	return slices.DeleteFunc(slices.Collect(module.Functions()), func(f sem.Function) bool { return !f.IsKernel() || !f.HasBody() })
+}
+
+// Module runs all the kernels of a module, and returns what they find beyond the findings of the static rules.
+func Module(ctx context.Context, module *sem.Module, static []diag.Finding) []diag.Finding {
+	kernels := Kernels(module)
+	faults := make([][]*machine.Fault, len(kernels))
+	parallel.For(len(kernels), func(i int) { faults[i] = Kernel(ctx, module, kernels[i], Deep).Faults })
+	return Beyond(static, slices.Concat(faults...))
+}
+
+// Beyond returns the findings of the faults whose cause no static warning names.
+// A fault in a function that several kernels call counts once.
+func Beyond(static []diag.Finding, faults []*machine.Fault) (findings []diag.Finding) {
+	for _, f := range faults {
+		same := func(other diag.Finding) bool { return other.Code == f.Code && other.Span == f.Span }
+		if !slices.ContainsFunc(findings, same) && !slices.ContainsFunc(static, func(s diag.Finding) bool { return explains(s, f) }) {
+			findings = append(findings, f.Finding)
+		}
+	}
+	return findings
+}
+
+// explains reports whether a static finding lies on a party to a fault, or on another with the same cause.
+func explains(static diag.Finding, f *machine.Fault) bool {
+	if static.Severity > diag.Warning || static.Code.Group() == diag.Performance {
+		return false
+	}
+	places := []syntax.Span{static.Span}
+	for _, note := range static.Notes {
+		if static.Code == f.Code {
+			places = append(places, note.Span)
+		}
+	}
+	for _, in := range append([]*machine.Instruction{f.At, f.Other}, f.Alike...) {
+		if in != nil && in.IsWritten() && slices.ContainsFunc(places, func(at syntax.Span) bool {
+			statement := in.View.Statement.Span()
+			return statement.Start <= at.Start && at.Start < statement.End
+		}) {
+			return true
+		}
+	}
+	return false
+}
