@@ -13,8 +13,8 @@ import (
 type cause int
 
 const (
-	divergence cause = iota
-	notInitialised
+	notInitialised cause = iota
+	divergence
 	noRegisters
 	wrongBytes
 	someArrivals

@@ -62,7 +62,7 @@ type Guess struct {
 	Branch func(s Step, taken Lanes, guard Taint) Lanes
 }
 
-// A Word is some bytes of a parameter that are guessed, or not known at all.
+// A Word is some bytes of a parameter that are guessed, or not known at all. A later one overrides an earlier.
 type Word struct {
 	Parameter, Offset, Size int
 	Unknown                 bool
@@ -193,6 +193,8 @@ func (r *run) allocate() (err error) {
 			parameter := r.parameters[word.Parameter]
 			if word.Unknown {
 				parameter.setState(uint64(word.Offset), word.Size, unknown)
+			} else {
+				parameter.setState(uint64(word.Offset), word.Size, known)
 			}
 			for i := 0; word.Guessed != 0 && i < word.Size; i += 4 {
 				parameter.setGuessed(uint64(word.Offset+i), word.Guessed)
