@@ -65,11 +65,4 @@ func (f *Func) OperandSpan(at InstrID, o *Operand) syntax.Span {
 }
 
 // IsDebugBuild reports whether .target says that the code is unoptimised.
-func (f *Func) IsDebugBuild() bool {
-	for word := range f.Module.Directive(".target").Arguments() {
-		if word.Text() == "debug" {
-			return true
-		}
-	}
-	return false
-}
+func (f *Func) IsDebugBuild() bool { return f.Module.IsDebugBuild() }

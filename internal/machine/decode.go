@@ -80,6 +80,9 @@ func (l *loader) decode(ctx context.Context, f *function) error {
 		l.link(in)
 		l.chooseStep(in)
 	}
+	if l.Actions.Has(isa.DoWgmma) && !l.Module.IsDebugBuild() { // there they pass through memory
+		guardAccumulators(code)
+	}
 	shareTemporaries(f, code)
 	orderForConvergence(code)
 	return nil

@@ -30,9 +30,10 @@ type warpgroup struct {
 
 // A member is how far one warp of a warpgroup has come.
 type member struct {
-	started uint32
-	commits int
-	groups  [64]struct{ work, time uint32 } // the latest; time is the warp's own
+	started, ended uint32
+	latest         map[*Instruction]uint32 // when each wgmma last started
+	commits        int
+	groups         [64]struct{ work, time uint32 } // the latest; time is the warp's own
 }
 
 func (w *Warp) warpgroup() (*warpgroup, *member) {
@@ -73,9 +74,9 @@ func (w *Warp) awaitWgmma(lanes Lanes, pending int) {
 		other := w.Block.Warps[w.Index&^(warpgroupWarps-1)+i]
 		w.order.clock.raise(w.Block.Cluster.executed(other.Agent()), g.members[i].groups[last%len(own.groups)].time)
 	}
-	ended := own.groups[last%len(own.groups)].work
-	g.ended = max(g.ended, ended)
-	w.order.clock.raise(int(g.agent), ended)
+	own.ended = max(own.ended, own.groups[last%len(own.groups)].work)
+	g.ended = max(g.ended, own.ended)
+	w.order.clock.raise(int(g.agent), own.ended)
 	w.needWholeWarp(lanes)
 }
 
@@ -120,7 +121,10 @@ func (m *wgmma) matrix(w *Warp, descriptor *operand, transposed bool, first, lin
 func (m *wgmma) step(w *Warp, lanes Lanes) {
 	w.needWholeWarp(lanes)
 	g, own := w.warpgroup()
-	own.started++
+	if own.started++; own.latest == nil {
+		own.latest = map[*Instruction]uint32{}
+	}
+	own.latest[w.in] = own.started
 	taint, adds := w.matrixTaint(m.registers...), w.holds(m.addD).Has(0)
 	if adds {
 		taint.join(w.matrixTaint(m.d.operand))

@@ -134,3 +134,13 @@ func (m *Module) firstAliases() map[string]Directive {
 	}
 	return first
 }
+
+// IsDebugBuild reports whether .target says that the code is unoptimised.
+func (m *Module) IsDebugBuild() bool {
+	for word := range m.Directive(".target").Arguments() {
+		if word.Text() == "debug" {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,145 @@
+package machine_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/layout"
+	"github.com/ptx-lsp/ptx-lsp/internal/machine"
+	"github.com/ptx-lsp/ptx-lsp/internal/watch"
+)
+
+// A tensorSlip is an edit of a correct kernel.
+type tensorSlip struct {
+	old, new string
+	code     diag.Code // or none, if the edit is harmless
+	message  string    // a part of it
+	needsMap bool      // a run that is not given the tensor map stays silent
+}
+
+// checkTensorSlips runs a kernel and each edit of it, with data and without.
+func checkTensorSlips(t *testing.T, target string, threads, blocks int, body string, slips []tensorSlip) {
+	for _, slip := range append(slips, tensorSlip{}) {
+		if slip.old != "" && strings.Count(body, slip.old) != 1 {
+			t.Fatalf("%q is not there once", slip.old)
+		}
+		for _, guess := range []*machine.Guess{nil, {}, {ReportsUnwritten: true}} {
+			k, m := newTensorKernel(target, threads, blocks), layout.DenseTensorMap(0, layout.F16, []uint32{16, 256}, []uint32{16, 64}, layout.Swizzle{Bytes: 32})
+			k.tensorMap, k.guess = &m, guess
+			k.body.WriteString(strings.Replace(body, slip.old, slip.new, 1))
+			result, silent := k.run(t), slip.code == "" || guess != nil && slip.needsMap
+			switch faults := result.Faults; {
+			case result.Incomplete != nil:
+				t.Errorf("%q for %q, guess %v: %v", slip.new, slip.old, guess, result.Incomplete)
+			case silent && len(faults) > 0, len(faults) > 0 && (faults[0].Code != slip.code || !strings.Contains(faults[0].Message, slip.message)):
+				t.Errorf("%q for %q, guess %v: %s [%s]", slip.new, slip.old, guess, faults[0].Message, faults[0].Code)
+			case !silent && len(faults) == 0:
+				t.Errorf("%q for %q, guess %v: no fault", slip.new, slip.old, guess)
+			}
+		}
+	}
+}
+
+// In hopperRefill one thread fills the tile again as soon as its own wait is over.
+const hopperRefill = `@%first mbarrier.init.shared.b64 [done], 1; bar.sync 0;
+bfe.u32 %x, %tile, 4, 14; cvt.u64.u32 %descA, %x; or.b64 %descA, %descA, 0xc000001000000000;
+mov.u32 %r9, 0;
+AGAIN:
+@%first mbarrier.arrive.expect_tx.shared.b64 _, [done], 2048;
+@%first cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [tile], [%map, {0, 64}], [done];
+WAIT: mbarrier.try_wait.parity.shared.b64 %p, [done], %r9; @!%p bra WAIT;
+wgmma.fence.sync.aligned;
+wgmma.mma_async.sync.aligned.m64n8k16.f32.f16.f16 {%r0, %r1, %r2, %r3}, %descA, %descA, 0, 1, 1, 0, 0;
+wgmma.commit_group.sync.aligned;
+wgmma.wait_group.sync.aligned 0;
+st.global.b32 [%out], %r3;
+add.u32 %r9, %r9, 1; setp.lt.u32 %p, %r9, 2; @%p bra AGAIN;
+`
+
+func TestSlipsWithWgmma(t *testing.T) {
+	checkTensorSlips(t, "sm_90a", 128, 1, hopperRefill, []tensorSlip{
+		{"[%map, {", "[map, {", "", "", false},
+		{"@!%p bra WAIT;", "", machine.MissingWait, "a wait for `done`", false},
+		{"aligned 0;\nst.global.b32 [%out], %r3;", "aligned 1;", machine.MissingWait, "wgmma.wait_group must come", false},
+		{"wgmma.commit_group.sync.aligned;", "", machine.MissingWait, "uses an accumulator that a wgmma may still write: it is not committed", false},
+		{"wgmma.wait_group", "add.u32 %x, %r2, 1; wgmma.wait_group", machine.MissingWait, "uses an accumulator", false},
+		{"wgmma.wait_group", "mov.b32 %x, %r2; wgmma.wait_group", "", "", false},
+		{"wgmma.fence", "@%first st.shared.b32 [tile], 0; bar.sync 0; wgmma.fence", watch.MissingProxyFence, "", false},
+		{"wgmma.fence", "@%warp0 ret; wgmma.fence", machine.Deadlock, "it lacks warp 0", false},
+		{"0xc000001000000000", "0xc000010000000000", machine.OutOfBounds, "of tile", false},
+		{"[tile], [%map", "[tile+64], [%map", machine.MisalignedAccess, "no multiple of 128", false},
+		{"[tile], [%map", "[tile+15360], [%map", machine.OutOfBounds, "2048 bytes", true},
+		{"[done], 2048", "[done], 4096", machine.TransactionMismatch, "lacks 2048 of 4096", true},
+		{"{0, 64}", "{4, 64}", machine.MisalignedAccess, "element 4", true},
+		{"[%map, {", "[%in, {", machine.BadDescriptor, "not a tensor map", true},
+		{"2d.shared::cluster.global.mbarrier::complete_tx::bytes [tile], [%map, {0, ", "1d.shared::cluster.global.mbarrier::complete_tx::bytes [tile], [%map, {", machine.BadDescriptor, "has 2", true},
+		{"AGAIN:", "cvta.shared.u64 %map, tile; AGAIN:", machine.WrongAddressSpace, "in shared memory", false},
+	})
+	checkTensorSlips(t, "sm_90a", 32, 1, "@%first mbarrier.init.shared.b64 [done], 1;"+buildMap+"WAIT: mbarrier.try_wait.parity.shared.b64 %p, [done], 0; @!%p bra WAIT;", []tensorSlip{
+		{"[done], 32", "[done], 64", machine.TransactionMismatch, "lacks 32 of 64", false},
+		{"0, 16;", "0, 12;", machine.BadDescriptor, "24 bytes", false},
+		{"bar.warp.sync -1; add", "bar.warp.sync -1; wgmma.commit_group.sync.aligned; add", machine.DivergentCollective, "four warps", false},
+	})
+}
+
+const blackwellPair = `@%first mbarrier.init.shared.b64 [done], 1;
+@%warp0 tcgen05.alloc.cta_group::2.sync.aligned.shared::cta.b32 [where], 64;
+@%warp0 tcgen05.relinquish_alloc_permit.cta_group::2.sync.aligned;
+ld.global.b32 %x, [%in]; st.shared.b32 [%own], %x; fence.proxy.async;
+bar.sync 0;
+ld.shared.b32 %tmem, [where]; shr.u32 %rows, %t, 5; mad.lo.u32 %rows, %rows, 0x200000, %tmem;
+tcgen05.st.sync.aligned.32x32b.x1.b32 [%rows], {%x}; tcgen05.wait::st.sync.aligned;
+barrier.cluster.arrive; barrier.cluster.wait; // both tiles are full
+bfe.u32 %x, %tile, 4, 14; cvt.u64.u32 %descA, %x; or.b64 %descA, %descA, 0x400000080000;
+@%leader tcgen05.mma.cta_group::2.kind::f16 [%tmem], %descA, %descA, 0x10040010, 1;
+{ .reg .b16 both; mov.b16 both, 3;
+@%leader tcgen05.commit.cta_group::2.mbarrier::arrive::one.shared::cluster.multicast::cluster.b64 [done], both; }
+WAIT: mbarrier.try_wait.parity.shared.b64 %p, [done], 0; @!%p bra WAIT;
+tcgen05.fence::after_thread_sync;
+tcgen05.ld.sync.aligned.32x32b.x2.b32 {%r0, %r1}, [%rows];
+st.global.b32 [%out], %r0;
+barrier.cluster.arrive; barrier.cluster.wait; // all have read
+@%warp0 tcgen05.dealloc.cta_group::2.sync.aligned.b32 %tmem, 64;
+`
+
+func TestSlipsWithTensorMemory(t *testing.T) {
+	const dealloc = "@%warp0 tcgen05.dealloc"
+	checkTensorSlips(t, "sm_100a", 128, 2, blackwellPair, []tensorSlip{
+		{"tcgen05.fence::after_thread_sync;", "", "", "", false},
+		{"tcgen05.fence::after_thread_sync;", "@%warp0 tcgen05.fence::after_thread_sync;", machine.MissingTensorFence, "too early", false},
+		{"fence.proxy.async;", "", watch.MissingProxyFence, "", false},
+		{"tcgen05.wait::st.sync.aligned;", "", machine.MissingWait, "tcgen05.wait::st must come", false},
+		{"@!%p bra WAIT;", "", machine.MissingWait, "tcgen05.commit", false},
+		{"both, 3", "both, 1", machine.Deadlock, "of block 1", false},
+		{"barrier.cluster.arrive; barrier.cluster.wait; // all", "//", watch.TensorMemoryRace, "column 0 of tensor memory", false},
+		{dealloc, "// ", machine.TensorMemoryLeak, "columns 0 to 63", false},
+		{dealloc, "setp.eq.and.u32 %warp0, %rank, 0, %warp0;" + dealloc, machine.Deadlock, "other block of the pair", false},
+		{"%tmem, 64;", "%tmem, 32;", machine.TensorMemoryLeak, "columns 32 to 63", false},
+		{"%tmem, 64;", "%tmem, 128;", machine.TensorMemoryMisuse, "no allocation", false},
+		{dealloc, "@%warp0 tcgen05.alloc.cta_group::2.sync.aligned.shared::cta.b32 [where], 32;" + dealloc, machine.TensorMemoryMisuse, "given up", false},
+		{"[where], 64;", "[where], 64; @%warp0 tcgen05.alloc.cta_group::2.sync.aligned.shared::cta.b32 [where], 512;", machine.Deadlock, "too few columns", false},
+		{"%r1}, [%rows]", "%r1}, [%rows+63]", machine.OutOfBounds, "column 64 is not allocated", false},
+		{"%r1}, [%rows]", "%r1}, [%tmem]", machine.OutOfBounds, "can reach only", false},
+		{"shr.u32 %rows, %t, 5;", "shr.u32 %rows, %t, 4;", machine.TensorMemoryMisuse, "the same", false},
+		{"0x10040010", "0x04040010", machine.BadDescriptor, "M must be", false},
+		{"0x400000080000", "0x80000", machine.BadDescriptor, "bits 46 to 48", false},
+	})
+}
+
+func TestSlipsWithFragments(t *testing.T) {
+	const body = `ld.global.b32 %x, [%in]; st.shared.b32 [%own], %x; bar.sync 0;
+		and.b32 %rows, %t, 7; mad.lo.u32 %rows, %rows, 32, %tile;
+		ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%r0}, [%rows];
+		mov.b32 %r1, 0; mov.b32 %r2, 0; mov.b32 %r3, 0x44444444;
+		mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%r1, %r2}, {%r0, %r0}, {%r0, %r0}, {%r1, %r2}, %r3, 0;
+		st.global.b32 [%out], %r1;`
+	checkTensorSlips(t, "sm_90a", 64, 1, body, []tensorSlip{
+		{"bar.sync 0;", "", watch.SharedRace, "", false},
+		{"%rows, 32,", "%rows, 24,", machine.MisalignedAccess, "no multiple of 16", false},
+		{"%rows, 32,", "%rows, 2400,", machine.OutOfBounds, "of tile", false},
+		{"x1.shared.b16 {%r0}, [%rows]", "x1.b16 {%r0}, [%map]", machine.WrongAddressSpace, ".param", false},
+		{"0x44444444", "0x44444544", machine.BadDescriptor, "pattern 0b0101", true},
+		{"mov.b32 %r1, 0; mov.b32 %r2, 0;", "", machine.UnsetRegister, "never set", true},
+	})
+}
