@@ -16,11 +16,11 @@ const (
 	notInitialised cause = iota
 	divergence
 	noRegisters
+	noTensorMemory
 	wrongBytes
 	someArrivals
 	noArrivals
 	someWarps
-	noTensorMemory
 	someThreads
 	spinning
 	looping

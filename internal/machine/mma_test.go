@@ -10,6 +10,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/layout"
+	"github.com/ptx-lsp/ptx-lsp/internal/machine"
 )
 
 func TestProductsInRegisters(t *testing.T) {
@@ -211,5 +212,25 @@ func TestMatrixMoves(t *testing.T) {
 		if got := [2]uint64{getBits(k.out, 5*32, 32), getBits(k.out, 37*32, 32)}; got != c.want {
 			t.Errorf("%s\ngot %#x, want %#x", c.body, got, c.want)
 		}
+	}
+}
+
+// BenchmarkWgmma is the main loop of a GEMM: 64 steps of 128x128x64, with their tensor copies.
+func BenchmarkWgmma(b *testing.B) {
+	for name, guess := range map[string]*machine.Guess{"with data": nil, "without": {}} {
+		k, m := newTensorKernel("sm_90a", 256, 1), layout.DenseTensorMap(0, layout.F16, []uint32{512, 128}, []uint32{64, 128}, layout.Swizzle{Bytes: 128})
+		k.tensorMap, k.guess = &m, guess
+		k.add(initDone+"bar.sync 0; mov.u32 %%rows, 0; AGAIN: @%%first mbarrier.arrive.expect_tx.shared.b64 _, [done], 16384; @%%first "+loadBox+" [tile], [%%map, {0, 0}], [done];", "2d")
+		k.add("WAIT: and.b32 %%x, %%rows, 1; mbarrier.try_wait.parity.shared.b64 %%p, [done], %%x; @!%%p bra WAIT; setp.ne.u32 %%p, %%rows, 0;")
+		for offset := 0; offset < 128; offset += 32 {
+			k.describe("%descA", offset, 0x4000004000010000)
+			k.add("wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 %s, %%descA, %%descA, %%p, 1, 1, 0, 0;", registerList("%r", 0, 64))
+		}
+		k.add("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0; bar.sync 0; add.u32 %%rows, %%rows, 1; setp.lt.u32 %%p, %%rows, 64; @%%p bra AGAIN;")
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				k.runClean(b)
+			}
+		})
 	}
 }

@@ -44,7 +44,7 @@ func decodeTensorMove(in *Instruction) step {
 		address:  in.operand("taddr"), reduced: in.operand("reduced"), lanes: f.Rows, columns: f.Columns, halves: f.Matrices,
 	}
 	if m.halves > 1 {
-		m.split = in.operand("split").constant()
+		m.split = int(uint16(in.operand("split").constant()))
 	}
 	if m.reduced != nil {
 		m.reduce = extremeOf(in)
@@ -75,7 +75,10 @@ func (m *tensorMove) checkLanes(w *Warp, p patch) {
 	}
 }
 
-func (m *tensorMove) half(p patch, i int) patch { return p.part(0, i*m.split, m.lanes, m.columns) }
+func (m *tensorMove) half(p patch, i int) patch {
+	p.column = (p.column + i*m.split) & 0xffff
+	return p.part(0, 0, m.lanes, m.columns)
+}
 
 func (m *tensorMove) load(w *Warp, p patch, isKnown bool, cells []uint32) {
 	all := unknown

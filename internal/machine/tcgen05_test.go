@@ -19,7 +19,7 @@ const (
 
 // tensorMemoryKernel wraps work that the leader starts.
 func tensorMemoryKernel(blocks int, work string) *tensorKernel {
-	k := newTensorKernel("sm_103a", 128, blocks)
+	k := newTensorKernel("sm_100a", 128, blocks)
 	k.add(initDone+"@%%warp0 tcgen05.alloc.cta_group::%d.sync.aligned.shared::cta.b32 [where], %d;", blocks, usedColumns)
 	k.fillTile(tileBytes)
 	k.add("ld.shared.b32 %%tmem, [where]; shr.u32 %%rows, %%t, 5; mad.lo.u32 %%rows, %%rows, 0x200000, %%tmem;")
@@ -83,7 +83,8 @@ func TestProductsInTensorMemory(t *testing.T) {
 		"pair":        {work: "tcgen05.mma.cta_group::2.kind::f16 [%tmem], %descA, %descB, %x, 1;", kind: "f16", descriptor: shapeBits(256, 32) | f32 | types(1, 1), blocks: 2},
 		"folded pair": {work: "tcgen05.mma.cta_group::2.kind::f16 [%tmem], %descA, %descB, %x, 1;", kind: "f16", descriptor: shapeBits(128, 64) | f32, blocks: 2, place: folded(64, 32)},
 		"shifted D":   {work: "tcgen05.mma.cta_group::1.kind::f16 [%tmem], %descA, %descB, %x, 1, 2;", kind: "f16", descriptor: shapeBits(128, 16) | f32, factorD: 0.25},
-		"disabled lanes": {work: "tcgen05.mma.cta_group::2.kind::f16 [%tmem], %descA, %descB, %x, {2, 0, 0, 0, 0, 0xffff, 0, 0}, 1;", kind: "f16", descriptor: shapeBits(256, 16) | f32, blocks: 2,
+		"disabled lanes": {work: `mov.b32 %r0, 0; mov.b32 %r1, 2; mov.b32 %r2, 0xffff;
+			tcgen05.mma.cta_group::2.kind::f16 [%tmem], %descA, %descB, %x, {%r1, %r0, %r0, %r0, %r0, %r2, %r0, %r0}, 1;`, kind: "f16", descriptor: shapeBits(256, 16) | f32, blocks: 2,
 			keeps: func(row int) bool { return row == 1 || row/16 == 10 }},
 		"weights stay": {work: "tcgen05.mma.ws.cta_group::1.kind::f16 [%tmem], %descA, %descB, %x, 1;", kind: "f16", descriptor: shapeBits(32, 64) | f32, place: folded(32, 16)},
 		"zero columns": {work: "tcgen05.mma.ws.cta_group::1.kind::f16 [%tmem], %descA, %descB, %x, 1, 0x0203028100000000;", kind: "f16", descriptor: shapeBits(128, 64) | f32 | 1<<30,

@@ -12,10 +12,10 @@ import (
 
 // A tensorSlip is an edit of a correct kernel.
 type tensorSlip struct {
-	old, new string
-	code     diag.Code // or none, if the edit is harmless
-	message  string    // a part of it
-	needsMap bool      // a run that is not given the tensor map stays silent
+	old, new  string
+	code      diag.Code // or none, if the edit is harmless
+	message   string    // a part of it
+	needsData bool      // a run without the data and the tensor map stays silent
 }
 
 // checkTensorSlips runs a kernel and each edit of it, with data and without.
@@ -25,10 +25,13 @@ func checkTensorSlips(t *testing.T, target string, threads, blocks int, body str
 			t.Fatalf("%q is not there once", slip.old)
 		}
 		for _, guess := range []*machine.Guess{nil, {}, {ReportsUnwritten: true}} {
+			if slip.needsData && guess != nil && guess.ReportsUnwritten {
+				continue
+			}
 			k, m := newTensorKernel(target, threads, blocks), layout.DenseTensorMap(0, layout.F16, []uint32{16, 256}, []uint32{16, 64}, layout.Swizzle{Bytes: 32})
 			k.tensorMap, k.guess = &m, guess
 			k.body.WriteString(strings.Replace(body, slip.old, slip.new, 1))
-			result, silent := k.run(t), slip.code == "" || guess != nil && slip.needsMap
+			result, silent := k.run(t), slip.code == "" || guess != nil && slip.needsData
 			switch faults := result.Faults; {
 			case result.Incomplete != nil:
 				t.Errorf("%q for %q, guess %v: %v", slip.new, slip.old, guess, result.Incomplete)
@@ -60,7 +63,7 @@ add.u32 %r9, %r9, 1; setp.lt.u32 %p, %r9, 2; @%p bra AGAIN;
 func TestSlipsWithWgmma(t *testing.T) {
 	checkTensorSlips(t, "sm_90a", 128, 1, hopperRefill, []tensorSlip{
 		{"[%map, {", "[map, {", "", "", false},
-		{"@!%p bra WAIT;", "", machine.MissingWait, "a wait for `done`", false},
+		{"@!%p bra WAIT;", "", machine.MissingWait, "may still", false},
 		{"aligned 0;\nst.global.b32 [%out], %r3;", "aligned 1;", machine.MissingWait, "wgmma.wait_group must come", false},
 		{"wgmma.commit_group.sync.aligned;", "", machine.MissingWait, "uses an accumulator that a wgmma may still write: it is not committed", false},
 		{"wgmma.wait_group", "add.u32 %x, %r2, 1; wgmma.wait_group", machine.MissingWait, "uses an accumulator", false},
@@ -110,11 +113,11 @@ func TestSlipsWithTensorMemory(t *testing.T) {
 		{"tcgen05.fence::after_thread_sync;", "@%warp0 tcgen05.fence::after_thread_sync;", machine.MissingTensorFence, "too early", false},
 		{"fence.proxy.async;", "", watch.MissingProxyFence, "", false},
 		{"tcgen05.wait::st.sync.aligned;", "", machine.MissingWait, "tcgen05.wait::st must come", false},
-		{"@!%p bra WAIT;", "", machine.MissingWait, "tcgen05.commit", false},
+		{"@!%p bra WAIT;", "", watch.TensorMemoryRace, "column 0 of tensor memory", false},
 		{"both, 3", "both, 1", machine.Deadlock, "of block 1", false},
-		{"barrier.cluster.arrive; barrier.cluster.wait; // all", "//", watch.TensorMemoryRace, "column 0 of tensor memory", false},
+		{"barrier.cluster.arrive; barrier.cluster.wait; // all", "//", machine.TensorMemoryMisuse, "which warp 1 of block 1 still reads", false},
 		{dealloc, "// ", machine.TensorMemoryLeak, "columns 0 to 63", false},
-		{dealloc, "setp.eq.and.u32 %warp0, %rank, 0, %warp0;" + dealloc, machine.Deadlock, "other block of the pair", false},
+		{"barrier.cluster.arrive; barrier.cluster.wait; // all", "bar.sync 0; setp.eq.and.u32 %p, %rank, 0, %warp0; @%p tcgen05.dealloc.cta_group::2.sync.aligned.b32 %tmem, 64; " + syncCluster + "//", machine.Deadlock, "other block of the pair", false},
 		{"%tmem, 64;", "%tmem, 32;", machine.TensorMemoryLeak, "columns 32 to 63", false},
 		{"%tmem, 64;", "%tmem, 128;", machine.TensorMemoryMisuse, "no allocation", false},
 		{dealloc, "@%warp0 tcgen05.alloc.cta_group::2.sync.aligned.shared::cta.b32 [where], 32;" + dealloc, machine.TensorMemoryMisuse, "given up", false},

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/layout"
@@ -30,6 +31,7 @@ type tensorMemory struct {
 	cells []uint32 // column by column; nil until data are known
 
 	allocations  [layout.TensorColumns / allocationUnit]act // by whom; without an instruction if free
+	frees        [layout.TensorColumns / allocationUnit]act // the latest
 	relinquished act
 	pairCalls    int // how often it has joined its peer to allocate or free
 
@@ -152,6 +154,9 @@ func (w *Warp) usePatch(p patch, lanes Lanes, write bool, agent Agent, time uint
 			w, verb, p.lane, p.lane+p.lanes-1, layout.TensorLanes, stripLanes).dependsOn(p.taint))
 	}
 	if free := p.firstFree(); free >= 0 {
+		if free < layout.TensorColumns && p.frees[free/allocationUnit].in != nil {
+			w.failFreed(p, p.frees[free/allocationUnit], verb)
+		}
 		f := w.fault(OutOfBounds, "%s %s %s, but column %d is not allocated", w, verb, p.describe(w), free)
 		w.fail(p.noteAllocations(f).dependsOn(p.taint))
 	}
@@ -160,10 +165,19 @@ func (w *Warp) usePatch(p patch, lanes Lanes, write bool, agent Agent, time uint
 	}
 }
 
+// failFreed blames the tcgen05.dealloc, unless a race with another warp has shown that it comes too early.
+func (w *Warp) failFreed(p patch, by act, verb string) {
+	if i := slices.IndexFunc(w.worker.result.Faults, func(f *Fault) bool { return f.At == by.in }); i >= 0 {
+		w.fail(w.worker.result.Faults[i])
+	}
+	f := by.warp.NewFault(TensorMemoryMisuse, by.in, "%s frees %s, which %s still %s", by.warp, p.describe(by.warp), w, verb)
+	w.fail(f.Against(w, w.in, "%s %s it here", w, verb).dependsOn(p.taint))
+}
+
 // firstFree returns the first column of the patch that is not allocated, or -1.
 func (p patch) firstFree() int {
 	for column := p.column; column < p.column+p.columns; column += allocationUnit - column%allocationUnit {
-		if column < 0 || column >= layout.TensorColumns || p.allocations[column/allocationUnit].in == nil {
+		if column >= layout.TensorColumns || p.allocations[column/allocationUnit].in == nil {
 			return column
 		}
 	}
@@ -300,14 +314,16 @@ func decodeTensorDealloc(in *Instruction) step {
 		}
 		w.usePatch(p, lanes, true, w.order.agent, w.order.time)
 		p.mark(unwritten)
-		clear(p.allocations[p.column/allocationUnit:][:count/allocationUnit])
+		for unit := p.column / allocationUnit; unit < (p.column+count)/allocationUnit; unit++ {
+			p.allocations[unit], p.frees[unit] = act{}, w.act(lanes)
+		}
 	}
 }
 
 // explainAllocation says why a warp waits at tcgen05.alloc or tcgen05.dealloc.
 func (w *Warp) explainAllocation(s *stall) {
 	if w.in = s.in; !w.peerHasCome() {
-		s.cause, s.reason = someThreads, "no warp of the other block of the pair comes to "+s.in.Form.Op.Name
+		s.cause, s.reason = someWarps, "no warp of the other block of the pair comes to "+s.in.Form.Op.Name
 		return
 	}
 	s.cause, s.reason = noTensorMemory, "too few columns of tensor memory are free"

@@ -25,7 +25,7 @@ func (d *detector) place(offset uint64) string {
 func (d *detector) who(e *entry, lanes machine.Lanes) string {
 	c := d.log.cluster
 	thread := c.Warps[e.warp].Describe(lanes)
-	if e.flags&collective != 0 && e.lanes.Count() > 1 {
+	if e.flags&collective != 0 && (e.lanes.Count() > 1 || c.Instruction(int(e.pc)).Effects.Has(isa.Aligned)) {
 		thread = c.Warps[e.warp].String()
 	}
 	if work := c.Work(e.agent); work != nil {
@@ -59,7 +59,11 @@ func (d *detector) reportRace(old *entry, oldLanes machine.Lanes, e *entry, lane
 	if code == machine.MissingWait {
 		format = "%s %ss %s, which %s may still %s: %s"
 	}
-	f := w.NewFault(code, a.In, format, d.who(e, lanes), e.verb(), d.place(offset), d.who(old, oldLanes), old.verb(), lacks)
+	verb := e.verb()
+	if a.In.Action == isa.DoTcgen05Dealloc {
+		verb = "free"
+	}
+	f := w.NewFault(code, a.In, format, d.who(e, lanes), verb, d.place(offset), d.who(old, oldLanes), old.verb(), lacks)
 	f.Guessed, f.Writes = a.Taint.Guessed, old.flags&e.flags&writes != 0
 	f.Doubtful = f.Doubtful || (old.flags|e.flags)&unsure != 0
 	w.Report(f.Against(other, earlier, "%s %ss it here", d.who(old, oldLanes), old.verb()))
