@@ -21,6 +21,8 @@ type matrixScratch struct {
 	wide           []uint64
 	sparse         []uint8
 	line           []byte
+	footprints     map[matrixShape]*footprint
+	deferred       deferredReads
 	box            Region
 }
 

@@ -19,6 +19,7 @@ func init() {
 	}, isa.DoTcgen05Shift)
 	define(func(in *Instruction) step {
 		return onMbarrier(func(w *Warp, b *mbarrier, lanes Lanes) {
+			w.tellDeferredReads()
 			s := w.tensorStream()
 			s.committed = s.started
 			w.send(b, lanes, signal{arrivals: lanes.Count(), agent: s.agent, time: s.started})
@@ -75,7 +76,7 @@ func (w *Warp) tensorMatrix(o *operand, lane int) sharedMatrix {
 	if ok && d.LeadingAbsolute {
 		w.doubt("a descriptor with an absolute leading address is not modelled")
 	}
-	return sharedMatrix{MatrixDescriptor: d, taint: taint}
+	return sharedMatrix{matrixShape: matrixShape{MatrixDescriptor: d}, taint: taint}
 }
 
 // rowColumns is how many columns a row of A takes in tensor memory.
@@ -212,7 +213,7 @@ func (p *tensorProduct) columnsOfB(panel layout.Panel) []float32 {
 	if p.valueB == nil || p.zeroColumns != nil {
 		p.valueB = sized(&s.b, (p.N+2*pieceBytes)*p.K)
 		for i := range p.blocks {
-			p.sharedB[i].unpackB(p.B, p.valueB[i*p.N/2*p.K:])
+			s.unpackB(&p.sharedB[i], p.B, p.valueB[i*p.N/2*p.K:])
 		}
 	}
 	columns := p.valueB[(p.skipped()+panel.Column)*p.K:][:panel.Columns*p.K]
@@ -245,7 +246,7 @@ func (p *tensorProduct) multiplyIn(index int, d patch, isKnown bool) {
 		a.block, a.bits, a.transposed, a.lines, a.depth = block, p.Bits, p.TransposeA, p.M/len(p.blocks), p.stored()
 		if taint.join(w.readShared(&a, p.lane, p.agent, p.time)); taint.Unsure() == 0 {
 			allA = sized(&w.worker.matrices.a, a.lines*a.depth)
-			a.unpackA(p.A, allA)
+			w.worker.matrices.unpackA(&a, p.A, allA)
 		}
 	}
 	if !isKnown {

@@ -77,6 +77,7 @@ func (w *Warp) catchHalt() {
 // turn runs the warp until all its lanes wait, or it has looped for long.
 func (w *Warp) turn() {
 	defer w.catchHalt()
+	defer w.tellDeferredReads()
 	for i := range w.paths {
 		w.paths[i].waiting = false
 	}

@@ -50,6 +50,7 @@ func (w *Warp) warpgroup() (*warpgroup, *member) {
 
 func (w *Warp) commitWgmma(lanes Lanes) {
 	g, own := w.warpgroup()
+	w.tellDeferredReads()
 	latest := &own.groups[own.commits%len(own.groups)]
 	latest.work, latest.time = own.started, w.order.time
 	own.commits++
@@ -115,7 +116,7 @@ func decodeWgmma(in *Instruction) step {
 
 func (m *wgmma) matrix(w *Warp, descriptor *operand, transposed bool, first, lines, depth int) sharedMatrix {
 	value, taint, _ := w.valueIfKnown(descriptor, 0, 0)
-	return sharedMatrix{layout.WgmmaDescriptor(value), w.Block, taint, m.typeA.Bits(), transposed, first, lines, depth}
+	return sharedMatrix{matrixShape{layout.WgmmaDescriptor(value), m.typeA.Bits(), transposed, first, lines, depth}, w.Block, taint}
 }
 
 func (m *wgmma) step(w *Warp, lanes Lanes) {
@@ -143,8 +144,8 @@ func (m *wgmma) step(w *Warp, lanes Lanes) {
 
 	s := w.worker.matrices.begin(&m.form, m.n, m.k)
 	s.A, s.B = sized(&s.a, matrix.Rows*m.stored), sized(&s.b, m.k*m.n)
-	if b.unpackB(m.typeB, s.B); m.a == nil {
-		a.unpackA(m.typeA, s.A)
+	if s.unpackB(&b, m.typeB, s.B); m.a == nil {
+		s.unpackA(&a, m.typeA, s.A)
 	} else {
 		w.values(m.a, m.typeA, s.A)
 	}
@@ -156,10 +157,44 @@ func (m *wgmma) step(w *Warp, lanes Lanes) {
 	}
 	d := sized(&s.d, matrix.Rows*m.n)
 	if adds {
-		gatherFragment(w, m.d, d)
+		gatherAccumulators(w, m.d, d)
 	} else {
 		clear(d)
 	}
 	s.Accumulate(d)
-	scatterFragment(w, m.d, d, taint)
+	scatterAccumulators(w, m.d, d, taint)
+}
+
+// gatherAccumulators is [gatherFragment] for D, but faster. Every four registers
+// of 32-bit elements hold eight columns, and each quad of lanes a row of them.
+func gatherAccumulators(w *Warp, f *fragment, d []uint32) {
+	if f.bits != 32 {
+		gatherFragment(w, f, d)
+		return
+	}
+	for i := range f.slots {
+		from, to := &w.source(f.operand, i).row, accumulatorsOf(d, i)
+		for row := range 8 {
+			to[row], to[row+32], to[row+64], to[row+96] = uint32(from[4*row]), uint32(from[4*row+1]), uint32(from[4*row+2]), uint32(from[4*row+3])
+		}
+	}
+}
+
+func scatterAccumulators(w *Warp, f *fragment, d []uint32, taint Taint) {
+	if f.bits != 32 {
+		scatterFragment(w, f, d, taint)
+		return
+	}
+	for i := range f.slots {
+		r, from := w.target(f.operand, i), accumulatorsOf(d, i)
+		r.Taint = taint
+		for row := range 8 {
+			r.row[4*row], r.row[4*row+1], r.row[4*row+2], r.row[4*row+3] = uint64(from[row]), uint64(from[row+32]), uint64(from[row+64]), uint64(from[row+96])
+		}
+	}
+}
+
+// accumulatorsOf returns a panel from the element of a register's lane 0 to that of its lane 31.
+func accumulatorsOf(d []uint32, register int) *[6*matrix.Rows + 8]uint32 {
+	return (*[6*matrix.Rows + 8]uint32)(d[(register>>2*8+register&1)*matrix.Rows+register&2*4:])
 }

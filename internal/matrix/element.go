@@ -61,6 +61,13 @@ func (e *Element) Unpack(values []float32, step int, piece *[16]byte) {
 		}
 	case 16:
 		table := (*[1 << 16]float32)(e.table)
+		if step == 1 { // the usual case, without a loop
+			low, high := binary.LittleEndian.Uint64(piece[:]), binary.LittleEndian.Uint64(piece[8:])
+			v := (*[8]float32)(values)
+			v[0], v[1], v[2], v[3] = table[uint16(low)], table[uint16(low>>16)], table[uint16(low>>32)], table[low>>48]
+			v[4], v[5], v[6], v[7] = table[uint16(high)], table[uint16(high>>16)], table[uint16(high>>32)], table[high>>48]
+			return
+		}
 		for i := range 8 {
 			values[i*step] = table[binary.LittleEndian.Uint16(piece[2*i:])]
 		}
