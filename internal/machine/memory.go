@@ -180,6 +180,9 @@ func (r *Region) stateOf(offset uint64, size int) (union state) {
 		return known
 	}
 	states := r.states[offset:][:size]
+	if size > 64 && bytes.Equal(states[1:], states[:size-1]) { // all are the same
+		return states[0]
+	}
 	var words uint64
 	for ; len(states) >= 8; states = states[8:] {
 		words |= binary.LittleEndian.Uint64(states)
