@@ -31,6 +31,7 @@ func TestGuessesAreNotCertain(t *testing.T) {
 		"ld.global.ncc.u32 %r1, [%rd1];",
 		"rcp.approx.f64 %rd1, %rd2;",
 		"ld.global.f16 %rd1, [%rd2];",
+		"st.global.f16 [%rd2], 1;",
 		"st.global.v2.f16 [%rd2], {%f1, %f2};",
 		"bra LOOPS;",
 		".reg .b32 x2; add.u32x2 %r1, %r2, %r3;",

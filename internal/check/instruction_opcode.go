@@ -137,7 +137,7 @@ func (c *checker) offerRepairs(r report, in sem.Instruction, mistake isa.Mistake
 		switch {
 		case offered == maxRepairs:
 			return
-		case repaired.Fits && i == 0 && mistake.Evident && !narrows(in, repaired):
+		case repaired.Fits && i == 0 && mistake.Evident && !guessesWidth(in, repaired):
 			r.CertainFix("Change to "+text, replace)
 			return
 		case repaired.Fits:
@@ -151,12 +151,20 @@ func (c *checker) offerRepairs(r report, in sem.Instruction, mistake isa.Mistake
 	}
 }
 
-// narrows reports whether a repair brings in a type that is narrower than its register.
-// In ld.f16 %rd1, the width is likelier wrong than the letter.
-func narrows(written, repaired sem.Instruction) bool {
+// guessesWidth reports whether a repair brings in a type that no register confirms.
+// In ld.f16 %rd1 the width is likelier wrong than the letter, and st.f16 [a], 1 does not mean the bits 1.
+func guessesWidth(written, repaired sem.Instruction) bool {
+	isNew := func(want *isa.Operand) bool {
+		return want != nil && want.Flags.Has(isa.Wider) && !strings.Contains(strings.ToLower(written.Opcode.Text()), want.Type.String())
+	}
 	for use := range repaired.Names() {
-		if want := use.Want; want != nil && want.Flags.Has(isa.Wider) && use.Name().Type.Bits() > want.Type.Bits() {
-			return !strings.Contains(strings.ToLower(written.Opcode.Text()), want.Type.String())
+		if isNew(use.Want) && use.Name().Type.Bits() > use.Want.Type.Bits() {
+			return true
+		}
+	}
+	for _, o := range repaired.Operands() {
+		if isNew(o.Want) && o.IsConstant() {
+			return true
 		}
 	}
 	return false
