@@ -74,10 +74,12 @@ const (
 // A pilot watches the loops of one run, and steers it where data are unknown.
 type pilot struct {
 	*search
-	sizes *sizes
+	*setup
 	trips map[[2]int]int // by warp and PC
 	most  map[int]int    // by PC, for the loops that synchronise
 	bound map[int]machine.Guesses
+	// deciding are the sizes that a branch depended on.
+	deciding machine.Guesses
 	// tooLong are the sizes for which it stopped the run.
 	tooLong machine.Guesses
 }
@@ -87,6 +89,7 @@ func (p *pilot) branch(s machine.Step, taken machine.Lanes, guard machine.Taint)
 	if unsure == 0 && guard.Guessed&anySize == 0 {
 		return taken
 	}
+	p.deciding |= guard.Guessed & anySize
 	e, isExit := p.exits()[s.In.PC]
 	if !isExit {
 		return p.avoidTrap(s.In, taken, unsure)
@@ -106,7 +109,7 @@ func (p *pilot) branch(s machine.Step, taken machine.Lanes, guard machine.Taint)
 			taken = s.Lanes &^ leaving
 		}
 	}
-	if shrinkable := p.sizes.above(guard.Guessed, smallSize); trips > manyTrips && shrinkable != 0 {
+	if shrinkable := p.setup.sizes.above(guard.Guessed, smallSize); trips > manyTrips && shrinkable != 0 && !p.varied {
 		p.tooLong = shrinkable
 		s.Stop("the guessed sizes make a loop too long")
 	}

@@ -99,8 +99,8 @@ func (s *search) credible(t *trial) []*machine.Fault {
 			return !sure || f.Doubtful || len(s.words) > 0
 		case watch.GlobalRace, machine.UnwrittenValue:
 			return !sure
-		case machine.OutOfBounds, machine.WrongAddressSpace, machine.MisalignedAccess:
-			return f.Guessed&(anySize|anyPointer) != 0
+		case machine.OutOfBounds, machine.WrongAddressSpace, machine.MisalignedAccess, machine.BadDescriptor:
+			return f.Guessed&(anySize|anyPointer|machine.GuessedPeers) != 0
 		case machine.EndlessLoop, machine.StackOverflow:
 			return f.Doubtful || len(s.words) > 0 && t.UsedGuess
 		}
@@ -118,15 +118,15 @@ func (s *search) confirm(ctx context.Context, t *trial, faults []*machine.Fault)
 	for _, f := range faults {
 		involved |= f.Guessed
 	}
-	if len(faults) == 0 || !t.UsedStandIn && !t.UsedGuess && involved == 0 && !slices.ContainsFunc(faults, func(f *machine.Fault) bool { return f.Doubtful }) {
+	if len(faults) == 0 || !t.UsedStandIn && !t.UsedGuess && involved == 0 && !slices.ContainsFunc(faults, func(f *machine.Fault) bool { return f.Doubtful || f.Writes }) {
 		return faults
 	}
-	other := t.setup
-	other.varied = true
-	other.sizes.change(anySize&^s.shrunk, func(n uint32) uint32 { return 2 * n })
-	faults = alsoIn(s.run(ctx, other), faults)
+	again := s.run(ctx, t.vary())
+	faults = slices.DeleteFunc(faults, func(f *machine.Fault) bool {
+		return !slices.ContainsFunc(again.Faults, func(other *machine.Fault) bool { return f.IsSameAs(other) && f.Touches == other.Touches })
+	})
 	if involved &= anySize; involved != 0 && len(faults) > 0 {
-		other = t.setup
+		other := t.setup
 		other.sizes.change(involved, func(n uint32) uint32 { return min(n/2, smallSize) })
 		small := s.run(ctx, other)
 		faults = slices.DeleteFunc(faults, func(f *machine.Fault) bool {

@@ -75,7 +75,7 @@ func (s *search) request(u setup) launch.Request {
 }
 
 func (s *search) execute(ctx context.Context, u setup, observers ...func() machine.Hooks) *trial {
-	t := &trial{setup: u, pilot: &pilot{search: s, sizes: &u.sizes, trips: map[[2]int]int{}, most: map[int]int{}, bound: map[int]machine.Guesses{}}}
+	t := &trial{setup: u, pilot: &pilot{search: s, setup: &u, trips: map[[2]int]int{}, most: map[int]int{}, bound: map[int]machine.Guesses{}}}
 	memory, r := machine.NewMemory(s.program), s.request(u)
 	arguments, words := s.arguments(memory, &u.sizes)
 	guess := &machine.Guess{Scattered: u.varied, ReportsUnwritten: s.isStated && !s.guessesShape, Words: words, Branch: t.pilot.branch}
@@ -104,8 +104,11 @@ func (s *search) try(ctx context.Context, shape shape) *trial {
 	for {
 		t := s.run(ctx, setup{shape: shape, sizes: s.sizes})
 		shrink := t.pilot.tooLong
-		if f := t.fatal(); f != nil && f.Code == machine.OutOfBounds {
+		if f := t.fatal(); f != nil && f.Code == machine.OutOfBounds && s.dependsOnSizes(ctx, t, f) {
+			f.Guessed |= t.pilot.deciding
 			shrink = s.sizes.above(f.Guessed, smallSize)
+		} else if f != nil && f.Code == machine.OutOfBounds {
+			f.Guessed, shrink = f.Guessed&^anySize, 0
 		}
 		grow := t.pilot.tooShort() &^ s.shrunk &^ s.sizes.above(anySize, largeSize-1)
 		switch {
@@ -122,6 +125,23 @@ func (s *search) try(ctx context.Context, shape shape) *trial {
 			return t
 		}
 	}
+}
+
+// vary returns a setup that differs in all that is guessed, but for the shape.
+func (u setup) vary() setup {
+	u.varied = true
+	u.sizes.change(anySize, func(n uint32) uint32 { return 2 * n })
+	return u
+}
+
+// dependsOnSizes tells an array that a guessed size overruns from a ring that has a slot too many: only the first goes further with larger sizes.
+func (s *search) dependsOnSizes(ctx context.Context, t *trial, overrun *machine.Fault) bool {
+	if (overrun.Guessed|t.pilot.deciding)&anySize == 0 {
+		return false
+	}
+	again := s.run(ctx, t.vary())
+	f := again.fatal()
+	return overrun.Touches == [2]uint64{} || f == nil || f.At != overrun.At || f.Touches != overrun.Touches || errors.Is(again.Incomplete, machine.ErrSteps)
 }
 
 // fatal returns the fault that ended the run, if one did.

@@ -25,6 +25,7 @@ const (
 	asSize
 	asPointer
 	asSharedPointer
+	asDescriptor // which cannot be guessed
 )
 
 const (
@@ -99,13 +100,14 @@ func wordsOf(p *machine.Program, parameters []sem.Variable, isStated func(parame
 				continue
 			}
 			if (in.Action == isa.DoMov || in.Action == isa.DoAdd) && to.Kind() == sem.RegisterOperand && len(holds[nameOf(to)]) < 4 {
-				holds[nameOf(to)] = append(holds[nameOf(to)], held[0])
+				holds[nameOf(to)] = append(holds[nameOf(to)], held...)
 			}
-			// Of the words in a sum, only the first is taken for the address.
-			w := &words[held[0]]
+			// Of the words in a sum, only the first that is no size is taken for the address.
+			w := &words[held[max(0, slices.IndexFunc(held, func(i int) bool { return words[i].use != asSize }))]]
 			w.use = max(w.use, useIn(in, o, w.bytes*8 == p.Module.AddressSize))
 		}
 	}
+	words = slices.DeleteFunc(words, func(w word) bool { return w.use == asDescriptor })
 	sizes := 0
 	for i := range words {
 		w := &words[i]
@@ -121,6 +123,8 @@ func wordsOf(p *machine.Program, parameters []sem.Variable, isStated func(parame
 
 func useIn(in *machine.Instruction, o sem.Operand, mayPoint bool) use {
 	switch in.Action {
+	case isa.DoWgmma, isa.DoTcgen05Mma, isa.DoTcgen05MmaWs, isa.DoTcgen05Copy:
+		return asDescriptor
 	case isa.DoMulLo, isa.DoMulHi, isa.DoMulWide, isa.DoShl, isa.DoShr, isa.DoDiv, isa.DoRem, isa.DoMin, isa.DoMax, isa.DoCvt:
 		return asSize
 	case isa.DoMadLo:

@@ -95,12 +95,16 @@ func (w *Warp) resolve(a *Access, space isa.Space, lanes Lanes, align int) bool 
 		return false
 	} else if !a.Lanes.Has(first) {
 		w.failAccess(a, space, first, found)
+		a.Lanes = 1 << first
+		w.followOverrun(a)
+		return false
 	} else if unsure.Has(first) {
 		a.Lanes &= unsure
 	} else {
 		a.Lanes &^= unsure
 	}
 	w.checkAlignment(a, align)
+	w.followOverrun(a)
 	if r := a.Region; r != nil {
 		if r.Block != nil && r.Block != w.Block {
 			w.visit(r.Block, a.Lanes)
@@ -286,7 +290,11 @@ func (r *Region) DescribeByte(from *Block, offset uint64) string {
 	return text
 }
 
+// failAccess returns only in a guessed run, which goes on past an overrun to see how far it reaches.
 func (w *Warp) failAccess(a *Access, space isa.Space, lane int, found bool) {
+	if found && w.worker.overrun != nil {
+		return
+	}
 	address, who := a.Address[lane], w.Describe(1<<lane)
 	if found {
 		r, offset := w.place(a, lane)
@@ -297,7 +305,13 @@ func (w *Warp) failAccess(a *Access, space isa.Space, lane int, found bool) {
 		if a.Region != nil && a.Region.Space == isa.Shared && a.Region.Base == a.Region.Block.sharedBase()+w.run.program.variables.dynamicOffset && offset >= 0 {
 			f.Append(" in this launch")
 		}
-		w.fail(f.dependsOn(a.Taint))
+		if w.run.Guess == nil {
+			w.fail(f.dependsOn(a.Taint))
+		}
+		f.Fatal = true
+		w.Report(f.dependsOn(a.Taint))
+		w.worker.overrun, f.Touches = f, [2]uint64{address, address}
+		return
 	}
 	actual := ""
 	switch global := nearest(w.run.memory.regions, address); {
@@ -320,11 +334,29 @@ func (w *Warp) failAccess(a *Access, space isa.Space, lane int, found bool) {
 	if actual != "" {
 		w.fail(w.fault(WrongAddressSpace, "%s gives %s, but %s takes %s", who, actual, w.in.View.Name(), wanted).dependsOn(a.Taint))
 	}
-	w.fail(w.fault(OutOfBounds, "%s %s address %#x, where nothing is allocated", who, a.verb(), address).dependsOn(a.Taint))
+	f := w.fault(OutOfBounds, "%s %s address %#x, where nothing is allocated", who, a.verb(), address).dependsOn(a.Taint)
+	if address >= 4096 && (space == isa.Generic || space == isa.Global) { // the host may have put something there
+		f.Guessed |= GuessedPeers
+	}
+	w.fail(f)
+}
+
+// followOverrun notes how far the instruction goes that a guessed run has found out of bounds.
+func (w *Warp) followOverrun(a *Access) {
+	if f := w.worker.overrun; f != nil && f.At == w.in {
+		for lane := range a.Lanes.All() {
+			if address := a.Address[lane]; (address^f.Touches[0])>>32 == 0 {
+				f.Touches = [2]uint64{min(f.Touches[0], address), max(f.Touches[1], address)}
+			}
+		}
+	}
 }
 
 // storeAnywhere stands for a store whose address is not known.
 func (w *Warp) storeAnywhere(a *Access, space isa.Space) {
+	if a.Taint.Unsure()&a.Lanes == 0 { // it is an overrun
+		return
+	}
 	if w.locate(a, space, a.Address[a.Lanes.First()]) && a.Region == nil && w.stacks != nil {
 		for lane := range a.Lanes.All() {
 			w.stacks[lane].blur()

@@ -15,8 +15,9 @@ type Work struct {
 	// Proxy says that it sees ordinary writes only after a proxy fence.
 	Proxy bool
 	// InOrder says that its accesses do not race with each other.
-	InOrder bool
-	stream  *stream
+	InOrder  bool
+	stream   *stream
+	mbarrier *mbarrier // that it completes on
 }
 
 // Work returns what an agent does, or nil if it is a warp.
@@ -32,6 +33,16 @@ func (k *Work) Uncommitted(time uint32) bool { return k.stream != nil && time > 
 
 // HasEnded reports whether some warp has waited for the work of a time.
 func (k *Work) HasEnded(time uint32) bool { return k.stream != nil && time <= k.stream.ended }
+
+// StaleWait returns the warp's last wait for the work, if that passed on a phase which was over before. It may return nil.
+func (k *Work) StaleWait(w *Warp) *Instruction {
+	if k != nil && k.mbarrier != nil {
+		if i := slices.IndexFunc(k.mbarrier.stale, func(wait act) bool { return wait.warp == w }); i >= 0 {
+			return k.mbarrier.stale[i].in
+		}
+	}
+	return nil
+}
 
 func (w *Warp) newAgent(work Work) Agent {
 	c := w.Block.Cluster
@@ -176,7 +187,7 @@ const unsized = -1
 // transaction returns the agent and the time of new work that completes on an mbarrier.
 func (w *Warp) transaction(b *mbarrier) (Agent, uint32) {
 	if b.agent == 0 {
-		b.agent = w.newAgent(Work{Noun: "copy", Wait: "a wait for `" + b.name + "`", Proxy: true})
+		b.agent = w.newAgent(Work{Noun: "copy", Wait: "a wait for `" + b.name + "`", Proxy: true, mbarrier: b})
 	}
 	b.started++
 	return b.agent, b.started

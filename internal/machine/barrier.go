@@ -127,7 +127,11 @@ func (w *Warp) arrive(m *meeting) {
 // needs returns how many warps must arrive.
 func (b *namedBarrier) needs(block *Block) int {
 	if b.expected == 0 || b.expected == len(block.Warps) {
-		return block.live
+		needs := block.live
+		for index := range b.arrived.All() {
+			needs += int(bit(block.Warps[index].Live == 0))
+		}
+		return needs
 	}
 	return b.expected
 }

@@ -103,6 +103,19 @@ func (e extent) forget() {
 	}
 }
 
+// mayFill stands for a copy of unknown size: nothing after its start is known to be unwritten.
+func (e extent) mayFill() {
+	if e.Region == nil || e.states == nil || e.filledFrom > 0 && e.filledFrom <= e.offset+1 {
+		return
+	}
+	e.filledFrom = e.offset + 1
+	for i, s := range e.states[e.offset:] {
+		if s == unwritten || s&readEarly != 0 {
+			e.states[e.offset+uint64(i)] = unknown
+		}
+	}
+}
+
 func (e extent) zero() {
 	if e.Region != nil && !e.Open && e.size > 0 {
 		clear(e.bytes())

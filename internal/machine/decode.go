@@ -98,7 +98,9 @@ func (l *loader) add(in *Instruction) {
 }
 
 func (l *loader) instruction(view sem.Instruction) *Instruction {
-	if !view.Fits || view.HasUndeclared || view.Statement.Broken() {
+	if view.HasUndeclared && view.Fits && view.Match.Action == isa.DoCall { // as with OptiX, whose own compiler supplies it
+		panic(limitAt(view.Statement.Span(), "this call names something that is not declared"))
+	} else if !view.Fits || view.HasUndeclared || view.Statement.Broken() {
 		panic(limitAt(view.Statement.Span(), "this statement has a mistake"))
 	}
 	in := &Instruction{Match: view.Match, View: view, aligned: view.Match.Effects.Has(isa.Aligned)}
@@ -158,8 +160,19 @@ func (l *loader) chooseStep(in *Instruction) {
 		in.Unmodelled = in.View.Name() + " is not modelled"
 	}
 	if in.Unmodelled != "" {
-		in.step = func(*Warp, Lanes) { panic(limitAt(in.Span(), "%s", in.Unmodelled)) }
+		in.step = (*Warp).passOver
 	} else if readsClock(in) {
 		in.step = withClock(in, in.step)
 	}
+}
+
+// passOver ends the run at an instruction that is not modelled. A guessed run
+// goes on with unknown results, unless other threads might notice the instruction.
+func (w *Warp) passOver(lanes Lanes) {
+	in := w.in
+	if w.run.Guess == nil || in.Protocol != isa.NoProtocol || in.Effects.Has(isa.Branch|isa.Call|isa.Exit) ||
+		in.Effects.Has(isa.Store) && in.Space().Base() == isa.Shared {
+		w.doubt("%s", in.Unmodelled)
+	}
+	w.spoil(in, lanes)
 }

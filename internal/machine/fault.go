@@ -52,8 +52,10 @@ type Fault struct {
 	Doubtful bool
 	// Hang says that it is about a state in which no warp gets further.
 	Hang bool
-	// Fatal says that it ended the run.
+	// Fatal says that nothing after it is reported.
 	Fatal bool
+	// Touches is the lowest and highest address of an overrun, to the end of a guessed run.
+	Touches [2]uint64
 	// Alike are the parties to further faults with the same cause.
 	Alike []*Instruction
 	// Writes says that both parties to a race write.
@@ -101,7 +103,7 @@ func (f *Fault) Against(other *Warp, at *Instruction, format string, args ...any
 
 // Reported says whether a fault between two instructions is known, so that it need not be worded again.
 func (w *Warp) Reported(code diag.Code, at, other *Instruction) bool {
-	return w.worker.reported[faultKey{code, at, other}] || len(w.worker.reported) >= maxFaults
+	return w.worker.reported[faultKey{code, at, other}] || len(w.worker.reported) >= maxFaults || w.worker.overrun != nil
 }
 
 // Report adds a fault to the result. The run goes on.

@@ -174,12 +174,19 @@ func (w *Warp) store(a *Access, data *operand, size int) {
 		changed = a.unknownLanes()
 	}
 	settled := changed == 0
+	// Where stand-ins are scattered, equal ones mean that two threads hold copies of one value.
+	comparable := w.run.Guess != nil && w.run.Guess.Scattered
+	for lane := range changed.All() {
+		changed &^= Lanes(bit(comparable && r.states[a.Offset(lane)]&standsIn != 0)) << lane
+	}
 	for i := range data.slots {
 		if isSink(data, i) {
 			continue
 		}
 		b, origin := w.source(data, i), a.Origin-uint64(i*size)
-		changed |= b.Unsure()
+		if !comparable {
+			changed |= b.Unsure()
+		}
 		plain := r != nil && settled && r.guessed == nil && (b.Unsure()|b.guessedIn)&a.Lanes == 0
 		for lane := range a.Lanes.All() {
 			to, offset := a.regionOf(lane), a.Address[lane]-origin

@@ -54,6 +54,7 @@ type mbarrier struct {
 	arrivals         []act // of this phase: the first by each instruction
 	lastArrivals     []act
 	waiters          []act // that saw the last phase complete
+	stale            []act // the waits that passed last with no new phase to see
 }
 
 // An act is what some lanes of a warp did at one time.
@@ -101,7 +102,12 @@ func (b *mbarrier) describe(from *Warp) string {
 
 // mbarrierExtent checks the address that a lane gives for an mbarrier.
 func (w *Warp) mbarrierExtent(o *operand, lane int) extent {
-	e := w.extentOf(o, lane, 8, 8, false)
+	a, space := &w.worker.access, o.space()
+	// An mbarrier can only be shared, so a GPU reads just the low bits of a generic address. Triton relies on that.
+	if w.addresses(a, o, 1<<lane, 8, false); space == isa.Generic && a.Address[lane] < localBase {
+		space = isa.SharedCluster
+	}
+	e := w.resolveExtent(a, space, lane, 8)
 	if e.Region == nil {
 		w.doubt("the address of the mbarrier is not known")
 	}
@@ -373,9 +379,14 @@ func (w *Warp) wait(b *mbarrier, lanes Lanes, over bool) bool {
 	}
 	w.acquire(b.completed, lanes)
 	w.tensor.waited = w.order.time
-	if i := slices.IndexFunc(b.waiters, func(other act) bool { return other.warp == w }); i < 0 {
+	b.stale = slices.DeleteFunc(b.stale, func(other act) bool { return other.warp == w })
+	i := slices.IndexFunc(b.waiters, func(other act) bool { return other.warp == w })
+	if i < 0 {
 		b.waiters = append(b.waiters, w.act(lanes))
 		w.Block.Cluster.changes++
+	}
+	if b.phase == 0 || i >= 0 && b.waiters[i].in == w.in && b.waiters[i].lanes&lanes != 0 {
+		b.stale = append(b.stale, w.act(lanes))
 	}
 	w.tellSync(Passes, lanes, nil, b.name, b.phase-1)
 	return true

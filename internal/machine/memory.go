@@ -77,10 +77,11 @@ type Region struct {
 	// Open says that its size and data are not known. What is stored there is forgotten.
 	Open bool
 
-	states  []state // nil if all bytes are known
-	guessed map[uint64]Guesses
-	saved   *snapshot
-	onHeap  bool
+	states     []state // nil if all bytes are known
+	guessed    map[uint64]Guesses
+	saved      *snapshot
+	onHeap     bool
+	filledFrom uint64 // one more than the lowest offset that a copy of unknown size went to
 }
 
 // A Buffer is an allocation in global memory.

@@ -266,6 +266,7 @@ type worker struct {
 	executed  []int64
 	reported  map[faultKey]bool
 	readEarly []*Region
+	overrun   *Fault // that a guessed run has gone past
 
 	stepHooks   []Hooks
 	accessHooks []func(*Access)

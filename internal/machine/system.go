@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
@@ -14,7 +15,10 @@ type systemCall struct {
 	do        func(w *Warp, lane int, arguments []uint64) uint64
 }
 
-const assertFail = "__assertfail"
+const (
+	assertFail  = "__assertfail"
+	mathLibrary = "__nv_"
+)
 
 var systemCalls = map[string]systemCall{
 	"vprintf":  {2, (*Warp).printf},
@@ -25,6 +29,9 @@ var systemCalls = map[string]systemCall{
 
 func (w *Warp) callExternal(c *call, callee *function, lanes Lanes) {
 	system, ok := systemCalls[callee.Name()]
+	if w.run.Guess != nil && strings.HasPrefix(callee.Name(), mathLibrary) && len(c.arguments) == 1 {
+		ok = true // it has no pointer to write through
+	}
 	if !ok || len(c.arguments) < system.arguments {
 		w.callUnknown(callee.Name() + ", which has no body in this module")
 	}

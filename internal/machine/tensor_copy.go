@@ -153,6 +153,9 @@ func (c *tensorCopy) load(w *Warp, lane int) {
 		} else if to.Region != nil && to.Block != d.block && (!c.toPair || to.Block.Rank^d.block.Rank != 1) {
 			w.fail(w.fault(MbarrierMisuse, "%s copies to block %s, but the mbarrier lies in block %s", w.Describe(1<<lane), to.Block, d.block))
 		}
+		if !b.hasBox {
+			to.mayFill()
+		}
 		agent, time := w.transaction(d.mbarrier)
 		if i == 0 {
 			b.fetch(agent, time)

@@ -8,10 +8,11 @@ import (
 
 // Causes keeps one fault for each mistake. Races between the same two stretches
 // of code lack the same barrier or wait, and a race explains an unwritten value.
+// A wait that passes too early also explains the arrival that then comes too early.
 func Causes(faults []*machine.Fault) (causes []*machine.Fault) {
 	races := slices.ContainsFunc(faults, func(f *machine.Fault) bool { return IsRace(f.Code) })
 	for _, f := range faults {
-		if races && f.Code == machine.UnwrittenValue {
+		if races && (f.Code == machine.UnwrittenValue || f.Code == machine.MbarrierMisuse && f.Fatal && !f.Hang && faults[0].Span != faults[0].At.Span()) {
 			continue
 		}
 		if i := slices.IndexFunc(causes, func(first *machine.Fault) bool { return isAlike(first, f) }); i >= 0 {

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
@@ -66,7 +67,14 @@ func (d *detector) reportRace(old *entry, oldLanes machine.Lanes, e *entry, lane
 	f := w.NewFault(code, a.In, format, d.who(e, lanes), verb, d.place(offset), d.who(old, oldLanes), old.verb(), lacks)
 	f.Guessed, f.Writes = a.Taint.Guessed, old.flags&e.flags&writes != 0
 	f.Doubtful = f.Doubtful || (old.flags|e.flags)&unsure != 0
-	w.Report(f.Against(other, earlier, "%s %ss it here", d.who(old, oldLanes), old.verb()))
+	f.Against(other, earlier, "%s %ss it here", d.who(old, oldLanes), old.verb())
+	if wait := cmp.Or(c.Work(old.agent).StaleWait(w), d.work.StaleWait(other)); wait != nil {
+		f.Note(f.Span, "%s %ss it here", d.who(e, lanes), e.verb())
+		f.Span, f.Alike = wait.Span(), append(f.Alike, wait)
+		f.Message = fmt.Sprintf("this wait passes too early, since its parity is that of a phase which is over: %s %ss %s while %s may %s it",
+			d.who(e, lanes), e.verb(), d.place(offset), d.who(old, oldLanes), old.verb())
+	}
+	w.Report(f)
 }
 
 // checkClash reports lanes of one instruction that store different values to one address.
