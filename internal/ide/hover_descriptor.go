@@ -9,6 +9,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/layout"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
+	"github.com/ptx-lsp/ptx-lsp/internal/trace"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -38,6 +39,24 @@ func (d Document) hoverDescriptor(instruction sem.Instruction, operand sem.Opera
 	if !whole {
 		lead, description.Warnings = sentence("%v as a part of %v, before other bits join it:", code(compact(constant.Node)), use.noun), nil
 	}
+	return explainDescriptor(operand, lead, description)
+}
+
+// hoverComputedDescriptor explains the first value that a run gave a descriptor, unless the text alone tells that.
+func (d Document) hoverComputedDescriptor(path []syntax.Node, values *trace.Values) Hover {
+	instruction := d.reader().Instruction(path[0])
+	for _, operand := range instruction.Operands() {
+		if operand.Span() != path[1].Span() || operand.Want == nil || !values.HasFirst || d.hoverDescriptor(instruction, operand).Text.Plain != "" {
+			continue
+		}
+		if use, ok := descriptorAt(instruction, operand); ok {
+			return explainDescriptor(operand, sentence("Its first value as %v:", use.noun), use.describe(values.First))
+		}
+	}
+	return Hover{}
+}
+
+func explainDescriptor(operand sem.Operand, lead Text, description insight.Description) Hover {
 	var fields, warnings []Text
 	for _, field := range description.Fields {
 		if field.Name != "" {

@@ -170,10 +170,12 @@ func (c *canvas) mark(span syntax.Span) int {
 // explain writes the finding and its notes, which the panel shows first.
 func (c *canvas) explain(f *machine.Fault) {
 	note := func(span syntax.Span, message, attributes string) {
-		fmt.Fprintf(c, `<g data-mark="%d" data-focus="">`, c.mark(span))
+		fmt.Fprintf(c, `<g data-mark="%d">`, c.mark(span))
 		c.paragraph(fmt.Sprintf("Line %d: %s", c.lineOf(span), message), attributes)
 		c.WriteString("</g>\n")
 	}
+	c.WriteString(`<g data-focus="">`)
+	defer c.WriteString("</g>")
 	note(f.Span, f.Message, ` fill="`+alarm+`" font-weight="bold"`)
 	for _, n := range f.Notes {
 		note(n.Span, n.Message, "")

@@ -3,6 +3,7 @@ import type { Position } from "vscode-languageclient";
 import { CompiledViews } from "./compiledViews";
 import { graphPainter, serverPainter } from "./painters";
 import { type Picture, PicturePanel } from "./picturePanel";
+import { runKernel } from "./runKernel";
 import { Server } from "./server";
 
 let server: Server | undefined;
@@ -16,6 +17,9 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     log,
     vscode.commands.registerCommand("ptx.restartServer", () => current.restart()),
     vscode.commands.registerCommand("ptx.showLog", () => log.show()),
+    vscode.commands.registerCommand("ptx.runKernel", (uri: string, kernel: string) =>
+      runKernel(current.program(), vscode.Uri.parse(uri), kernel),
+    ),
     new CompiledViews(current),
     vscode.workspace.onDidGrantWorkspaceTrust(() => current.sendSettings()),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
@@ -43,10 +47,12 @@ function registerPictures({ extensionUri, subscriptions }: vscode.ExtensionConte
     return panel;
   };
   const layout = panelOf("layout", "Put the cursor on a matrix instruction, a descriptor or a tensor copy.");
+  const timeline = panelOf("timeline", "Put the cursor inside a kernel that has no errors, with ptx.dryRun on.");
   subscriptions.push(
     graph,
     vscode.commands.registerCommand("ptx.showControlFlowGraph", graph.show, graph),
     vscode.commands.registerCommand("ptx.showLayout", layout.show, layout),
+    vscode.commands.registerCommand("ptx.showTimeline", timeline.show, timeline),
     vscode.commands.registerCommand("ptx.showPicture", (uri: string, position: Position, kind: string) =>
       panelOf(kind).show(uri, position),
     ),

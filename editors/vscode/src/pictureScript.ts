@@ -73,11 +73,12 @@ function enableZoom(svg: SVGSVGElement, viewport: HTMLElement): void {
   if (earlier?.name === name) {
     zoomTo(earlier.scale);
     viewport.scrollTo(earlier.left, earlier.top);
-    return;
+  } else {
+    // Start legible, even if that means scrolling, and a graph at its entry.
+    zoomTo(Math.min(Math.max(fitWidth(), 0.9), 1.25));
+    svg.querySelector(".node")?.scrollIntoView({ block: "nearest", inline: "center" });
   }
-  // Start legible, even if that means scrolling, and a graph at its entry.
-  zoomTo(Math.min(Math.max(fitWidth(), 0.9), 1.25));
-  svg.querySelector(".node")?.scrollIntoView({ block: "nearest", inline: "center" });
+  svg.querySelector("[data-focus]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 const viewport = document.querySelector("main");

@@ -9,7 +9,7 @@ const languages = ["ptx", "cuda-cpp", "cuda", "cpp", "c"];
 const ownCommands: StaticFeature = {
   fillClientCapabilities(capabilities) {
     capabilities.experimental = {
-      commands: { commands: ["ptx.showControlFlowGraph", "ptx.showPicture", "ptx.showPtx"] },
+      commands: { commands: ["ptx.showControlFlowGraph", "ptx.showPicture", "ptx.showPtx", "ptx.runKernel"] },
     };
   },
   initialize() {},
@@ -68,8 +68,13 @@ export class Server {
     await this.client?.sendNotification(DidChangeConfigurationNotification.type, { settings: settings() });
   }
 
+  program(): string {
+    const bundled = this.context.asAbsolutePath(process.platform === "win32" ? "bin/ptx-lsp.exe" : "bin/ptx-lsp");
+    return vscode.workspace.getConfiguration("ptx").get<string>("server.path") || bundled;
+  }
+
   private async start(): Promise<void> {
-    const command = vscode.workspace.getConfiguration("ptx").get<string>("server.path") || this.bundledProgram();
+    const command = this.program();
     const client = new LanguageClient(
       "ptx",
       "PTX",
@@ -90,17 +95,20 @@ export class Server {
       void vscode.window.showErrorMessage(`Cannot start ${command}: ${error}. Check the setting ptx.server.path.`);
     }
   }
-
-  private bundledProgram(): string {
-    return this.context.asAbsolutePath(process.platform === "win32" ? "bin/ptx-lsp.exe" : "bin/ptx-lsp");
-  }
 }
 
 /** VS Code has already dropped the values that package.json forbids a workspace to set. */
 function settings(): Record<string, unknown> {
   const configuration = vscode.workspace.getConfiguration("ptx");
   // The user's own switch is on in every folder, so trust must be asked apart.
-  const keys = ["inlayHints", "sourceMap", "codeLens", "ptxas", ...(vscode.workspace.isTrusted ? ["compile"] : [])];
+  const keys = [
+    "inlayHints",
+    "sourceMap",
+    "codeLens",
+    "dryRun",
+    "ptxas",
+    ...(vscode.workspace.isTrusted ? ["compile"] : []),
+  ];
   return Object.fromEntries(keys.map((key) => [key, configuration.get(key)]));
 }
 
