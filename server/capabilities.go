@@ -16,7 +16,7 @@ func (s *server) capabilities() protocol.ServerCapabilities {
 			Save:      protocol.Boolean(true),
 		},
 
-		CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, protocol.CodeActionKindSource}},
+		CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix, protocol.CodeActionKindRefactor, protocol.CodeActionKindSource}},
 		CodeLensProvider:   &protocol.CodeLensOptions{ResolveProvider: new(true)},
 
 		HoverProvider:             protocol.Boolean(true),

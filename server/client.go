@@ -31,6 +31,7 @@ type clientFeatures struct {
 	showsDocuments     bool
 	showsGraph         bool
 	showsPictures      bool
+	runsKernels        bool
 
 	progress        bool
 	watchesFiles    bool
@@ -69,6 +70,7 @@ func featuresOf(capabilities *protocol.ClientCapabilities) clientFeatures {
 		showsDocuments:     orZero(orZero(capabilities.Window).ShowDocument).Support,
 		showsGraph:         slices.Contains(commandsOf(capabilities), showGraphCommand),
 		showsPictures:      slices.Contains(commandsOf(capabilities), showPictureCommand),
+		runsKernels:        slices.Contains(commandsOf(capabilities), runKernelCommand),
 
 		progress:        orZero(orZero(capabilities.Window).WorkDoneProgress),
 		watchesFiles:    orZero(orZero(workspace.DidChangeWatchedFiles).DynamicRegistration),

@@ -11,7 +11,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/lint"
 )
 
-func (s *server) codeActions(_ context.Context, doc *snapshot, params *protocol.CodeActionParams) (any, error) {
+func (s *server) codeActions(ctx context.Context, doc *snapshot, params *protocol.CodeActionParams) (any, error) {
 	wants := func(kind protocol.CodeActionKind) bool {
 		only := params.Context.Only
 		return len(only) == 0 || slices.Contains(only, kind) || slices.Contains(only, protocol.CodeActionKindEmpty)
@@ -20,6 +20,9 @@ func (s *server) codeActions(_ context.Context, doc *snapshot, params *protocol.
 	var views []protocol.Command
 	if wants(protocol.CodeActionKindQuickFix) {
 		actions = s.quickFixes(doc, params)
+	}
+	if wants(protocol.CodeActionKindRefactor) {
+		actions = append(actions, s.launchActions(ctx, doc, doc.offset(params.Range.Start))...)
 	}
 	if wants(protocol.CodeActionKindSource) {
 		views = s.viewCommands(doc, params.Range.Start)

@@ -19,10 +19,6 @@ import (
 // experimental.commands.commands. It takes a URI and a position.
 const showGraphCommand = "ptx.showControlFlowGraph"
 
-// maxEagerLensBytes is the largest file whose lenses come with their figures.
-// In a larger one the client resolves those that it shows.
-const maxEagerLensBytes = 256 << 10
-
 // lensData names the kernel, which an edit since may have moved.
 type lensData struct {
 	URI    uri.URI `json:"uri"`
@@ -41,13 +37,13 @@ func (s *server) codeLenses(ctx context.Context, doc *snapshot, _ *protocol.Code
 			data := rawJSON(lensData{doc.uri, kernel.Name()})
 			kernels, lenses = append(kernels, body), append(lenses, protocol.CodeLens{Range: doc.rangeOf(kernel.Span()), Data: data})
 		}
-		if doc.File().Len() <= maxEagerLensBytes {
+		if doc.isSmall() { // Otherwise the client resolves those that it shows.
 			if err := s.fillLenses(ctx, doc, module, kernels, lenses[first:]); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return lenses, nil
+	return append(lenses, s.runLenses(doc)...), nil
 }
 
 // resolveCodeLens returns the lens as it came if its kernel is gone, and null if its document is.

@@ -45,7 +45,7 @@ func TestLensLeadsToTheGraph(t *testing.T) {
 	lenses := lensesOf(c, d)
 	const title = "Show graph · ~1 live registers (estimate before allocation) · ~8 blocks per SM if of 256 threads, limited by the SM's warp slots · " +
 		"0 B shared · 0 B local · 4 B parameters · 5 instructions (1 bra, 1 ld.param 4B, 1 setp, …)"
-	if len(lenses) != 1 || d.Slice(lenses[0].Range) != "countdown" || lenses[0].Command.Title != title || lenses[0].Command.Command != "ptx.showControlFlowGraph" {
+	if len(lenses) != 2 || d.Slice(lenses[0].Range) != "countdown" || lenses[0].Command.Title != title || lenses[0].Command.Command != "ptx.showControlFlowGraph" {
 		t.Fatalf("got %+v", lenses)
 	}
 	var location string
@@ -74,7 +74,7 @@ func TestLensesOfALargeFileAreResolvedLater(t *testing.T) {
 	c := lsptest.Start(t, lsptest.Options{})
 	d := c.Open(countdown + "// " + strings.Repeat("-", 300_000))
 	lenses := lensesOf(c, d)
-	if len(lenses) != 1 || lenses[0].Command.Title != "" {
+	if len(lenses) != 2 || lenses[0].Command.Title != "" {
 		t.Fatalf("got %+v", lenses)
 	}
 	d.Replace(".func helper() { ret; }", "")

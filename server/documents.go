@@ -11,6 +11,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/lint"
+	"github.com/ptx-lsp/ptx-lsp/internal/rerun"
 )
 
 // A document is a text that the editor has open.
@@ -30,6 +31,9 @@ type document struct {
 	// These are stored by whichever request needs them.
 	view    atomic.Pointer[view]
 	symbols atomic.Pointer[knownSymbols]
+	runs    atomic.Pointer[runs]
+
+	earlierRuns rerun.Memory
 
 	// These belong to the read loop.
 	outOfStep    bool

@@ -19,10 +19,10 @@ func (s *server) sourcesOf(doc *snapshot) workspace.Sources {
 	return sources
 }
 
-func (s *server) hover(_ context.Context, doc *snapshot, params *protocol.HoverParams) (*protocol.Hover, error) {
-	hover, ok := s.hoverAt(doc, params.Position)
+func (s *server) hover(ctx context.Context, doc *snapshot, params *protocol.HoverParams) (*protocol.Hover, error) {
+	hover, ok := s.hoverAt(ctx, doc, params.Position)
 	if !ok {
-		return nil, nil
+		return nil, ctx.Err()
 	}
 	if picture := hover.Picture; picture != nil && s.client.showsPictures {
 		hover.Text = ide.Paragraphs(hover.Text, pictureLink(doc, params.Position, layoutPicture, picture.Title))
@@ -32,13 +32,15 @@ func (s *server) hover(_ context.Context, doc *snapshot, params *protocol.HoverP
 	return &protocol.Hover{Contents: markup(hover.Text, s.client.hoverMarkdown), Range: new(doc.rangeOf(hover.Span))}, nil
 }
 
-func (s *server) hoverAt(doc *snapshot, position protocol.Position) (ide.Hover, bool) {
+func (s *server) hoverAt(ctx context.Context, doc *snapshot, position protocol.Position) (ide.Hover, bool) {
 	if doc.Language() != lint.PTX {
 		return doc.Asm().Hover(doc.offset(position))
 	}
 	at := doc.place(position)
 	at.SourceLine = s.sourcesOf(doc).Line
-	return at.Hover(at.offset)
+	hover, _ := at.Hover(at.offset)
+	hover = s.withRun(ctx, at, hover)
+	return hover, hover.Text.Plain != "" && ctx.Err() == nil
 }
 
 func markup(text ide.Text, markdown bool) *protocol.MarkupContent {

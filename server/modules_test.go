@@ -39,7 +39,7 @@ func TestEachModuleOfADumpIsNavigated(t *testing.T) {
 	c.Call("textDocument/documentSymbol", d.Params(nil), &symbols)
 	expectList(t, symbols, func(s protocol.DocumentSymbol) string { return s.Name + ": " + s.Children[len(s.Children)-1].Name },
 		"module for sm_80: k", "module for sm_90: k", "module for sm_90: twice")
-	if lenses := lensesOf(c, d); len(lenses) != 2 || lenses[1].Command.Title != lenses[0].Command.Title {
+	if lenses := lensesOf(c, d); len(lenses) != 4 || lenses[1].Command.Title != lenses[0].Command.Title {
 		t.Errorf("got %+v", lenses)
 	}
 	var edit protocol.WorkspaceEdit

@@ -19,12 +19,16 @@ const methodPicture = "ptx/picture"
 // position and a kind, and asks for that picture again after each edit.
 const showPictureCommand = "ptx.showPicture"
 
-const layoutPicture = "layout"
+const (
+	layoutPicture   = "layout"
+	timelinePicture = "timeline"
+)
 
 // painters draws each kind of picture, or returns nil where the position has none.
 // The client keeps one panel for each kind, and needs to know nothing else of it.
 var painters = map[string]func(*server, context.Context, *snapshot, protocol.Position) (*picture, error){
-	layoutPicture: (*server).paintLayout,
+	layoutPicture:   (*server).paintLayout,
+	timelinePicture: (*server).paintTimeline,
 }
 
 type pictureParams struct {
@@ -34,7 +38,7 @@ type pictureParams struct {
 
 // A picture is an SVG with a viewBox, in which styles and scripts have no effect. Its ink is
 // currentColor. Pointing at an element shows its <title>, and outlines those of its data-group.
-// A click on one with data-mark selects the range of that mark.
+// A click on one with data-mark selects the range of that mark. One with data-focus is scrolled to.
 type picture struct {
 	Title string `json:"title"`
 	SVG   string `json:"svg"`
@@ -54,8 +58,8 @@ func (s *server) picture(ctx context.Context, doc *snapshot, params *picturePara
 	return paint(s, ctx, doc, params.Position)
 }
 
-func (s *server) paintLayout(_ context.Context, doc *snapshot, position protocol.Position) (*picture, error) {
-	hover, _ := s.hoverAt(doc, position)
+func (s *server) paintLayout(ctx context.Context, doc *snapshot, position protocol.Position) (*picture, error) {
+	hover, _ := s.hoverAt(ctx, doc, position)
 	if hover.Picture == nil {
 		return nil, nil
 	}

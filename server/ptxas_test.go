@@ -15,7 +15,7 @@ import (
 )
 
 func startWithPtxas(t *testing.T, path string, timeoutSeconds float64) *lsptest.Client {
-	settings, _ := json.Marshal(object{"ptxas": object{"enabled": true, "path": path, "timeoutSeconds": timeoutSeconds}})
+	settings, _ := json.Marshal(object{"dryRun": false, "ptxas": object{"enabled": true, "path": path, "timeoutSeconds": timeoutSeconds}})
 	return lsptest.Start(t, lsptest.Options{Settings: string(settings)})
 }
 

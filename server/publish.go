@@ -28,11 +28,6 @@ type publisher struct {
 	checked      chan *revision
 }
 
-type analysis struct {
-	of       *revision
-	findings *lint.Deferred
-}
-
 func (s *server) publishUntilClosed(d *document) {
 	p := &publisher{server: s, document: d, shown: d.latest.Load(), stopAnalysis: func() {}, analyses: make(chan analysis)}
 	p.stopChecking, p.checked = func() {}, make(chan *revision)
@@ -108,31 +103,6 @@ func (p *publisher) checkLatest() {
 		case <-ctx.Done():
 		}
 	})
-}
-
-func (p *publisher) startAnalysis() {
-	ctx, cancel := context.WithCancel(p.document.ctx)
-	p.stopAnalysis = cancel
-	r, analyses := p.shown, p.analyses
-	p.inBackground("analysis", func() {
-		defer cancel()
-		defer collectAfter(r)
-		if findings, err := r.source.Analyze(ctx, lint.Query{Near: r.editedAt}); err == nil {
-			select {
-			case analyses <- analysis{r, findings}:
-			case <-ctx.Done():
-			}
-		}
-	})
-}
-
-func (p *publisher) accept(done analysis) {
-	if done.of != p.shown {
-		return
-	}
-	if before := p.document.deferred.Swap(done.findings); !before.IsEmpty() || !done.findings.IsEmpty() {
-		p.publish()
-	}
 }
 
 // publish sends the diagnostics of the shown revision, unless it is stale by then.

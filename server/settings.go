@@ -23,6 +23,7 @@ type settings struct {
 	// SourceMap maps a path prefix on another machine to one on this machine.
 	SourceMap map[string]string `json:"sourceMap"`
 	CodeLens  bool              `json:"codeLens"`
+	DryRun    bool              `json:"dryRun"`
 	Ptxas     struct {
 		Enabled        bool    `json:"enabled"`
 		Path           string  `json:"path"`
@@ -37,7 +38,7 @@ type settings struct {
 }
 
 func defaultSettings() settings {
-	s := settings{CodeLens: true}
+	s := settings{CodeLens: true, DryRun: true}
 	hints := &s.InlayHints
 	hints.FloatValues, hints.DemangledNames, hints.SourcePositions, hints.AsmOperands = true, true, true, true
 	s.Ptxas.TimeoutSeconds, s.Compile.TimeoutSeconds = 60, toolchain.CompileTimeout.Seconds()
@@ -73,6 +74,11 @@ func (s *server) didChangeConfiguration(params *protocol.DidChangeConfigurationP
 		s.warned.Clear()
 		for _, d := range s.documents.all() {
 			s.assemble(d)
+		}
+	}
+	if s.settings().DryRun != before.DryRun {
+		for _, d := range s.documents.all() {
+			d.update(d.latest.Load())
 		}
 	}
 	if s.client.refreshesInlays {

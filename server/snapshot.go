@@ -17,6 +17,9 @@ type snapshot struct {
 	version int32
 }
 
+// isSmall reports whether a request can afford to work on the whole text.
+func (doc *snapshot) isSmall() bool { return doc.File().Len() <= 256<<10 }
+
 // A revision is what snapshots of the same version share.
 type revision struct {
 	source  *lint.Source

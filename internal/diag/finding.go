@@ -58,6 +58,24 @@ type Fix struct {
 	Certain bool // it keeps the meaning or is certainly what was meant, so it may be applied unasked
 }
 
+// WithSpans returns a copy of f with each span in its own text replaced, always in the same order.
+func (f Finding) WithSpans(replace func(syntax.Span) syntax.Span) Finding {
+	f.Span, f.Notes, f.Fixes = replace(f.Span), slices.Clone(f.Notes), slices.Clone(f.Fixes)
+	for i, note := range f.Notes {
+		if note.File == nil {
+			f.Notes[i].Span = replace(note.Span)
+		}
+	}
+	for i := range f.Fixes {
+		edits := slices.Clone(f.Fixes[i].Edits)
+		for j := range edits {
+			edits[j].Span = replace(edits[j].Span)
+		}
+		f.Fixes[i].Edits = edits
+	}
+	return f
+}
+
 // Replace is the edit that puts text in place of span.
 func Replace(span syntax.Span, text string) syntax.Edit { return syntax.Edit{Span: span, Text: text} }
 

@@ -2,16 +2,10 @@ package lint
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
-	"github.com/ptx-lsp/ptx-lsp/internal/dryrun"
-	"github.com/ptx-lsp/ptx-lsp/internal/hazard"
-	"github.com/ptx-lsp/ptx-lsp/internal/launch"
-	"github.com/ptx-lsp/ptx-lsp/internal/limits"
-	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -34,50 +28,12 @@ func (d *Deferred) Findings() (findings []diag.Finding, omitted int) {
 	return slices.Clone(d.findings), d.omitted
 }
 
-// Analyze follows values and control flow, for the mistakes that ptxas lets
-// through. It does no work if the query can take none of those.
-func (s *Source) Analyze(ctx context.Context, query Query) (*Deferred, error) {
-	if s.language != PTX || !s.wantsHazards(query) || s.requireText() != nil {
-		return nil, ctx.Err()
-	}
-	var findings []diag.Finding
-	for _, module := range s.Modules() {
-		found, err := hazard.Findings(ctx, module)
-		if err != nil {
-			return nil, err
-		}
-		view := sem.NewModule(module, sem.Options{})
-		exceeded, err := limits.Findings(ctx, view)
-		if err != nil {
-			return nil, err
-		}
-		findings = slices.Concat(findings, found, exceeded, launch.CheckComments(view))
-		if !query.NoRun {
-			findings = append(findings, dryrun.Module(ctx, view, found)...)
-		}
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-	}
-	return s.Defer(append(findings, s.unusedIgnores(findings)...), query), nil
-}
-
 // Defer applies levels and ignore comments to findings that were made elsewhere, as through a compiler.
 func (s *Source) Defer(findings []diag.Finding, query Query) *Deferred {
 	query.Limit = cmp.Or(query.Limit, MaxFindings)
 	d := &Deferred{file: s.file}
 	d.findings, d.omitted = query.choose(leveled(findings, s.leveler(query)))
 	return d
-}
-
-// wantsHazards is false if only errors are wanted, unless the settings make a hazard one.
-func (s *Source) wantsHazards(query Query) bool {
-	for code, level := range s.config.Levels {
-		if entry, _ := diag.Explain(code); level == diag.Error && (entry.Page == hazard.CataloguePage || entry.Page == dryrun.CataloguePage || entry.Page == limits.CataloguePage || code.Group() == diag.Performance || code == unusedIgnore) {
-			return true
-		}
-	}
-	return query.Mildest != diag.Error
 }
 
 // CarriedTo returns the findings that still hold in another version of the
@@ -146,27 +102,14 @@ func changeBetween(old, edited *syntax.File) change {
 // any of its spans.
 func (c change) move(finding diag.Finding) (_ diag.Finding, ok bool) {
 	ok = true
-	shift := func(span *syntax.Span) {
-		if touches(*span, c.before) {
+	moved := finding.WithSpans(func(span syntax.Span) syntax.Span {
+		if touches(span, c.before) {
 			ok = false
 		} else if span.Start > c.before.End {
 			span.Start += c.after.End - c.before.End
 			span.End += c.after.End - c.before.End
 		}
-	}
-	shift(&finding.Span)
-	finding.Notes, finding.Fixes = slices.Clone(finding.Notes), slices.Clone(finding.Fixes)
-	for i := range finding.Notes {
-		if finding.Notes[i].File == nil {
-			shift(&finding.Notes[i].Span)
-		}
-	}
-	for i := range finding.Fixes {
-		fix := &finding.Fixes[i]
-		fix.Edits = slices.Clone(fix.Edits)
-		for j := range fix.Edits {
-			shift(&fix.Edits[j].Span)
-		}
-	}
-	return finding, ok
+		return span
+	})
+	return moved, ok
 }

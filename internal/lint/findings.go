@@ -46,7 +46,7 @@ func (s *Source) Findings(query Query, deferred ...*Deferred) (findings []diag.F
 		findings = append(findings, leveled(s.ignores().badIgnores(), level)...)
 	default:
 		findings, omitted = s.asmFindings(query, level)
-		findings = append(findings, leveled(slices.Concat(s.ignores().badIgnores(), s.unusedIgnores(nil)), level)...)
+		findings = append(findings, leveled(slices.Concat(s.ignores().badIgnores(), s.unusedIgnores(nil, false)), level)...)
 	}
 	for _, d := range deferred {
 		if d = d.CarriedTo(s); d != nil {

@@ -32,7 +32,7 @@ func (all *ignores) badIgnores() []diag.Finding {
 // unusedIgnores returns a hint for each code in a comment that silences neither
 // one of found, which have no levels yet, nor a finding of the checker. It is
 // silent in a text with an error, which may hide what a comment is there for.
-func (s *Source) unusedIgnores(found []diag.Finding) []diag.Finding {
+func (s *Source) unusedIgnores(found []diag.Finding, ranAll bool) []diag.Finding {
 	all := s.ignores()
 	if len(all.lines)+len(all.whole) == 0 {
 		return nil
@@ -54,7 +54,7 @@ func (s *Source) unusedIgnores(found []diag.Finding) []diag.Finding {
 	}
 	var hints []diag.Finding
 	for _, i := range slices.Concat(all.whole, all.lines) {
-		if code := diag.Code(i.word); !broken && !used[i.at] && s.seeks(code) {
+		if code := diag.Code(i.word); !broken && !used[i.at] && s.seeks(code, ranAll) {
 			hints = append(hints, diag.Finding{Code: unusedIgnore, Severity: diag.Hint, Span: i.span(), Message: "there is no " + i.word + " here to silence", Faded: true})
 		}
 	}
@@ -63,10 +63,13 @@ func (s *Source) unusedIgnores(found []diag.Finding) []diag.Finding {
 
 // seeks reports whether the findings of a code are known when unused ignores are sought.
 // Those that take the toolkit are not, and the hints themselves come too late.
-func (s *Source) seeks(code diag.Code) bool {
+func (s *Source) seeks(code diag.Code, ranAll bool) bool {
 	entry, _ := diag.Explain(code)
 	if s.language == CPP {
 		return slices.Contains([]string{"inline-asm.md", "instructions.md", "names.md", "syntax.md"}, entry.Page)
+	}
+	if !ranAll && slices.Contains([]string{"hazards.md", "runs.md", "performance.md"}, entry.Page) {
+		return false // A run makes findings of all these.
 	}
 	return entry.Page != "tools.md" && code != unusedIgnore
 }

@@ -37,7 +37,7 @@ type Options struct {
 
 // FullCapabilities are those of a modern editor that counts in UTF-16.
 const FullCapabilities = `{
-	"experimental": {"commands": {"commands": ["ptx.showControlFlowGraph", "ptx.showPtx", "ptx.showPicture"]}},
+	"experimental": {"commands": {"commands": ["ptx.showControlFlowGraph", "ptx.showPtx", "ptx.showPicture", "ptx.runKernel"]}},
 	"window": {"workDoneProgress": true},
 	"workspace": {
 		"didChangeWatchedFiles": {"dynamicRegistration": true},
