@@ -57,6 +57,8 @@ func (w *Warp) addresses(a *Access, o *operand, lanes Lanes, bytes int, write bo
 		mask = lowBits(32)
 	} else if space != isa.Generic && space != isa.Global && !w.run.isGeneric(base.row[lanes.First()]&mask) {
 		mask = lowBits(32) // the other spaces are small, and a GPU drops the high half
+	} else if space != isa.Generic && w.in.Protocol == isa.Tcgen05Protocol {
+		mask = lowBits(32) // libraries give these a generic address, which works for the same reason
 	}
 	for lane, value := range &base.row {
 		a.Address[lane] = (value + o.offset) & mask
