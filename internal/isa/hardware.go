@@ -52,6 +52,14 @@ func (t Target) Multiprocessor() (Multiprocessor, bool) {
 	return sm, known
 }
 
+// AllocatedShared returns the shared bytes that a block gets if it asks for so many, without those that are reserved.
+func (t Target) AllocatedShared(bytes int64) int64 {
+	if 30 <= t.Number() && t.Number() < 80 {
+		return roundUp(bytes, 256)
+	}
+	return roundUp(bytes, 128)
+}
+
 // MaxStaticShared returns how many bytes of .shared variables a kernel can have, if that is known.
 func (t Target) MaxStaticShared() (bytes int64, known bool) {
 	const portable = 48 << 10

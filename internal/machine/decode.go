@@ -98,12 +98,15 @@ func (l *loader) add(in *Instruction) {
 }
 
 func (l *loader) instruction(view sem.Instruction) *Instruction {
-	if view.HasUndeclared && view.Fits && view.Match.Action == isa.DoCall { // as with OptiX, whose own compiler supplies it
-		panic(limitAt(view.Statement.Span(), "this call names something that is not declared"))
-	} else if !view.Fits || view.HasUndeclared || view.Statement.Broken() {
+	// OptiX programs call built-ins that they do not declare.
+	callsUndeclared := view.Fits && view.Match.Action == isa.DoCall && view.Call().Callee.Kind() == sem.UndeclaredOperand
+	if !view.Fits || view.HasUndeclared && !callsUndeclared || view.Statement.Broken() {
 		panic(limitAt(view.Statement.Span(), "this statement has a mistake"))
 	}
 	in := &Instruction{Match: view.Match, View: view, aligned: view.Match.Effects.Has(isa.Aligned)}
+	if callsUndeclared {
+		in.Unmodelled = "it calls " + view.Call().Callee.Text() + ", which has no body in this module"
+	}
 	if view.IsGuarded() {
 		in.guard = l.operand(in, view.Guard())
 	}
@@ -161,8 +164,13 @@ func (l *loader) chooseStep(in *Instruction) {
 	}
 	if in.Unmodelled != "" {
 		in.step = (*Warp).passOver
-	} else if readsClock(in) {
+		return
+	}
+	if readsClock(in) {
 		in.step = withClock(in, in.step)
+	}
+	if in.sums != nil {
+		in.step = withSums(in.sums, in.step)
 	}
 }
 

@@ -43,6 +43,7 @@ const (
 	carrySlot
 	sinkSlot
 	frameSlot
+	sumSlot
 )
 
 type slotKey struct {
@@ -120,9 +121,7 @@ func (l *loader) values(in *Instruction, written sem.Operand, want *isa.Operand,
 	} else if in.Action == isa.DoCall {
 		t = argumentType(in, written)
 	}
-	if written.IsSum() && written.Kind() != sem.VariableOperand {
-		in.Unmodelled = "an offset from " + written.Base().Text() + " outside an address is not modelled"
-	}
+	start := len(slots)
 	switch written.Kind() {
 	case sem.VectorOperand:
 		for _, element := range written.Elements() {
@@ -150,11 +149,15 @@ func (l *loader) values(in *Instruction, written sem.Operand, want *isa.Operand,
 	case sem.FunctionOperand:
 		slots = append(slots, l.constant(l.function(l.Module.FunctionOf(written.Name().Symbol)).address))
 	case sem.VariableOperand, sem.ElementOperand:
-		if written.Index().Exists() {
-			in.Unmodelled = "the address of an element at a register's index is not modelled"
-		}
 		v := l.variable(written.Name().Symbol, written.Member())
-		slots = append(slots, l.addressOf(in, v, v.offsetOf(written)))
+		address := l.addressOf(in, v, v.offsetOf(written))
+		if index := written.Index(); index.Exists() {
+			address = l.addSum(in, l.values(in, index, nil, []slot{address}), 0, v.ElementBytes())
+		}
+		return append(slots, address)
+	}
+	if written.IsSum() {
+		l.addOffset(in, written, slots[start:])
 	}
 	return slots
 }

@@ -49,6 +49,7 @@ type Instruction struct {
 	step     step
 	guard    *operand
 	operands []*operand
+	sums     []*sum
 	aligned  bool
 	order    int // lanes at the lowest run first
 	function *function

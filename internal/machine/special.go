@@ -54,8 +54,12 @@ var specials = map[string]special{
 	"%current_graph_exec": fixed(0),
 
 	"%dynamic_smem_size": {func(w *Warp, _, _ int) int64 { return w.run.Shared }, GuessedGrid},
-	"%total_smem_size":   {func(w *Warp, _, _ int) int64 { return w.run.Shared + w.run.program.StaticShared }, GuessedGrid},
-	"%aggr_smem_size":    {func(w *Warp, _, _ int) int64 { return w.run.Shared + w.run.program.StaticShared + firstShared }, GuessedGrid},
+	"%total_smem_size":   {func(w *Warp, _, _ int) int64 { return w.run.allocatedShared() }, GuessedGrid},
+	"%aggr_smem_size":    {func(w *Warp, _, _ int) int64 { return w.run.allocatedShared() + firstShared }, GuessedGrid},
+}
+
+func (r *run) allocatedShared() int64 {
+	return r.program.Module.Platform.Target.AllocatedShared(r.Shared + r.program.StaticShared)
 }
 
 // clocks holds by how many bits each shifts the time, which is the number of steps so far.

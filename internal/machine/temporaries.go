@@ -83,6 +83,12 @@ func (in *Instruction) eachSlot(visit func(s *slot, replaces bool)) {
 			}
 		}
 		one(in.guard)
+		for _, s := range in.sums {
+			one(&s.terms)
+			if !written { // as a source alone, it keeps a slot of its own
+				visit(&s.result, false)
+			}
+		}
 		for _, o := range in.operands {
 			one(o)
 			for _, part := range o.parts {
