@@ -109,6 +109,9 @@ func (b *Block) allocate() {
 			r.Space, r.Base, r.Data = isa.Shared, offset, b.shared[offset:offset+size:offset+size]
 			b.regions = append(b.regions, r)
 		}
+		if k.run.program.usesReservedShared() {
+			add(&Region{Name: "reserved shared memory"}, reservedStart, reservedBytes)
+		}
 		for _, v := range all.shared {
 			add(&Region{Name: v.name(), Span: v.Symbol.Span()}, v.offset, uint64(v.Bytes()))
 		}
@@ -121,7 +124,9 @@ func (b *Block) allocate() {
 	for i, r := range b.regions {
 		r.Block, r.Base, r.guessed = b, b.sharedBase()+r.Base&lowBits(rankShift), nil
 		r.Index = b.Rank*(len(b.regions)+1) + i // tensor memory comes last
-		r.fillStates(unwritten)
+		if r.fillStates(unwritten); r.Base == b.sharedBase()+reservedStart {
+			r.fillStates(known) // its users clear it a bit at a time, which states of bytes cannot follow
+		}
 	}
 }
 

@@ -96,6 +96,7 @@ type run struct {
 	explicitCluster     bool
 	guesses             Guesses
 	clusters            int64
+	gridWorkspace       uint64
 	variables           []*Region // the global ones
 	constants           []*Region
 	parameters          []*Region
@@ -173,6 +174,7 @@ func (r *run) allocate() (err error) {
 	for _, v := range all.global {
 		r.variables = append(r.variables, r.memory.add(region(v, 0)))
 	}
+	r.allocateGridWorkspace()
 	for _, v := range all.constant {
 		r.constants = append(r.constants, region(v, constBase))
 	}
