@@ -75,10 +75,13 @@ func (s *search) find(ctx context.Context) (*trial, []*machine.Fault) {
 
 // fitsBetter compares by misfit. Of two runs that both break off, it prefers the one that came further.
 func (t *trial) fitsBetter(other *trial) bool {
-	if mine, theirs := t.misfit(), other.misfit(); mine != theirs || mine&hangs == 0 {
+	if mine, theirs := t.misfit(), other.misfit(); mine != theirs || mine != breaksOff {
 		return mine < theirs
 	}
-	return t.reached() > other.reached()
+	if t.fatal().Hang && other.fatal().Hang {
+		return t.reached() > other.reached()
+	}
+	return t.reached() > other.reached()*9/8 // a few instructions more may be chance
 }
 
 func (t *trial) reached() (n int) {

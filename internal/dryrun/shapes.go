@@ -48,7 +48,10 @@ func (s *search) blocks() (blocks []sem.Extent) {
 	case !reads("x") && !reads("y") && !reads("z") && !p.Specials["%laneid"] && !p.Specials["%warpid"] && !slices.ContainsFunc(p.Code, synchronises):
 		return []sem.Extent{single}
 	case reads("z"):
-		blocks = slices.Concat(volumes, planes)
+		if p.Specials["%ntid.x"] && p.Specials["%ntid.y"] { // libraries number the threads so, whatever the block
+			blocks = append(blocks, line(256), line(128))
+		}
+		blocks = slices.Concat(blocks, volumes, planes)
 	case reads("y"):
 		blocks = slices.Clone(planes)
 	}

@@ -94,7 +94,7 @@ func (s *search) execute(ctx context.Context, u setup, observers ...func() machi
 // run is execute for the search itself, which counts its cost.
 func (s *search) run(ctx context.Context, u setup) *trial {
 	t := s.execute(ctx, u)
-	s.steps += t.Steps
+	s.steps += t.Effort
 	s.cut = s.cut || errors.Is(t.Incomplete, machine.ErrSteps)
 	return t
 }
@@ -112,14 +112,14 @@ func (s *search) try(ctx context.Context, shape shape) *trial {
 		}
 		grow := t.pilot.tooShort() &^ s.shrunk &^ s.sizes.above(anySize, largeSize-1)
 		switch {
-		case ctx.Err() != nil:
+		case ctx.Err() != nil || s.steps > 3*int64(s.budget) && t.pilot.tooLong == 0:
 			return t
 		case shrink != 0:
-			if s.shrunk |= shrink; s.steps > 2*int64(s.budget) { // no time to shrink them one by one
+			if s.shrunk |= shrink; s.steps > int64(s.budget)/2 { // no time to shrink them one by one
 				shrink = s.sizes.above(anySize, smallSize)
 			}
 			s.sizes.change(shrink, func(n uint32) uint32 { return max(n/8, smallSize) })
-		case grow != 0 && t.Incomplete == nil && t.fatal() == nil && 4*t.Steps < int64(s.budget):
+		case grow != 0 && t.Incomplete == nil && t.fatal() == nil && 4*t.Effort < int64(s.budget):
 			s.sizes.change(grow, func(n uint32) uint32 { return n * 4 })
 		default:
 			return t
@@ -136,12 +136,12 @@ func (u setup) vary() setup {
 
 // dependsOnSizes tells an array that a guessed size overruns from a ring that has a slot too many: only the first goes further with larger sizes.
 func (s *search) dependsOnSizes(ctx context.Context, t *trial, overrun *machine.Fault) bool {
-	if (overrun.Guessed|t.pilot.deciding)&anySize == 0 {
-		return false
+	if followed := overrun.Touches != [2]uint64{}; !followed || (overrun.Guessed|t.pilot.deciding)&anySize == 0 {
+		return overrun.Guessed&anySize != 0
 	}
 	again := s.run(ctx, t.vary())
 	f := again.fatal()
-	return overrun.Touches == [2]uint64{} || f == nil || f.At != overrun.At || f.Touches != overrun.Touches || errors.Is(again.Incomplete, machine.ErrSteps)
+	return f == nil || f.At != overrun.At || f.Touches != overrun.Touches || errors.Is(again.Incomplete, machine.ErrSteps)
 }
 
 // fatal returns the fault that ended the run, if one did.
@@ -167,9 +167,8 @@ type misfit uint8
 const (
 	storesTwice misfit = 1 << iota
 	readsUnwritten
-	hangs
-	overruns
-	refused // by the count of a barrier, or by the kernel's own check
+	breaksOff
+	tooFewThreads // for the count of a barrier
 )
 
 func (t *trial) misfit() (m misfit) {
@@ -178,12 +177,10 @@ func (t *trial) misfit() (m misfit) {
 	}
 	for _, f := range t.Faults {
 		switch {
-		case f.Guessed&machine.GuessedBlock != 0 || f.Code == machine.Trap || f.Code == machine.FailedAssert:
-			m |= refused
-		case f.Code == machine.OutOfBounds:
-			m |= overruns
+		case f.Guessed&machine.GuessedBlock != 0:
+			return tooFewThreads
 		case f.Fatal:
-			m |= hangs
+			return breaksOff
 		case f.Writes && f.At == f.Other:
 			m |= storesTwice
 		}

@@ -294,7 +294,8 @@ func (r *Region) DescribeByte(from *Block, offset uint64) string {
 
 // failAccess returns only in a guessed run, which goes on past an overrun to see how far it reaches.
 func (w *Warp) failAccess(a *Access, space isa.Space, lane int, found bool) {
-	if found && w.worker.overrun != nil {
+	// Compilers load a short array as one vector, padding and all.
+	if found && (w.worker.overrun != nil || w.run.Guess != nil && !a.Write && a.Bytes > 4 && a.Region != nil && a.Offset(lane) == 0) {
 		return
 	}
 	address, who := a.Address[lane], w.Describe(1<<lane)
@@ -419,6 +420,9 @@ func (w *Warp) touch(e extent, lanes Lanes, write bool, agent Agent, time uint32
 }
 
 func (w *Warp) tell(a *Access) {
+	if w.worker.effort += accessEffort; a.Region == nil || a.Region.Space == isa.Shared && !a.Collective {
+		w.worker.effort += int64(a.Lanes.Count() * max(4, a.Bytes) / 32)
+	}
 	for _, hook := range w.worker.accessHooks {
 		hook(a)
 	}

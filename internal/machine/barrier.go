@@ -2,6 +2,7 @@ package machine
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
@@ -15,14 +16,13 @@ func init() {
 
 // A namedBarrier is one of the 16 of a block. It counts warps.
 type namedBarrier struct {
-	expected int   // warps; 0 for all that have not exited
-	arrived  Lanes // by their index
-	count    int
-	first    *Warp
-	firstIn  *Instruction
-	clock    clock
-	phase    int
-	guessed  Guesses
+	expected               int   // warps; 0 for all that have not exited
+	arrived                Lanes // by their index
+	count                  int
+	arrivals, lastArrivals []act
+	clock                  clock
+	phase                  int
+	guessed                Guesses
 	// These are for bar.red.
 	ayes, voters int
 	votes        Taint
@@ -93,7 +93,7 @@ func (w *Warp) arrive(m *meeting) {
 	}
 	b := &w.Block.barriers[id]
 	if b.count == 0 {
-		b.expected, b.first, b.firstIn, b.guessed = expected, w, in, 0
+		b.expected, b.guessed = expected, 0
 	} else if all := len(w.Block.Warps); expected != b.expected && max(expected, b.expected) != all || expected*b.expected != 0 && expected != b.expected {
 		threads := func(warps int) string {
 			if warps == 0 {
@@ -101,12 +101,15 @@ func (w *Warp) arrive(m *meeting) {
 			}
 			return Count(warps*WarpSize, "thread")
 		}
-		f := w.fault(BarrierMisuse, "%s comes to barrier %d for %s, while %s is there for %s", w, id, threads(expected), b.first, threads(b.expected))
-		w.fail(f.Against(b.first, b.firstIn, "%s arrives here", b.first).dependsOn(taint))
+		first := b.arrivals[0]
+		f := w.fault(BarrierMisuse, "%s comes to barrier %d for %s, while %s is there for %s", w, id, threads(expected), first.warp, threads(b.expected))
+		w.fail(f.Against(first.warp, first.in, "%s arrives here", first.warp).dependsOn(taint))
 	}
 	if b.arrived.Has(w.Index) && !w.Reported(BarrierMisuse, in, nil) {
 		w.Report(w.fault(BarrierMisuse, "%s arrives at barrier %d again before its earlier arrival was used, and so takes the place of another warp", w, id))
 	}
+	b.checkLastPhaseEnded(w, id)
+	b.arrivals = append(b.arrivals, w.act(m.lanes))
 	b.arrived, b.count, b.guessed = b.arrived|1<<w.Index, b.count+1, b.guessed|taint.Guessed
 	if in.Action == isa.DoBarrierReduce {
 		votes := m.take("c")
@@ -122,6 +125,19 @@ func (w *Warp) arrive(m *meeting) {
 	w.Block.Cluster.changes++
 	w.tellSync(Arrives, m.lanes, in, barrierNames[id], b.phase)
 	b.completeIfFull(w.Block)
+}
+
+// checkLastPhaseEnded reports a warp that did not wait last time, and could be back before all the others have come.
+func (b *namedBarrier) checkLastPhaseEnded(w *Warp, id uint64) {
+	if !slices.ContainsFunc(b.lastArrivals, func(a act) bool { return a.warp == w && a.in.Action == isa.DoBarrierArrive }) {
+		return
+	}
+	for _, late := range b.lastArrivals {
+		if late.in.Action != isa.DoBarrierArrive && !w.follows(late, 0) && !w.Reported(BarrierMisuse, late.in, w.in) {
+			f := late.warp.NewFault(BarrierMisuse, late.in, "%s may come too late to barrier %d: nothing keeps %s from arriving there twice first, and so taking its place", late.warp, id, w)
+			w.Report(f.Against(w, w.in, "%s arrives here again", w).dependsOn(guessed(b.guessed)))
+		}
+	}
 }
 
 // needs returns how many warps must arrive.
@@ -150,7 +166,7 @@ func (b *namedBarrier) completeIfFull(block *Block) {
 		}
 	}
 	clear(b.clock)
-	*b = namedBarrier{clock: b.clock, phase: b.phase + 1}
+	*b = namedBarrier{clock: b.clock, phase: b.phase + 1, arrivals: b.lastArrivals[:0], lastArrivals: b.arrivals}
 }
 
 // A clusterBarrier counts threads.

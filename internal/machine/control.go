@@ -162,6 +162,7 @@ func (w *Warp) call(c *call, callee *function, lanes Lanes) {
 	}
 	w.move(path{lanes: lanes, pc: callee.entry, frame: f})
 	w.loop = w.in
+	w.worker.effort += callEffort + int64(len(callee.registers)+len(callee.stack))/16
 	w.loops-- // a recursion need not branch back
 }
 
@@ -220,7 +221,7 @@ func (w *Warp) pass(toFrame *frame, to *operand, fromFrame *frame, from *operand
 		stack, target, source := &w.stacks[lane], toFrame.base+to.variable.offset, fromFrame.base+from.variable.offset
 		stack.copyFrom(target, stack, source, size)
 		for i := uint64(0); stack.guessed != nil && i < uint64(size); i += 4 {
-			stack.setGuessed(target+i, stack.guessed[(source+i)/4])
+			stack.setGuessed(target+i, stack.guessedAt(source+i))
 		}
 	}
 }

@@ -125,8 +125,8 @@ func (w *Warp) loadLane(d *register, lane int, r *Region, offset uint64, size in
 		d.origin = int32(w.in.PC + 1)
 	}
 	d.row[lane] = r.load(offset, size)
-	if r.guessed != nil && r.guessed[offset/4] != 0 {
-		d.Guessed |= r.guessed[offset/4]
+	if g := r.guessedAt(offset); g != 0 {
+		d.Guessed |= g
 		d.guessedIn |= 1 << lane
 	}
 }
@@ -231,16 +231,25 @@ func storeLane(b *register, lane int, r *Region, offset uint64, size int) {
 	r.setState(offset, size, s)
 	if b.guessedIn.Has(lane) {
 		r.setGuessed(offset, b.Guessed)
-	} else if r.guessed != nil {
-		delete(r.guessed, offset/4)
+	} else {
+		r.setGuessed(offset, 0)
 	}
 }
 
 func (r *Region) setGuessed(offset uint64, g Guesses) {
-	if r.guessed == nil {
-		r.guessed = map[uint64]Guesses{}
+	if more := int(offset/4) + 1 - len(r.guessed); more > 0 && g != 0 {
+		r.guessed = append(r.guessed, make([]Guesses, more)...)
+	} else if more > 0 {
+		return
 	}
 	r.guessed[offset/4] = g
+}
+
+func (r *Region) guessedAt(offset uint64) Guesses {
+	if offset/4 >= uint64(len(r.guessed)) {
+		return 0
+	}
+	return r.guessed[offset/4]
 }
 
 // checkStored reports unwritten values on their way to global memory. A vector

@@ -77,8 +77,8 @@ type Region struct {
 	// Open says that its size and data are not known. What is stored there is forgotten.
 	Open bool
 
-	states     []state // nil if all bytes are known
-	guessed    map[uint64]Guesses
+	states     []state   // nil if all bytes are known
+	guessed    []Guesses // of each four bytes, as far as any is guessed
 	saved      *snapshot
 	onHeap     bool
 	filledFrom uint64 // one more than the lowest offset that a copy of unknown size went to
@@ -181,6 +181,9 @@ func (r *Region) stateOf(offset uint64, size int) (union state) {
 		return known
 	}
 	states := r.states[offset:][:size]
+	if size == 4 {
+		return states[0] | states[1] | states[2] | states[3]
+	}
 	if size > 64 && bytes.Equal(states[1:], states[:size-1]) { // all are the same
 		return states[0]
 	}
@@ -201,7 +204,13 @@ func (r *Region) setState(offset uint64, size int, s state) {
 	if r.states == nil && s&unknown != 0 && !r.Open {
 		r.fillStates(known)
 	}
-	if r.states != nil {
+	switch repeated := uint64(s) * 0x0101_0101_0101_0101; {
+	case r.states == nil:
+	case size == 4:
+		binary.LittleEndian.PutUint32(r.states[offset:], uint32(repeated))
+	case size == 8:
+		binary.LittleEndian.PutUint64(r.states[offset:], repeated)
+	default:
 		fillBytes(r.states[offset:][:size], s)
 	}
 }

@@ -31,7 +31,7 @@ type Options struct {
 	Observers []func() Hooks
 	// Workers is how many clusters may run at once, unless the program Communicates.
 	Workers int
-	// MaxSteps stops a worker after about so many instructions of warps, unless it is zero.
+	// MaxSteps stops a worker after about so much Effort, unless it is zero.
 	MaxSteps int64
 	// Guess makes it a run of the first cluster alone, with data that may be unknown.
 	Guess *Guess
@@ -74,13 +74,19 @@ type Result struct {
 	Faults []*Fault // in the order of the run
 	// Incomplete is why the run stopped early, if that was no fault of the kernel. See also [ErrSteps].
 	Incomplete error
-	Steps      int64
-	Executed   []int64 // by PC: how often a warp executed it
+	// Steps counts the instructions of warps. Effort adds more for those that take longer to simulate.
+	Steps, Effort int64
+	Executed      []int64 // by PC: how often a warp executed it
 	// UsedStandIn says that an unknown value decided a guard, and UsedGuess that a guessed one did.
 	UsedStandIn, UsedGuess bool
 	// ReadsUnwritten says that a guessed run read shared memory which nothing wrote, before or after.
 	ReadsUnwritten bool
 }
+
+const (
+	accessEffort = 3
+	callEffort   = 16
+)
 
 // ErrSteps says that a run took all of Options.MaxSteps.
 var ErrSteps = errors.New("the run took all its steps")
@@ -141,6 +147,7 @@ func (p *Program) Run(ctx context.Context, memory *Memory, launch Launch, option
 	result.ReadsUnwritten = slices.ContainsFunc(workers[0].readEarly, func(r *Region) bool { return slices.Contains(r.states, unknown|readEarly) })
 	for _, other := range workers[1:] {
 		result.Faults, result.Steps = append(result.Faults, other.result.Faults...), result.Steps+other.result.Steps
+		result.Effort += other.result.Effort
 		result.Incomplete = cmp.Or(result.Incomplete, other.result.Incomplete)
 		for pc, count := range other.executed {
 			result.Executed[pc] += count
@@ -265,6 +272,7 @@ type worker struct {
 	run       *run
 	result    Result
 	steps     int64
+	effort    int64 // what slow instructions cost beyond their step
 	executed  []int64
 	reported  map[faultKey]bool
 	readEarly []*Region

@@ -14,7 +14,7 @@ const maxResidentWarps = multiprocessors * 64
 func (k *worker) work(ctx context.Context) {
 	var err error
 	defer func() {
-		k.result.Steps, k.result.Incomplete = k.steps, cmp.Or(k.result.Incomplete, err)
+		k.result.Steps, k.result.Effort, k.result.Incomplete = k.steps, k.steps+k.effort, cmp.Or(k.result.Incomplete, err)
 		if k.result.Incomplete != nil {
 			k.run.stopped.Store(true)
 		}
@@ -96,7 +96,7 @@ func (c *Cluster) advance(ctx context.Context) error {
 			if c.broken {
 				return nil
 			}
-			if limit := k.run.MaxSteps; limit > 0 && k.steps >= limit {
+			if limit := k.run.MaxSteps; limit > 0 && k.steps+k.effort >= limit {
 				return ErrSteps
 			}
 		}
