@@ -49,10 +49,15 @@ func eachIssuer(issue func(w *Warp, lane int, work tensorWork)) step {
 
 // writeResult notes that some work writes a patch. The caller stores the data, if they are known.
 func (w *Warp) writeResult(p patch, lane int, work tensorWork, taint Taint) {
-	w.usePatch(p, 1<<lane, true, work.agent, work.time)
+	// Until the next commit, a write to the same patch races with nothing that the last one does not.
+	told, size := &p.told[p.lane/stripLanes%len(p.told)], [...]int{p.lane, p.column, p.lanes, p.columns}
+	if told.stream != work.stream || told.time <= work.committed || told.size != size {
+		w.usePatch(p, 1<<lane, true, work.agent, work.time)
+		*told = toldWrite{work, size}
+	}
 	p.mark(taint.state())
-	for column := range p.columns {
-		p.results[p.column+column] = work
+	for i := range p.unitsOfResults() {
+		p.unitsOfResults()[i] = work
 	}
 }
 

@@ -110,12 +110,13 @@ func (m *tensorMove) load(w *Warp, p patch, isKnown bool, cells []uint32) {
 }
 
 // checkFenced reports a load of results with no fence after the wait for them. Compilers
-// and libraries leave out all such fences and work, so only a kernel that has others is held to it.
+// and libraries leave out such fences and work. So a warp is held to it only if
+// it has a fence elsewhere, in a kernel that has one after another wait.
 func (w *Warp) checkFenced(p patch) {
-	if !w.Block.Cluster.fencesWaits {
+	if !w.Block.Cluster.fencesWaits || w.tensor.fenced == nil {
 		return
 	}
-	for _, result := range p.results[p.column:][:p.columns] {
+	for _, result := range p.unitsOfResults() {
 		if result.stream != nil && w.tensor.fenced.at(int(result.agent)) < result.time && w.IsAfter(result.agent, result.time, true) {
 			if by := result.last; !w.Reported(MissingTensorFence, w.in, by.in) {
 				f := w.fault(MissingTensorFence, "%s may read %s too early: no tcgen05.fence::after_thread_sync follows its wait", w, p.describe(w))

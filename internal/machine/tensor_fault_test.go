@@ -90,7 +90,7 @@ const blackwellPair = `@%first mbarrier.init.shared.b64 [done], 1;
 @%warp0 tcgen05.alloc.cta_group::2.sync.aligned.shared::cta.b32 [where], 64;
 @%warp0 tcgen05.relinquish_alloc_permit.cta_group::2.sync.aligned;
 ld.global.b32 %x, [%in]; st.shared.b32 [%own], %x; fence.proxy.async;
-bar.sync 0;
+bar.sync 0; tcgen05.fence::after_thread_sync;
 ld.shared.b32 %tmem, [where]; shr.u32 %rows, %t, 5; mad.lo.u32 %rows, %rows, 0x200000, %tmem;
 tcgen05.st.sync.aligned.32x32b.x1.b32 [%rows], {%x}; tcgen05.wait::st.sync.aligned;
 barrier.cluster.arrive; barrier.cluster.wait; // both tiles are full
@@ -109,8 +109,8 @@ barrier.cluster.arrive; barrier.cluster.wait; // all have read
 func TestSlipsWithTensorMemory(t *testing.T) {
 	const dealloc = "@%warp0 tcgen05.dealloc"
 	checkTensorSlips(t, "sm_100a", 128, 2, blackwellPair, []tensorSlip{
-		{"tcgen05.fence::after_thread_sync;", "", "", "", false},
-		{"tcgen05.fence::after_thread_sync;", "@%warp0 tcgen05.fence::after_thread_sync;", machine.MissingTensorFence, "too early", false},
+		{"WAIT;\ntcgen05.fence::after_thread_sync;", "WAIT;", "", "", false},
+		{"WAIT;\ntcgen05.fence", "WAIT; @%warp0 tcgen05.fence", machine.MissingTensorFence, "too early", false},
 		{"fence.proxy.async;", "", watch.MissingProxyFence, "", false},
 		{"tcgen05.wait::st.sync.aligned;", "", machine.MissingWait, "tcgen05.wait::st must come", false},
 		{"@!%p bra WAIT;", "", watch.TensorMemoryRace, "column 0 of tensor memory", false},

@@ -36,14 +36,21 @@ type tensorMemory struct {
 	pairCalls    int // how often it has joined its peer to allocate or free
 
 	work *stream // its products and copies
-	// results holds for each column the latest such work that wrote it, which may be the peer's.
-	results [layout.TensorColumns]tensorWork
+	// results holds for each unit the latest such work that wrote it, which may be the peer's.
+	results [layout.TensorColumns / allocationUnit]tensorWork
+	// told holds, by its first strip, the latest patch whose write the observers were told of.
+	told [layout.TensorLanes / stripLanes]toldWrite
 }
 
 // tensorWork is one tcgen05.mma, tcgen05.cp or tcgen05.shift.
 type tensorWork struct {
 	*stream
 	time uint32
+}
+
+type toldWrite struct {
+	tensorWork
+	size [4]int // its first lane and column, and how many of each it has
 }
 
 // tensorOrder is what a warp knows of tensor memory.
@@ -102,6 +109,10 @@ func (p patch) strips(yield func(extent) bool) {
 			return
 		}
 	}
+}
+
+func (p patch) unitsOfResults() []tensorWork {
+	return p.results[p.column/allocationUnit : (p.column+p.columns-1)/allocationUnit+1]
 }
 
 // cellsOf returns the lanes of one column.
