@@ -1,6 +1,7 @@
 package dryrun
 
 import (
+	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -104,7 +105,7 @@ func wordsOf(p *machine.Program, parameters []sem.Variable, isStated func(parame
 			}
 			// Of the words in a sum, only the first that is no size is taken for the address.
 			w := &words[held[max(0, slices.IndexFunc(held, func(i int) bool { return words[i].use != asSize }))]]
-			w.use = max(w.use, useIn(in, o, w.bytes*8 == p.Module.AddressSize))
+			w.use = max(w.use, useIn(in, o, w.bytes*8 == cmp.Or(p.Module.AddressSize, 32)))
 		}
 	}
 	words = slices.DeleteFunc(words, func(w word) bool { return w.use == asDescriptor })
