@@ -101,10 +101,38 @@ func (r raceFinder) checkRace(first facts.Access) {
 	if !found {
 		h, found = r.findOnOtherWay(s)
 	}
-	if found {
+	if found && (!r.mayAwaitTurn(first.At) || firstOf(r.pass, r.BlockOf(h.at), h.at, r.Exit, mayPassTurn) == ir.None) {
 		second, w, _ := r.conflict(first, h)
 		r.reportRace(first, second, w)
 	}
+}
+
+func mayPassTurn(op *ir.Opcode) bool {
+	return ir.IsCall(op) || ir.IsAtomic(op) || isStrong(op) && ir.IsStore(op) || usesMbarrier(op) || isBarrier(op) && !isBlockBarrier(op)
+}
+
+// mayAwaitTurn reports whether the threads could come to an instruction one after another:
+// since they last met, each has taken a lock, or waited for a signal of its own.
+func (r raceFinder) mayAwaitTurn(access ir.InstrID) bool {
+	for id := r.BlockOf(access); id != ir.Entry; id = r.Blocks[id].Dominator.Parent {
+		b := &r.Blocks[id]
+		past := b.Past
+		if id == r.BlockOf(access) {
+			past = access
+		}
+		for at := past - 1; at >= b.First; at-- {
+			switch op := r.Opcode(at); {
+			case !r.Spend(1), ir.IsCall(op), isStrong(op) && !ir.IsStore(op):
+				return true
+			case isBlockBarrier(op):
+				return r.ValueOf(r.Named(at, "id")).Is(facts.MayVary)
+			case ir.WaitsOnMbarrier(op):
+				wait, _ := r.FindAccess(at, facts.OnMbarrier)
+				return wait.Address.Is(facts.MayVary)
+			}
+		}
+	}
+	return false
 }
 
 // findOnOtherWay searches the code that other threads run at the same time as s.from, having branched off just before.
