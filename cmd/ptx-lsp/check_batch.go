@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -47,6 +48,9 @@ type verdict struct {
 }
 
 func (b *batch) run(command *cobra.Command, args []string) error {
+	// The collector waits until the heap has doubled, and counts this, which is never touched.
+	// Most files are then done before it starts.
+	defer runtime.KeepAlive(make([]byte, 64<<20))
 	if b.named = args; len(args) == 0 {
 		b.named = []string{stdinPath}
 	}

@@ -69,7 +69,7 @@ func (c *checker) attributes(declaration sem.Declaration, role role) bool {
 		}
 		reached = next
 	}
-	switch name := declaration.Parameter().Name(); {
+	switch name := declaration.FirstName(); {
 	case !name.Exists() && reached < atType:
 		c.errorf(badDeclaration, lastWord(declaration.Node), "expected a type and a name")
 	case !name.Exists():

@@ -46,8 +46,6 @@ func (l *loader) function(declared sem.Function) *function {
 	return f
 }
 
-var implicitReturn = isa.Lookup("ret").Matches[0]
-
 func (l *loader) decode(ctx context.Context, f *function) error {
 	if !f.HasBody() {
 		l.Communicates = true // it may print or allocate
@@ -74,7 +72,7 @@ func (l *loader) decode(ctx context.Context, f *function) error {
 			l.add(l.instruction(l.reader.InstructionIn(scope, statement)))
 		}
 	}
-	l.add(&Instruction{Match: implicitReturn})
+	l.add(&Instruction{Match: isa.Lookup("ret").Matches[0]})
 	code := l.Code[f.entry:]
 	for _, in := range code {
 		l.link(in)

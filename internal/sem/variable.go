@@ -54,6 +54,11 @@ func (d Declaration) Parameter() Variable {
 	return Variable{Shape: d.Element().arrayOf(n), Declaration: d, Declarator: n}
 }
 
+// FirstName returns the first name that d declares.
+func (d Declaration) FirstName() syntax.Node {
+	return Variable{Declarator: d.Child(syntax.Declarator)}.Name()
+}
+
 // Variable is a variable in any state space, a range of them, or a parameter.
 type Variable struct {
 	Shape
