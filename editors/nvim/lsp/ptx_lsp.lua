@@ -4,4 +4,13 @@ return {
   cmd = { 'ptx-lsp' },
   filetypes = { 'ptx', 'cuda', 'cpp', 'c' },
   root_markers = { 'ptx-lsp.toml', '.git' },
+  capabilities = { experimental = { commands = { commands = { 'ptx.runKernel' } } } },
+  commands = {
+    ['ptx.runKernel'] = function(command)
+      local uri, kernel = unpack(command.arguments)
+      vim.cmd.update()
+      vim.cmd.new()
+      vim.fn.jobstart({ 'ptx-lsp', 'run', '--', vim.uri_to_fname(uri), kernel }, { term = true })
+    end,
+  },
 }

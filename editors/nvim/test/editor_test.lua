@@ -7,6 +7,7 @@ local patience_ms = 30000
 
 vim.opt.runtimepath:append(nvim_folder)
 vim.lsp.enable('ptx_lsp')
+vim.fn.chdir(fixtures)
 
 ---@param what string
 ---@param condition fun(): boolean
@@ -17,7 +18,7 @@ end
 ---@param name string
 ---@return vim.lsp.Client
 local function open(name)
-  vim.cmd.edit({ vim.fn.fnameescape(vim.fs.joinpath(fixtures, name)), bang = true })
+  vim.cmd.edit({ vim.fn.fnameescape(vim.fs.abspath(name)), bang = true })
   wait_for('the server to attach to ' .. name, function()
     return #vim.lsp.get_clients({ bufnr = 0 }) == 1
   end)
@@ -107,6 +108,30 @@ go_to('ret;')
 press('0d^')
 vim.lsp.buf.format({ timeout_ms = patience_ms })
 assert(vim.api.nvim_get_current_line():match('^%s+ret;$'), 'formatting did not indent the line')
+
+open('ring.ptx')
+go_to('128;')
+press('llr9')
+wait_for('a hang', function()
+  local found = vim.diagnostic.get(0)[1]
+  return found ~= nil and found.message:find('lacks 1 of 129 arrivals', 1, true) ~= nil
+end)
+hover('mbarrier.try_wait', 'Warps 0 to 3 arrive at line 67 (128 threads)')
+hover('at];', 'stages + 4 × tid.x')
+
+local copy = vim.fn.tempname() .. ' $x.ptx'
+vim.fn.writefile(vim.fn.readfile(vim.fs.joinpath(fixtures, '../../examples/hang.ptx')), copy)
+open(copy)
+vim.lsp.codelens.enable(true)
+go_to('ptx-lsp: launch')
+wait_for('the lenses', function()
+  return #vim.lsp.codelens.get({ bufnr = 0 }) == 3
+end)
+vim.lsp.codelens.run()
+wait_for('a run in a terminal', function()
+  return vim.bo.buftype == 'terminal' and vim.fn.search('1 fault', 'nw') > 0
+end)
+vim.cmd.bdelete({ bang = true })
 
 client = open('load.cu')
 misspell_and_fix()

@@ -2,7 +2,7 @@
 // or with --all-platforms for every platform of a release.
 
 import { execFileSync } from "node:child_process";
-import { copyFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import { createVSIX } from "@vscode/vsce";
@@ -30,6 +30,7 @@ async function main(): Promise<void> {
   const { values } = parseArgs({ options: { "all-platforms": { type: "boolean" } } });
   const platforms = values["all-platforms"] ? Object.keys(goTargets) : [`${process.platform}-${process.arch}`];
   const extensionNotices = npmNotices(extensionRoot, await bundleExtension());
+  cpSync(path.join(repositoryRoot, "examples"), path.join(extensionRoot, "dist/examples"), { recursive: true });
   for (const platform of platforms) {
     await packagePlatform(platform, extensionNotices);
   }

@@ -20,6 +20,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     vscode.commands.registerCommand("ptx.runKernel", (uri: string, kernel: string) =>
       runKernel(current.program(), vscode.Uri.parse(uri), kernel),
     ),
+    vscode.commands.registerCommand("ptx.openExample", (name: string) => openExample(context.extensionUri, name)),
     new CompiledViews(current),
     vscode.workspace.onDidGrantWorkspaceTrust(() => current.sendSettings()),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
@@ -57,6 +58,13 @@ function registerPictures({ extensionUri, subscriptions }: vscode.ExtensionConte
       panelOf(kind).show(uri, position),
     ),
   );
+}
+
+/** Opens a copy, which the walkthrough has the user break and mend. */
+async function openExample(extensionUri: vscode.Uri, name: string): Promise<void> {
+  const text = await vscode.workspace.fs.readFile(vscode.Uri.joinPath(extensionUri, "dist/examples", `${name}.ptx`));
+  const copy = await vscode.workspace.openTextDocument({ language: "ptx", content: new TextDecoder().decode(text) });
+  await vscode.window.showTextDocument(copy, vscode.ViewColumn.Beside);
 }
 
 export async function deactivate(): Promise<void> {
