@@ -118,7 +118,7 @@ func parseHeader(header string) (a *Array, bigEndian, fortran bool, err error) {
 	case a.dtype == "":
 		return nil, false, false, errors.New("the elements are records; save their bytes with array.view(numpy.uint8)")
 	case i < 0:
-		return nil, false, false, fmt.Errorf("the elements have the type %q, which is no number that a GPU has", a.dtype)
+		return nil, false, false, fmt.Errorf("the elements have NumPy's type code %q, which is no number that a GPU has", a.dtype)
 	}
 	a.Type = types[i]
 	for _, word := range strings.FieldsFunc(shape[1], func(r rune) bool { return r < '0' || r > '9' }) {
