@@ -37,6 +37,7 @@ not be checked.`,
 	flags.Func("format", formatUsage, into(&b.format, report.ParseFormat))
 	flags.Func("severity", "leave out findings milder than `LEVEL`: error, warning, info or hint; without it, text only counts hints", into(&b.mildest, config.ParseSeverity))
 	flags.BoolVar(&b.denyWarnings, "deny-warnings", false, "exit with 1 for warnings too")
+	flags.BoolVar(&b.noRun, "no-run", false, "leave out the dry run, which executes one block of each kernel")
 	flags.BoolVar(&b.fix, "fix", false, "apply the fixes that keep the meaning or are certainly what was meant, and report what is left")
 	flags.Func("target", "check asm statements for `TARGET`, such as sm_90a", into(&b.inlineAsm.Target, config.ParseTarget))
 	flags.Func("ptx-version", "check asm statements for PTX `VERSION`, such as 8.5", into(&b.inlineAsm.Version, config.ParseVersion))

@@ -25,6 +25,7 @@ type batch struct {
 	search
 	format       report.Format
 	mildest      diag.Severity // zero if not given
+	noRun        bool
 	denyWarnings bool
 	fix          bool
 	inlineAsm    isa.Platform
@@ -171,10 +172,11 @@ func (b *batch) check(command *cobra.Command, path string) (v verdict) {
 }
 
 func (b *batch) query() lint.Query {
+	query := lint.Query{Mildest: b.mildest, NoRun: b.noRun}
 	if b.baseline.path != "" {
-		return lint.Query{Mildest: b.mildest, Limit: maxBaselined}
+		query.Limit = maxBaselined
 	}
-	return lint.Query{Mildest: b.mildest}
+	return query
 }
 
 // present chooses the findings to show, and counts them.

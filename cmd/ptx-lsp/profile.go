@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/cost"
+	"github.com/ptx-lsp/ptx-lsp/internal/dryrun"
 	"github.com/ptx-lsp/ptx-lsp/internal/launch"
 	"github.com/ptx-lsp/ptx-lsp/internal/machine"
 	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
@@ -26,6 +27,7 @@ many lanes, and what its accesses cost: wavefronts in shared memory, and sectors
 global memory. The costs follow NVIDIA's documented rules, and no time is predicted.
 
 The launch is that of the flags, or else of a comment "` + launch.CommentOpening + ` FLAGS".
+If the block or an argument is left out, one block is run with a guess.
 
 ` + valueUsage + `
 
@@ -57,24 +59,61 @@ func (p *profileCommand) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if j.lacks() != "" {
+		return p.guess(stdout, j)
+	}
 	if err := j.bind(); err != nil {
 		return err
 	}
 	counter := cost.NewCounter(j.program, cost.Options{})
 	result := j.execute(runUnwatched, machine.Options{Observers: []func() machine.Hooks{counter.Hooks}})
-	if err := command.Context().Err(); err != nil {
-		return err
-	}
-	if p.output == "json" {
-		err = writeJSONProfile(stdout, j.File, counter)
-	} else {
-		fmt.Fprintln(stdout, j.title())
-		writeProfile(stdout, j, counter, p.all)
-	}
-	if err := cmp.Or(err, stdout.Flush()); err != nil {
+	if err := p.write(stdout, j, j.title(), counter); err != nil {
 		return err
 	}
 	return j.concludeProfile(result)
+}
+
+// guess counts in the dry run, which fills in what the launch lacks.
+func (p *profileCommand) guess(stdout *bufio.Writer, j *job) error {
+	ctx, stated := j.command.Context(), &j.request
+	if !j.isStated {
+		stated = nil
+	}
+	result := dryrun.Launched(ctx, j.program.Module, j.program.Kernel, stated, dryrun.Deep)
+	if result.Program == nil {
+		return j.placed(&machine.Limit{At: result.Stop.At, Message: result.Stop.Reason})
+	}
+	counter := cost.NewCounter(result.Program, cost.Options{})
+	result.Replay(ctx, counter.Hooks())
+	summary := result.Report()
+	title := fmt.Sprintf("%s, dry run: %s\nThis is the first block or cluster, with guessed sizes. Accesses at addresses that come from data are left out.",
+		j.kernelName(), report.Printable(summary.Describe(j.File)))
+	if p.output == "json" {
+		fmt.Fprintln(j.command.ErrOrStderr(), title)
+	}
+	switch err := p.write(stdout, j, title, counter); {
+	case err != nil:
+		return err
+	case summary.Hangs || summary.Breaks:
+		return exitFindings
+	case result.Stop != nil:
+		return errPartialCounts
+	}
+	return nil
+}
+
+var errPartialCounts = errors.New("the kernel did not come to its end, so the counts are of a part of the run")
+
+func (p *profileCommand) write(stdout *bufio.Writer, j *job, title string, counter *cost.Counter) error {
+	if err := j.command.Context().Err(); err != nil {
+		return err
+	}
+	if p.output == "json" {
+		return cmp.Or(writeJSONProfile(stdout, j.File, counter), stdout.Flush())
+	}
+	fmt.Fprintln(stdout, title)
+	writeProfile(stdout, j, counter, p.all)
+	return stdout.Flush()
 }
 
 func runUnwatched(ctx context.Context, p *machine.Program, memory *machine.Memory, launch machine.Launch, options machine.Options) *machine.Result {
@@ -86,9 +125,9 @@ func (j *job) concludeProfile(result outcome) error {
 	located, faults := j.findings(result)
 	switch {
 	case result.Incomplete != nil:
-		return errors.Join(result.Incomplete, errors.New("so the counts are of a part of the run"))
+		return errors.Join(result.Incomplete, errPartialCounts)
 	case !result.finished:
-		printError(stderr, errors.Join(j.write(located), errors.New("a fault stopped the kernel, so the counts are of a part of the run")))
+		printError(stderr, errors.Join(j.write(located), errPartialCounts))
 		return exitFindings
 	case faults > 0:
 		printError(stderr, fmt.Errorf("the kernel has %s, which ptx-lsp run explains", phrase.Counted(faults, "fault")))

@@ -121,7 +121,9 @@ func (j *job) closingLine(faults int, differs bool) string {
 	return j.title() + ": " + phrase.Counted(faults, "fault")
 }
 
+func (j *job) kernelName() string { return report.Printable(mangled.Own(j.program.Kernel.Name())) }
+
 func (j *job) title() string {
-	return fmt.Sprintf("%s, %s of %s", report.Printable(mangled.Own(j.program.Kernel.Name())),
+	return fmt.Sprintf("%s, %s of %s", j.kernelName(),
 		phrase.Counted(j.request.Grid.Size(), "block"), phrase.Counted(j.request.Block.Size(), "thread"))
 }

@@ -54,6 +54,8 @@ type job struct {
 	program *machine.Program
 	folder  string // of the files that the arguments name
 	binding *launch.Binding
+	// isStated says that a flag or a comment gives some of the launch.
+	isStated bool
 }
 
 // load decodes the kernel, and fills in what the flags leave to its launch comment.
@@ -81,7 +83,9 @@ func (l *launcher) load(command *cobra.Command, args []string) (*job, error) {
 	if j.program, err = machine.Load(command.Context(), module, kernel); err != nil {
 		return nil, j.placed(err)
 	}
-	if err := j.takeDefaults(launch.CommentOf(module, kernel)); err != nil {
+	comment := launch.CommentOf(module, kernel)
+	j.isStated = comment != nil || j.request.String() != ""
+	if err := j.takeDefaults(comment); err != nil {
 		return nil, err
 	}
 	return j, j.request.Complete(module, kernel, j.program.StaticShared)

@@ -13,6 +13,8 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/check"
+	"github.com/ptx-lsp/ptx-lsp/internal/dryrun"
+	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
 	"github.com/ptx-lsp/ptx-lsp/internal/report"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/internal/summary"
@@ -21,7 +23,7 @@ import (
 )
 
 func newStatsCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, noRun bool
 	var c compiler
 	command := &cobra.Command{
 		Use:   "stats [flags] FILE",
@@ -30,7 +32,8 @@ func newStatsCommand() *cobra.Command {
 of each kernel and function, without those that it calls. FILE may be - for standard input.
 
 Live registers are an estimate before allocation; --compile runs ptxas for the real
-number, and for the stack and spills.
+number, and for the stack and spills. For a kernel, "dry run" says with which launch
+one block of it was executed, how much of it that reached, and why it stopped.
 
 Exits with 1 if a statement has a syntax error; what could be read is still printed.`,
 		Args: cobra.ExactArgs(1),
@@ -40,7 +43,7 @@ Exits with 1 if a statement has a syntax error; what could be read is still prin
 				return err
 			}
 			return in.describe(command, func(out *bufio.Writer, file *syntax.File) error {
-				var stats []*summary.Stats
+				var stats []functionStats
 				for _, module := range file.Modules() {
 					ix := index.Build(module)
 					described, err := summary.Describe(command.Context(), ix, slices.Collect(ix.Functions())...)
@@ -52,13 +55,17 @@ Exits with 1 if a statement has a syntax error; what could be read is still prin
 							return err
 						}
 					}
-					stats = append(stats, described...)
+					figures := withDryRuns(command.Context(), ix, described, !noRun)
+					if err := command.Context().Err(); err != nil {
+						return err
+					}
+					stats = append(stats, figures...)
 					if !asJSON {
 						if module != file {
 							line, _ := file.Position(module.Chunk(0).First().Span().Start)
 							fmt.Fprintf(out, "\n== module on line %d: %s\n", line+1, oneLine(ix.Directive(".target")))
 						}
-						writeStats(out, file, described)
+						writeStats(out, file, figures)
 					}
 				}
 				if asJSON {
@@ -70,7 +77,24 @@ Exits with 1 if a statement has a syntax error; what could be read is still prin
 	}
 	c.addFlags(command.Flags(), "add the figures of ptxas; "+compileUsage)
 	command.Flags().BoolVar(&asJSON, "json", false, "print an array with one object for each function")
+	command.Flags().BoolVar(&noRun, "no-run", false, "leave out the dry run of each kernel")
 	return command
+}
+
+type functionStats struct {
+	*summary.Stats
+	run *dryrun.Report // nil unless it is a kernel that was run
+}
+
+func withDryRuns(ctx context.Context, ix *index.Index, described []*summary.Stats, run bool) []functionStats {
+	module, stats := sem.NewModule(ix, sem.Options{}), make([]functionStats, len(described))
+	parallel.For(len(stats), func(i int) {
+		stats[i].Stats = described[i]
+		if f := module.FunctionOf(described[i].Function); run && f.IsKernel() {
+			stats[i].run = new(dryrun.Kernel(ctx, module, f, dryrun.Deep).Report())
+		}
+	})
+	return stats
 }
 
 func addUsage(ctx context.Context, module *index.Index, stats []*summary.Stats, tools toolchain.Options) error {
@@ -86,7 +110,7 @@ func addUsage(ctx context.Context, module *index.Index, stats []*summary.Stats, 
 	return result.Err()
 }
 
-func writeStats(out io.Writer, file *syntax.File, stats []*summary.Stats) {
+func writeStats(out io.Writer, file *syntax.File, stats []functionStats) {
 	for i, s := range stats {
 		if i > 0 {
 			fmt.Fprintln(out)
@@ -126,6 +150,9 @@ func writeStats(out io.Writer, file *syntax.File, stats []*summary.Stats) {
 		if lowest, ok := s.Lowest(); ok {
 			row("lowest version", "%s%s", lowest.Version, causeOf(file, lowest.ForVersion))
 			row("lowest target", "%s%s", lowest.Target, causeOf(file, lowest.ForTarget))
+		}
+		if s.run != nil {
+			row("dry run", "%s", report.Printable(s.run.Describe(file)))
 		}
 		row("instructions", "%d", s.Instructions)
 		for line := range slices.Chunk(s.Mix, 4) {
@@ -181,6 +208,30 @@ type jsonStats struct {
 	LowestVersionFor *cause             `json:"lowestVersionFor,omitempty"`
 	LowestTarget     string             `json:"lowestTarget,omitempty"`
 	LowestTargetFor  *cause             `json:"lowestTargetFor,omitempty"`
+	DryRun           *jsonDryRun        `json:"dryRun,omitempty"`
+}
+
+type jsonDryRun struct {
+	Launch       string `json:"launch"`
+	Guessed      bool   `json:"guessed"`
+	Reached      int    `json:"reached"`
+	Instructions int    `json:"instructions"`
+	Faults       int    `json:"faults"`
+	Finished     bool   `json:"finished"`
+	StopReason   string `json:"stopReason,omitempty"`
+	StopLine     int    `json:"stopLine,omitempty"`
+}
+
+func dryRunOf(file *syntax.File, r *dryrun.Report) *jsonDryRun {
+	if r == nil {
+		return nil
+	}
+	run := &jsonDryRun{r.Shape.String(), r.Guessed, r.Reached, r.Total, r.Faults, r.Stop.Reason == "", r.Stop.Reason, 0}
+	if r.Stop.At != (syntax.Span{}) {
+		line, _ := file.Position(r.Stop.At.Start)
+		run.StopLine = line + 1
+	}
+	return run
 }
 
 type jsonAccess struct {
@@ -191,7 +242,7 @@ type jsonAccess struct {
 	Count       int    `json:"count"`
 }
 
-func writeJSONStats(out io.Writer, file *syntax.File, stats []*summary.Stats) {
+func writeJSONStats(out io.Writer, file *syntax.File, stats []functionStats) {
 	entries := make([]jsonStats, len(stats))
 	for i, s := range stats {
 		line, _ := file.Position(s.Function.Span().Start)
@@ -199,7 +250,7 @@ func writeJSONStats(out io.Writer, file *syntax.File, stats []*summary.Stats) {
 			Name: s.Function.Name(), Kind: s.Function.Kind().String(), Line: line + 1, Incomplete: s.Incomplete,
 			SharedBytes: s.SharedBytes, DynamicShared: s.DynamicShared, LocalBytes: s.LocalBytes, ParameterBytes: s.ParameterBytes,
 			Instructions: s.Instructions, InstructionMix: map[string]int{}, MemoryMix: []jsonAccess{}, Occupancy: s.Occupancy(),
-			Usage: s.Assembled,
+			Usage: s.Assembled, DryRun: dryRunOf(file, s.run),
 		}
 		if s.Live != nil {
 			entries[i].PeakLiveRegisters, entries[i].PeakLivePredicates = &s.Live.Registers, &s.Live.Predicates

@@ -46,7 +46,7 @@ type Access struct {
 	// avoidable is the part of the cost that another layout could save. It leaves out guessed addresses.
 	avoidable, avoidableIfGuessed int64
 	worst                         sample
-	samples                       []sample // the first few
+	samples                       []sample // the first few in shared memory, which a remedy must suit
 	// walks says that each lane moves through a row of its own as the warp repeats the instruction.
 	walks bool
 }
@@ -160,7 +160,7 @@ func (a *Access) add(p *pending) {
 		moved := distance(p.addresses[lane], w.addresses[lane])
 		a.walks = moved > 0 && moved <= lineBytes && moved < w.stride()
 	}
-	if len(a.samples) < samplesKept {
+	if a.Space == isa.Shared && len(a.samples) < samplesKept {
 		a.samples = append(a.samples, p.sample)
 	}
 }

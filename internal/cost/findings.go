@@ -98,7 +98,7 @@ func (c *Counter) wordConflict(group, all []*Access) *diag.Finding {
 			into = &conflicting
 		}
 		for _, s := range a.samples {
-			if a.Space == isa.Shared && s.region == worst.region {
+			if s.region == worst.region {
 				*into = append(*into, s.offsets())
 			}
 		}

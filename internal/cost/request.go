@@ -29,8 +29,13 @@ func (r *request) pieces(into []uint64, lanes machine.Lanes, size uint64) []uint
 	shift := bits.TrailingZeros64(size)
 	for lane := range lanes.All() {
 		for piece := r.addresses[lane] >> shift; piece<<shift < r.addresses[lane]+uint64(r.size); piece++ {
-			into = append(into, piece)
+			if len(into) == 0 || into[len(into)-1] != piece {
+				into = append(into, piece)
+			}
 		}
+	}
+	if slices.IsSorted(into) {
+		return into
 	}
 	slices.Sort(into)
 	return slices.Compact(into)

@@ -34,6 +34,8 @@ type Result struct {
 	Program *machine.Program
 	// Faults are what to report, one for each cause. Each names the launch.
 	Faults []*machine.Fault
+	// Wastes are the bank conflicts and scattered accesses that are worth acting on.
+	Wastes []diag.Finding
 	// Launch is the one that fitted best, without the arguments that were guessed.
 	Launch launch.Request
 	// Stated says that a comment gave the launch, and Guessed that the block or cluster is a guess.
@@ -57,8 +59,20 @@ type Stop struct {
 
 // Kernel runs a kernel that has a body. If ctx ends, the result means nothing.
 func Kernel(ctx context.Context, module *sem.Module, kernel sem.Function, budget Budget) *Result {
+	switch comment := launch.CommentOf(module, kernel); {
+	case comment == nil:
+		return Launched(ctx, module, kernel, nil, budget)
+	case comment.Mistake != nil:
+		return &Result{Kernel: kernel, Stop: &Stop{Reason: "the launch comment has a mistake"}}
+	default:
+		return Launched(ctx, module, kernel, &comment.Request, budget)
+	}
+}
+
+// Launched is [Kernel] with a request, or nil, in the place of the launch comment.
+func Launched(ctx context.Context, module *sem.Module, kernel sem.Function, stated *launch.Request, budget Budget) *Result {
 	r := &Result{Kernel: kernel}
-	s, err := newSearch(ctx, module, kernel, budget)
+	s, err := newSearch(ctx, module, kernel, stated, budget)
 	if err != nil {
 		r.Stop = stopOf(err)
 		return r
@@ -77,7 +91,7 @@ func Kernel(ctx context.Context, module *sem.Module, kernel sem.Function, budget
 	for _, f := range faults {
 		f.Append(" (%s)", r.assumption())
 	}
-	r.Faults = faults
+	r.Faults, r.Wastes = faults, r.wastesOf(best.costs)
 	return r
 }
 

@@ -19,21 +19,33 @@ func Kernels(module *sem.Module) []sem.Function {
 // Module runs all the kernels of a module, and returns what they find beyond the findings of the static rules.
 func Module(ctx context.Context, module *sem.Module, static []diag.Finding) []diag.Finding {
 	kernels := Kernels(module)
-	faults := make([][]*machine.Fault, len(kernels))
-	parallel.For(len(kernels), func(i int) { faults[i] = Kernel(ctx, module, kernels[i], Deep).Faults })
-	return Beyond(static, slices.Concat(faults...))
+	found := make([][]diag.Finding, len(kernels))
+	parallel.For(len(kernels), func(i int) { found[i] = Kernel(ctx, module, kernels[i], Deep).Beyond(static) })
+	return Distinct(slices.Concat(found...))
 }
 
-// Beyond returns the findings of the faults whose cause no static warning names.
-// A fault in a function that several kernels call counts once.
-func Beyond(static []diag.Finding, faults []*machine.Fault) (findings []diag.Finding) {
-	for _, f := range faults {
-		same := func(other diag.Finding) bool { return other.Code == f.Code && other.Span == f.Span }
-		if !slices.ContainsFunc(findings, same) && !slices.ContainsFunc(static, func(s diag.Finding) bool { return explains(s, f) }) {
+// Beyond returns the findings of the faults whose cause no static warning names, and the wastes.
+func (r *Result) Beyond(static []diag.Finding) (findings []diag.Finding) {
+	for _, f := range r.Faults {
+		if !slices.ContainsFunc(static, func(s diag.Finding) bool { return explains(s, f) }) {
 			findings = append(findings, f.Finding)
 		}
 	}
-	return findings
+	return append(findings, r.Wastes...)
+}
+
+// Distinct keeps the first finding of each code and place, since several kernels may call one function.
+func Distinct(findings []diag.Finding) []diag.Finding {
+	type identity struct {
+		code diag.Code
+		span syntax.Span
+	}
+	seen := map[identity]bool{}
+	return slices.DeleteFunc(findings, func(f diag.Finding) bool {
+		known := seen[identity{f.Code, f.Span}]
+		seen[identity{f.Code, f.Span}] = true
+		return known
+	})
 }
 
 // explains reports whether a static finding lies on a party to a fault, or on another with the same cause.

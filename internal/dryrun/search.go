@@ -2,7 +2,6 @@ package dryrun
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sync"
 
@@ -29,17 +28,15 @@ type search struct {
 	cut          bool
 }
 
-func newSearch(ctx context.Context, module *sem.Module, kernel sem.Function, budget Budget) (*search, error) {
+func newSearch(ctx context.Context, module *sem.Module, kernel sem.Function, stated *launch.Request, budget Budget) (*search, error) {
 	program, err := machine.Load(ctx, module, kernel)
 	if err != nil {
 		return nil, err
 	}
 	s := &search{program: program, budget: budget, parameters: slices.Collect(kernel.Parameters()),
 		exits: sync.OnceValue(func() map[int]exit { return exitsOf(program.Code) })}
-	if comment := launch.CommentOf(module, kernel); comment != nil && comment.Mistake != nil {
-		return nil, errors.New("the launch comment has a mistake")
-	} else if comment != nil {
-		s.stated, s.isStated = comment.Request, true
+	if stated != nil {
+		s.stated, s.isStated = *stated, true
 	}
 	if err := s.stated.Complete(module, kernel, program.StaticShared); err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/cost"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/launch"
 	"github.com/ptx-lsp/ptx-lsp/internal/machine"
@@ -54,6 +55,7 @@ type trial struct {
 	setup
 	*machine.Result
 	pilot *pilot
+	costs *cost.Counter
 	came  []bool // by PC: it was executed, or is a branch that was passed
 }
 
@@ -93,7 +95,9 @@ func (s *search) execute(ctx context.Context, u setup, observers ...func() machi
 
 // run is execute for the search itself, which counts its cost.
 func (s *search) run(ctx context.Context, u setup) *trial {
-	t := s.execute(ctx, u)
+	counter := s.newCounter(u)
+	t := s.execute(ctx, u, counter.Hooks)
+	t.costs = counter
 	s.steps += t.Effort
 	s.cut = s.cut || errors.Is(t.Incomplete, machine.ErrSteps)
 	return t

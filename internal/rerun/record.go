@@ -32,7 +32,7 @@ func newRecord(k *Kernel, result *dryrun.Result, budget dryrun.Budget, static []
 	if r.Stop.At != (syntax.Span{}) {
 		r.stop = m.placeOf(r.Stop.At)
 	}
-	r.findings = withSpans(dryrun.Beyond(static, result.Faults), func(span syntax.Span) syntax.Span {
+	r.findings = withSpans(result.Beyond(static), func(span syntax.Span) syntax.Span {
 		r.places = append(r.places, m.placeOf(span))
 		return syntax.Span{}
 	})

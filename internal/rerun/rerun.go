@@ -108,19 +108,10 @@ func (v *Version) result(ctx context.Context, k *Kernel, budget dryrun.Budget) *
 
 // Findings returns those of the kernels that have run. One in a function that several call counts once.
 func (v *Version) Findings() (findings []diag.Finding) {
-	type identity struct {
-		code diag.Code
-		span syntax.Span
-	}
-	seen := map[identity]bool{}
 	for _, k := range v.kernels {
-		for _, f := range v.record(k).findingsIn(k.module) {
-			if id := (identity{f.Code, f.Span}); !seen[id] {
-				seen[id], findings = true, append(findings, f)
-			}
-		}
+		findings = append(findings, v.record(k).findingsIn(k.module)...)
 	}
-	return findings
+	return dryrun.Distinct(findings)
 }
 
 // KernelAt returns the kernel around an offset, or in another function a kernel that is known to call it, or nil.
