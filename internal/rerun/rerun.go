@@ -15,7 +15,6 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/dryrun"
-	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 // A Memory is shared by all versions of a text. The zero value is empty, and it is safe for concurrent use.
