@@ -102,7 +102,7 @@ func TestHoversTellWhatTheDryRunDid(t *testing.T) {
 	d.Replace("sm_90", "sm_90a")
 	awaitLens(c, d, "--block 128")
 	for place, want := range map[string]string{
-		"4, ‸at":        "- Passes 1 to 6 of 6: `stages + c` for threads 0 to 127, with `c` = `0, 512, 0, 512, 0, 512` in turn",
+		"4, ‸at":        "- Passes 1 to 6 of 6: `stages + c` for threads 0 to 127, with `c` = `0, 512` over and over",
 		"‸CONSUME:":     "- Warps 0 to 3 come 6 times.",
 		"bra ‸PRODUCE":  "- Thread 128 takes it 5 times.",
 		"‸bar.sync":     "Who uses barrier 0:\n\n- Warps 0 to 4 wait at line 22",

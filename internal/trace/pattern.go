@@ -21,6 +21,7 @@ type shape struct {
 	threads string
 	region  string
 	terms   string // each with its sign
+	offsets string // the values of the term d, where no formula gives them
 	words   string // in place of a formula
 }
 
@@ -56,10 +57,12 @@ func (r Run) fold(samples []sample, n notation) (patterns []pattern) {
 			for _, group := range groups {
 				patterns = append(patterns, pattern{shape: shape{threads: r.threadsOf(group), region: first.region}, constant: read(group[0].bits)})
 			}
+		case first.region != "": // Mostly a swizzle, which a loop moves as a whole.
+			whole.constant, whole.terms = read(first.bits), " + d"
+			whole.offsets = examples(alike, 10, func(bits uint64) string { return read(bits - first.bits) })
+			patterns = append(patterns, whole)
 		default:
-			if whole.words = examples(alike, 10, read); first.region != "" {
-				whole.words = "`" + first.region + "` + " + whole.words
-			}
+			whole.words = examples(alike, 10, read)
 			patterns = append(patterns, whole)
 		}
 	}
@@ -138,17 +141,31 @@ func wordSeries(series []pattern) string {
 		constants[i] = each.constant
 	}
 	varies := slices.ContainsFunc(constants, func(c string) bool { return c != p.constant })
+	threads := p.threads
+	if p.offsets != "" {
+		threads += ", whose `d` is " + p.offsets
+	}
 	switch {
 	case p.words != "":
-		return p.words + " for " + p.threads
+		return p.words + " for " + threads
 	case !varies && p.examples != "":
-		return fmt.Sprintf("`%s`: %s for %s", p.expression(p.constant), p.examples, p.threads)
+		return fmt.Sprintf("`%s`: %s for %s", p.expression(p.constant), p.examples, threads)
 	case !varies:
-		return fmt.Sprintf("`%s` for %s", p.expression(p.constant), p.threads)
+		return fmt.Sprintf("`%s` for %s", p.expression(p.constant), threads)
 	case p.region == "" && p.terms == "":
-		return fmt.Sprintf("`%s` in turn, for %s", strings.Join(constants, ", "), p.threads)
+		return fmt.Sprintf("%s, for %s", inTurn(constants), threads)
 	}
-	return fmt.Sprintf("`%s` for %s, with `c` = `%s` in turn", p.expression("c"), p.threads, strings.Join(constants, ", "))
+	return fmt.Sprintf("`%s` for %s, with `c` = %s", p.expression("c"), threads, inTurn(constants))
+}
+
+// inTurn lists the values of passes, and those that go round at least twice only once.
+func inTurn(values []string) string {
+	for period := 2; 2*period <= len(values); period++ {
+		if slices.Equal(values[period:], values[:len(values)-period]) {
+			return "`" + strings.Join(values[:period], ", ") + "` over and over"
+		}
+	}
+	return "`" + strings.Join(values, ", ") + "` in turn"
 }
 
 func (s shape) expression(constant string) string {

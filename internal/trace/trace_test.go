@@ -91,6 +91,7 @@ func TestValuesFoldToPatterns(t *testing.T) {
 		{line, 1, "and.b32 x, x, 31; setp.eq.u32 p, x, 0; @‸p ret;", "`true` for threads 0, 32, 64 and 96; `false` for threads 1 to 31, 33 to 63, 65 to 95 and 97 to 127"},
 		{line, 1, "and.b32 ‸v, x, 1;", "`0` for threads 0, 2, 4 … 126; `1` for threads 1, 3, 5 … 127"},
 		{line, 1, "mov.u32 v, tile; mad.lo.u32 ‸v, x, 4, v;", "`tile + 4 × tid.x` for threads 0 to 127"},
+		{line, 1, "shr.u32 v, x, 2; xor.b32 x, x, v; mov.u32 v, tile+4; add.u32 ‸v, v, x;", "`tile + d + 4` for threads 0 to 127, whose `d` is 0, 1, 2, 3, 5, 4, 7, 6, 10, 11 … 96"},
 		{line, 1, "mov.u32 v, tile; mov.u32 ‸v, 1028;", "`1028` for threads 0 to 127"},
 		{line, 1, "cvta.shared.u64 a, tile; add.u64 ‸a, a, 8;", "`tile + 8` for threads 0 to 127"},
 		{line, 1, "ld.param.u64 a, [in]; mad.wide.u32 a, x, 8, a; ld.global.u32 v, [‸a+4];", "`in + 8 × tid.x` for threads 0 to 127"},
@@ -114,8 +115,8 @@ func TestValuesOverTheLapsOfARing(t *testing.T) {
 	s := ring(t)
 	for place, want := range map[string]string{
 		"shared.b64 p, [bar], ‸lap":      "Passes 1 to 6 of 6: `1, 1, 0, 0, 1, 1` in turn, for thread 128",
-		"shared::cta.b64 p, [‸bar], lap": "Passes 1 to 6 of 6: `full + c` for threads 0 to 127, with `c` = `0, 8, 0, 8, 0, 8` in turn",
-		"word, [‸at]":                    "Passes 1 to 6 of 6: `stages + 4 × tid.x + c` for threads 0 to 127, with `c` = `0, 512, 0, 512, 0, 512` in turn",
+		"shared::cta.b64 p, [‸bar], lap": "Passes 1 to 6 of 6: `full + c` for threads 0 to 127, with `c` = `0, 8` over and over",
+		"word, [‸at]":                    "Passes 1 to 6 of 6: `stages + 4 × tid.x + c` for threads 0 to 127, with `c` = `0, 512` over and over",
 	} {
 		expect(t, place, &s.ValuesAt(t.Context(), s.at(place)).Account, want)
 	}

@@ -124,7 +124,8 @@ func (c *valueRecorder) sample(w *machine.Warp, v machine.Value, lane int) sampl
 	}
 	if c.notation.isInteger() && (s.bits>>32 != 0 || c.usedAsAddress || c.addresses.isAddress(w, c.id)) {
 		if region, start := w.Pointee(s.bits); region != nil {
-			s.region, s.bits = region.Name, s.bits-start
+			// In a formula, "the buffer of argument 2" is "argument 2".
+			s.region, s.bits = strings.TrimPrefix(strings.TrimPrefix(region.Name, "the buffer "), "of "), s.bits-start
 			if region.Block != nil && region.Block != w.Block {
 				s.region += fmt.Sprint(" of block ", region.Block.Rank)
 			}
@@ -174,7 +175,7 @@ func (c *valueRecorder) values(r Run) *Values {
 		}
 	}
 	if c.guessed && v.HasFirst {
-		v.Subject += ", which depends on what was guessed"
+		v.Subject += " (it depends on a guessed size or grid)"
 	}
 	return v
 }
