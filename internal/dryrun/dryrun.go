@@ -122,6 +122,8 @@ func (r *Result) Findings() (findings []diag.Finding) {
 // Replay repeats the run that the result describes, for an observer. It is safe for concurrent use.
 func (r *Result) Replay(ctx context.Context, hooks machine.Hooks) {
 	if r.search != nil {
-		r.search.execute(ctx, r.shown, func() machine.Hooks { return hooks })
+		u := r.shown
+		u.unwatched = hooks.Fault == nil
+		r.search.execute(ctx, u, func() machine.Hooks { return hooks })
 	}
 }

@@ -45,7 +45,9 @@ func (s *sizes) change(which machine.Guesses, to func(uint32) uint32) {
 // A setup is all that is chosen for one run.
 type setup struct {
 	shape
-	sizes sizes
+	// unwatched spares a replay the search for races.
+	unwatched bool
+	sizes     sizes
 	// varied gives unknown data other values, and the grid another size.
 	varied bool
 }
@@ -84,7 +86,13 @@ func (s *search) execute(ctx context.Context, u setup, observers ...func() machi
 	if s.stated.Grid == absent {
 		guess.Grid = machine.GuessedGrid
 	}
-	t.Result = watch.Run(ctx, s.program, memory, machine.Launch{Grid: r.Grid, Block: r.Block, Cluster: r.Cluster, Shared: r.Shared, Arguments: arguments},
+	run := watch.Run
+	if u.unwatched {
+		run = func(ctx context.Context, p *machine.Program, m *machine.Memory, l machine.Launch, o machine.Options) *machine.Result {
+			return p.Run(ctx, m, l, o)
+		}
+	}
+	t.Result = run(ctx, s.program, memory, machine.Launch{Grid: r.Grid, Block: r.Block, Cluster: r.Cluster, Shared: r.Shared, Arguments: arguments},
 		machine.Options{MaxSteps: int64(s.budget), Guess: guess, Observers: observers})
 	t.came = make([]bool, len(t.Executed))
 	for pc, count := range t.Executed {
