@@ -37,6 +37,8 @@ func (f *fragment) explainOperand(number int) ide.Text {
 	operand := f.Operands[number]
 	role := "an input"
 	switch {
+	case operand.Shown == "":
+		return ide.Prose(operand.Name + " is an operand whose list is computed at run time.")
 	case operand.ReadWrite:
 		role = "read and written"
 	case operand.Output:

@@ -81,6 +81,6 @@ func (t *trace) likelySharers(output int) func(input int) bool {
 	if len(outputs) == 1 {
 		return anyAlike
 	}
-	position := slices.Index(outputs, output)
-	return func(input int) bool { return position < len(inputs) && inputs[position] == input }
+	position := slices.Index(outputs, output) // It tells nothing for the parts of a result that has no name.
+	return func(input int) bool { return own.Code != "" && position < len(inputs) && inputs[position] == input }
 }

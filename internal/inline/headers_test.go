@@ -2,31 +2,27 @@ package inline
 
 import (
 	"io/fs"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
-	"github.com/ptx-lsp/ptx-lsp/internal/files"
 	"github.com/ptx-lsp/ptx-lsp/internal/testenv"
 )
 
 type headerFile struct{ path, text string }
 
-// headersIn returns the C++ files below dir that mention asm.
+// headersIn returns the files of all hosts below dir that may hold PTX.
 func headersIn(t testing.TB, dir string) []headerFile {
 	t.Helper()
 	var headers []headerFile
 	err := fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		isSource := files.HasExtension(path, ".h", ".hpp", ".cu", ".cuh", ".inl", ".impl") || !strings.Contains(path, ".")
-		if err == nil && !entry.IsDir() && isSource {
-			if text := testenv.Read(t, filepath.Join(dir, path)); strings.Contains(text, "asm") {
-				headers = append(headers, headerFile{path, text})
-			}
+		if _, isSource := scanners[filepath.Ext(path)]; err == nil && !entry.IsDir() && isSource {
+			headers = append(headers, headerFile{path, testenv.Read(t, filepath.Join(dir, path))})
 		}
 		return err
 	})
@@ -36,9 +32,13 @@ func headersIn(t testing.TB, dir string) []headerFile {
 	return headers
 }
 
+func (h headerFile) check() *Document {
+	return Check(h.text, scanners[filepath.Ext(h.path)], Options{})
+}
+
 func coverageOf(headers []headerFile) (total Coverage) {
 	for _, h := range headers {
-		c := checkCPP(h.text, Options{}).Coverage()
+		c := h.check().Coverage()
 		total = Coverage{total.Full + c.Full, total.Partly + c.Partly, total.Not + c.Not}
 	}
 	return total
@@ -47,7 +47,7 @@ func coverageOf(headers []headerFile) (total Coverage) {
 func TestCCCLDrawsNoError(t *testing.T) {
 	headers := headersIn(t, testenv.Dir(t, "PTX_CCCL"))
 	for _, h := range headers {
-		errors := slices.DeleteFunc(checkCPP(h.text, Options{}).all(), func(f diag.Finding) bool { return f.Severity != diag.Error })
+		errors := slices.DeleteFunc(h.check().all(), func(f diag.Finding) bool { return f.Severity != diag.Error })
 		if len(errors) > 0 {
 			t.Errorf("%s: %q", h.path, render(h.text, errors))
 		}
@@ -93,10 +93,19 @@ func TestPlantedModifiersAreFound(t *testing.T) {
 	}
 }
 
-// TestSurvey prints the coverage of any code base, for docs/inline-asm.md.
+// TestSurvey prints the coverage of any code base by extension, for docs/inline-asm.md.
 func TestSurvey(t *testing.T) {
-	c := coverageOf(headersIn(t, testenv.Dir(t, "PTX_SURVEY")))
-	if t.Logf("%+v", c); c.Full == 0 {
-		t.Error("no statement was checked")
+	byExtension := map[string][]headerFile{}
+	for _, h := range headersIn(t, testenv.Dir(t, "PTX_SURVEY")) {
+		byExtension[filepath.Ext(h.path)] = append(byExtension[filepath.Ext(h.path)], h)
+	}
+	checked := 0
+	for _, extension := range slices.Sorted(maps.Keys(byExtension)) {
+		c := coverageOf(byExtension[extension])
+		checked += c.Full
+		t.Logf("%q: %+v", extension, c)
+	}
+	if checked == 0 {
+		t.Error("no site was checked")
 	}
 }

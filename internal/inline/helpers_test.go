@@ -9,6 +9,9 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/inline/cxx"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/host"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/python"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/rust"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -23,6 +26,11 @@ type testCase struct {
 const functionHead = `template <int N> __device__ void f(unsigned &r, unsigned &s, unsigned x, unsigned y,
     float &a, unsigned long long &w, unsigned short h, unsigned *p) {
 `
+
+var scanners = map[string]host.Scanner{
+	"": cxx.Scan, ".h": cxx.Scan, ".hpp": cxx.Scan, ".cu": cxx.Scan, ".cuh": cxx.Scan, ".inl": cxx.Scan, ".impl": cxx.Scan, ".cl": cxx.Scan,
+	".py": python.Scan, ".rs": rust.Scan,
+}
 
 func checkCPP(text string, options Options) *Document { return Check(text, cxx.Scan, options) }
 

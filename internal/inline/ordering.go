@@ -47,6 +47,7 @@ func (a *analysis) checkPromises(instructions []sem.Instruction) {
 	for _, promise := range a.Promises {
 		for _, in := range instructions {
 			if c := a.reportBroken(promise, in); c != nil {
+				promise.Fix.Certain = promise.Fix.Certain && c.Severity == diag.Warning
 				offer(c, promise.Fix)
 				return
 			}
@@ -64,12 +65,25 @@ func (a *analysis) reportBroken(promise host.Promise, in sem.Instruction) *candi
 	}
 	const consequence = "but %s the compiler may merge, move or drop this statement"
 	if changing := changingValue(in); changing.Exists() && promise.Forbids.Has(isa.Volatile) && !broken.Has(isa.Store) {
-		return a.report(diag.Warning, notVolatile, a.sourceOf(changing), "%s can give another value each time, "+consequence, changing.Text(), promise.Words)
+		severity := diag.Warning
+		if name := changing.Text(); name == "%smid" || name == "%warpid" {
+			severity = diag.Hint // They change only when a thread is moved, and libraries read them so on purpose.
+		}
+		return a.report(severity, notVolatile, a.sourceOf(changing), "%s can give another value each time, "+consequence, changing.Text(), promise.Words)
 	}
-	if broken == 0 {
+	if broken == 0 || broken == isa.SideEffect && hasResult(in) { // A shuffle or a vote is there for its result.
 		return nil
 	}
 	return a.report(diag.Warning, notVolatile, a.sourceOf(in.Opcode), "%s has an effect beyond its outputs, "+consequence, name, promise.Words)
+}
+
+func hasResult(in sem.Instruction) bool {
+	for use := range in.Names() {
+		if use.Access&isa.Write != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func ordersMemory(in sem.Instruction) bool {

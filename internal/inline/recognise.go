@@ -69,7 +69,7 @@ func isMisspeltPTX(opcode string, isTerminated bool) bool {
 	for _, modifier := range modifiers {
 		_, isType := isa.ParseType(modifier)
 		switch isLong := len(modifier) > longestOnCPUs; {
-		case isType || isLong && (known[modifier] || len(spell.Nearest(modifier, maps.Keys(known))) > 0):
+		case isType, known[modifier] && (isLong || isTerminated && len(modifiers) > 1), isLong && len(spell.Nearest(modifier, maps.Keys(known))) > 0:
 			right++
 		case !known[modifier]:
 			wrong++

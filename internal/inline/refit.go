@@ -1,6 +1,7 @@
 package inline
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -90,7 +91,7 @@ func (f *fragment) rewordAsConstraint(c *candidate, r reference, class host.Clas
 		binding.Class = class
 		return binding
 	}
-	operand, spelt := f.Operands[r.Operand], f.Spell(bindingOf(r.Operand))
+	operand, spelt := f.Operands[r.Operand], cmp.Or(f.Spell(bindingOf(r.Operand)), f.Spell(host.Binding{Class: class}))
 	c.Code, c.Span, c.Notes = wrongConstraint, r.Source, nil
 	c.Message = fmt.Sprintf("%s is %s, but %s needs %s here: %s", f.describe(r.Operand), operand.Class, clip(in.Name(), 120), class, spelt)
 	c.Note(operand.Span, "%s is bound here", operand.Name)

@@ -37,11 +37,16 @@ func (r *result) fill(alternatives []host.Statement, options Options) {
 	var analyses []*analysis
 	for _, statement := range alternatives {
 		a := &analysis{fragment: newFragment(statement, r.resultKey, options), result: r, hasAlternatives: len(alternatives) > 1}
-		if analyses = append(analyses, a); a.IsModule {
-			r.verdict = ptx
+		verdict := ptx
+		if !a.IsModule {
+			verdict = recognise(a.bare, a.ForeignTrait)
+		}
+		if verdict != foreign { // One alternative may be for each vendor.
+			analyses = append(analyses, a)
+		}
+		if r.verdict = max(r.verdict, verdict); a.IsModule {
 			continue
 		}
-		r.verdict = max(r.verdict, recognise(a.bare, a.ForeignTrait))
 		r.text, r.isBroken, r.isOneWord = a.text, hasSyntaxErrors(a.bare), a.OneWord
 	}
 	if r.verdict < ptxOnDevice {
@@ -63,6 +68,7 @@ type analysis struct {
 
 func (a *analysis) run() {
 	if a.OpenString || len(a.ptx.Literals()) == 0 {
+		a.result.isPartial = true
 		return
 	}
 	if a.IsModule {

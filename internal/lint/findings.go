@@ -117,7 +117,7 @@ func (s *Source) requireText() error {
 }
 
 func (s *Source) notText(cause error) diag.Finding {
-	if s.language == CPP { // A compiler may well accept it.
+	if s.language != PTX { // A compiler may well accept it.
 		return diag.Finding{Code: "not-ptx", Severity: diag.Warning, Message: "this file is UTF-16 or binary, so its asm statements are not checked; save it as UTF-8"}
 	}
 	return diag.Finding{Code: "not-ptx", Severity: diag.Error, Message: cause.Error()}

@@ -65,7 +65,7 @@ func (s *Source) unusedIgnores(found []diag.Finding, ranAll bool) []diag.Finding
 // Those that take the toolkit are not, and the hints themselves come too late.
 func (s *Source) seeks(code diag.Code, ranAll bool) bool {
 	entry, _ := diag.Explain(code)
-	if s.language == CPP {
+	if s.language != PTX {
 		return slices.Contains([]string{"inline-asm.md", "instructions.md", "names.md", "syntax.md"}, entry.Page)
 	}
 	if !ranAll && slices.Contains([]string{"hazards.md", "runs.md", "performance.md"}, entry.Page) {

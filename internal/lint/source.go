@@ -11,6 +11,9 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/files"
 	"github.com/ptx-lsp/ptx-lsp/internal/inline"
 	"github.com/ptx-lsp/ptx-lsp/internal/inline/cxx"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/host"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/python"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/rust"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -20,13 +23,28 @@ type Language uint8
 // The languages.
 const (
 	PTX Language = iota
-	CPP          // C, C++ or CUDA, of which only the asm statements are read
+	CPP          // C, C++ or CUDA. Of this and the other hosts, only the PTX in strings is read.
+	OpenCL
+	Python
+	Rust
 )
 
-// LanguageOf judges by a file's extension. What is not C or C++ is PTX.
+var hosts = map[Language]struct {
+	scan       host.Scanner
+	extensions []string
+}{
+	CPP:    {cxx.Scan, []string{".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".inc", ".impl", ".ipp", ".tcc", ".tpp"}},
+	OpenCL: {cxx.Scan, []string{".cl"}},
+	Python: {python.Scan, []string{".py"}},
+	Rust:   {rust.Scan, []string{".rs"}},
+}
+
+// LanguageOf judges by a file's extension. What is no host is PTX.
 func LanguageOf(path string) Language {
-	if files.HasExtension(path, ".cu", ".cuh", ".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".inc", ".impl", ".ipp", ".tcc", ".tpp") {
-		return CPP
+	for language, h := range hosts {
+		if files.HasExtension(path, h.extensions...) {
+			return language
+		}
 	}
 	return PTX
 }
@@ -53,7 +71,7 @@ type recent struct {
 	ignores atomic.Pointer[ignores]
 }
 
-// NewSource returns the first version of a text. For C++, file serves only to
+// NewSource returns the first version of a text. For a host, file serves only to
 // hold the text and find its lines.
 func NewSource(file *syntax.File, language Language, settings config.Config) *Source {
 	return newSource(file, language, settings, new(recent))
@@ -69,7 +87,7 @@ func newSource(file *syntax.File, language Language, settings config.Config, rec
 	s.modules = modulesOf(file, recent)
 	s.asm = incremental(&recent.asm,
 		func() *inline.Document {
-			return inline.Check(file.Text(), cxx.Scan, inline.Options(settings.InlineAsm))
+			return inline.Check(file.Text(), hosts[language].scan, inline.Options(settings.InlineAsm))
 		},
 		func(last *inline.Document) *inline.Document { return last.Update(file.Text()) })
 	s.ignores = incremental(&recent.ignores,
@@ -99,5 +117,5 @@ func (s *Source) Language() Language { return s.language }
 // Config returns the project's settings for the text.
 func (s *Source) Config() config.Config { return s.config }
 
-// Asm returns the asm statements of a text in C++.
+// Asm returns the PTX of a text in a host language.
 func (s *Source) Asm() *inline.Document { return s.asm() }

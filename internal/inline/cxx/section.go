@@ -17,7 +17,7 @@ func Scan(text string, state host.State, size int) host.Section {
 	s := scanner{lexer: newLexer(text), size: size}
 	if before, ok := state.(boundary); ok {
 		s.lexer, s.group = lexer{text: text, midLine: before.midLine}, before.group
-	} else if !strings.Contains(text, "asm") && !strings.Contains(text, host.ModuleMark) {
+	} else if !strings.Contains(text, "asm") && !host.MayHoldModule(text) {
 		return host.Section{Text: text}
 	}
 	s.scanUntil(endOfText)
@@ -29,7 +29,7 @@ func Scan(text string, state host.State, size int) host.Section {
 func SitesIn(frame *host.Text) []host.Site {
 	sites := sitesOf(scanAll(frame.String()), frame.String())
 	for i := range sites {
-		sites[i].Frame = frame
+		sites[i].Frame, sites[i].Reach = frame, sites[i].Reach.And(host.MaybeCompiled)
 	}
 	return sites
 }

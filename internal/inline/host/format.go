@@ -3,6 +3,8 @@ package host
 import (
 	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 var (
@@ -82,6 +84,29 @@ func Replaced(text *Text, pattern *regexp.Regexp) *Text {
 		}
 	}
 	return r.Done()
+}
+
+// Placeholders collects the strings that a source replaces somewhere, as in text.replace("TYPE", name).
+// Which text each is for is not followed, so they are holes in all.
+type Placeholders []string
+
+// Add takes a string that could be a placeholder. Others, such as ".", would hide too much.
+func (p *Placeholders) Add(replaced *Text) {
+	const most = 100
+	value := replaced.String()
+	if len(*p) < most && utf8.ValidString(value) && strings.ContainsFunc(value, unicode.IsLetter) {
+		*p = append(*p, regexp.QuoteMeta(value))
+	}
+}
+
+// Hider returns a function that makes holes of the placeholders.
+func (p Placeholders) Hider() func(*Text) *Text {
+	pattern, err := regexp.Compile(strings.Join(p, "|"))
+	if len(p) == 0 || err != nil {
+		return func(text *Text) *Text { return text }
+	}
+	pattern.Longest()
+	return func(text *Text) *Text { return Replaced(text, pattern) }
 }
 
 // AsEvidentlyFormatted applies the formatting that a string shows by itself, for one whose uses

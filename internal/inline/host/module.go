@@ -21,6 +21,11 @@ func IsModule(text *Text) bool {
 		(strings.Contains(value, ".entry") || strings.Contains(value, ".func"))
 }
 
+// MayHoldModule rules out most sources with two searches.
+func MayHoldModule(source string) bool {
+	return strings.Contains(source, ModuleMark) && strings.Contains(source, ".target")
+}
+
 // ModuleSite returns the site of a text for which [IsModule] holds.
 func ModuleSite(text *Text) Site {
 	span := text.Source(Span{End: text.Len()})

@@ -1,6 +1,8 @@
 package host
 
 import (
+	"slices"
+
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
@@ -33,6 +35,12 @@ type Statement struct {
 
 	// Check, if not nil, returns the mistakes in the dialect's own syntax.
 	Check func(PTX) diag.List
+}
+
+// refersAt reports whether a byte of the template stands for a reference.
+func (s *Statement) refersAt(offset int) bool {
+	_, found := slices.BinarySearchFunc(s.References, offset, func(r Reference, offset int) int { return r.At - offset })
+	return found
 }
 
 // PTX is what a dialect may ask the core about a template. Offsets are in [Statement.Template].
@@ -72,6 +80,11 @@ type Operand struct {
 	Output     bool
 	// MayBeUnused says that the operand has a purpose even if the template never refers to it.
 	MayBeUnused bool
+}
+
+// UnseenOperand stands for one that a template refers to, in a list that is computed.
+func UnseenOperand(name string, list Span) Operand {
+	return Operand{Span: list, Binding: Binding{Class: AnyValue}, Name: name, MayBeUnused: true}
 }
 
 // A Binding is what a constraint says.
@@ -153,4 +166,5 @@ type Dialect struct {
 const (
 	BadConstraint diag.Code = "asm-bad-constraint"
 	BadPercent    diag.Code = "asm-bad-percent"
+	BadTemplate   diag.Code = "asm-bad-template"
 )
