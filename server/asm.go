@@ -8,8 +8,8 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/inline"
 )
 
-// The handlers in this file serve C++ documents. Outside an asm statement their
-// result is null, which leaves the rest of the file to a server for C++.
+// The handlers in this file serve documents in a host language. Outside PTX their
+// result is null, which leaves the rest of the file to the host's own server.
 
 func (s *server) asmCompletion(_ context.Context, doc *snapshot, params *protocol.CompletionParams) (any, error) {
 	completions, ok := doc.Asm().Complete(doc.offset(params.Position))

@@ -53,7 +53,9 @@ func (s *server) quickFixes(doc *snapshot, params *protocol.CodeActionParams) []
 			repairs = append(repairs, quickFix(doc, diagnostic, fix))
 		}
 		if findings[i].Severity != diag.Error || doc.Config().Levels[findings[i].Code] == diag.Error {
-			silencers = append(silencers, quickFix(doc, diagnostic, doc.IgnoreFix(findings[i])))
+			if fix, ok := doc.IgnoreFix(findings[i]); ok {
+				silencers = append(silencers, quickFix(doc, diagnostic, fix))
+			}
 		}
 	}
 	return append(repairs, silencers...)

@@ -86,6 +86,8 @@ func (s *server) makeView(ctx context.Context, d *document, withSASS bool, modul
 	wanted, source, own := s.settings(), d.latest.Load().source, normalize(string(d.uri))
 	v, tools := &view{ptx: own, module: module}, wanted.ptxasOptions()
 	switch {
+	case source.Language() != lint.PTX && source.Language() != lint.CPP:
+		return nil, errors.New("only PTX and CUDA C++ can be compiled")
 	case !wanted.compiles(source.Language()):
 		return nil, errors.New("this runs the CUDA toolkit; switch on ptx.compile.enabled in your own settings, in a workspace that you trust")
 	case source.Language() != lint.PTX && d.path == "":

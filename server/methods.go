@@ -4,7 +4,7 @@ import "go.lsp.dev/protocol"
 
 // requests has one row for each request beyond initialize and shutdown. The
 // wrapper says what it is about: onPTX an open PTX document, onDocument an open
-// document of PTX or C++, byLanguage the same with a handler for each, onServer no
+// document of PTX or of a host, byLanguage the same with a handler for each, onServer no
 // document. See also capabilities.go.
 var requests = map[string]requestHandler{
 	protocol.MethodTextDocumentCodeAction:  onDocument((*server).codeActions),

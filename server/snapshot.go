@@ -64,7 +64,7 @@ func onDocument[P, R any](answer func(*server, context.Context, *snapshot, *P) (
 	}
 }
 
-// onPTX is onDocument for a request that has no answer in C++.
+// onPTX is onDocument for a request that has no answer in a host language.
 func onPTX[P, R any](answer func(*server, context.Context, *snapshot, *P) (R, error)) requestHandler {
 	return onDocument(func(s *server, ctx context.Context, doc *snapshot, params *P) (any, error) {
 		if doc.Language() != lint.PTX {
@@ -74,14 +74,14 @@ func onPTX[P, R any](answer func(*server, context.Context, *snapshot, *P) (R, er
 	})
 }
 
-// byLanguage is onDocument for a request that C++ answers in its own way.
+// byLanguage is onDocument for a request that a host language answers in its own way.
 func byLanguage[P, R any](
 	ptx func(*server, context.Context, *snapshot, *P) (R, error),
-	cpp func(*server, context.Context, *snapshot, *P) (any, error),
+	host func(*server, context.Context, *snapshot, *P) (any, error),
 ) requestHandler {
 	return onDocument(func(s *server, ctx context.Context, doc *snapshot, params *P) (any, error) {
 		if doc.Language() != lint.PTX {
-			return cpp(s, ctx, doc, params)
+			return host(s, ctx, doc, params)
 		}
 		return ptx(s, ctx, doc, params)
 	})

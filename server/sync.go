@@ -70,6 +70,12 @@ func languageOf(languageID, location string) lint.Language {
 		return lint.PTX
 	case "cuda-cpp", "cuda", "cpp", "c":
 		return lint.CPP
+	case "opencl":
+		return lint.OpenCL
+	case "python":
+		return lint.Python
+	case "rust":
+		return lint.Rust
 	default:
 		return lint.LanguageOf(location)
 	}

@@ -48,7 +48,7 @@ func (c *cursor) openReference() (typed syntax.Span, ok bool) {
 		return typed, false
 	}
 	statement, r := c.Statement, c.References[i]
-	word := "%a"
+	word := c.Register[:1] + "a"
 	if typed = r.Source; r.Operand == host.Sigil {
 		typed.End, word = c.offset, word+r.Spelling[1:]
 	}

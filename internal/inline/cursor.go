@@ -49,7 +49,7 @@ func (s *site) touches(span syntax.Span) bool {
 // enter takes the first alternative that has an offset of the section.
 func (c cursor) enter(offset int, options Options) (_ cursor, ok bool) {
 	if c.site.Frame != nil {
-		if c.frame, ok = c.site.Frame.CursorAt(offset); !ok {
+		if c.frame, ok = c.site.Frame.CursorAt(offset); !ok || c.site.Frame.InHole(offset) {
 			return c, false
 		}
 		offset = c.frame.Offset
@@ -66,6 +66,7 @@ func (c cursor) enter(offset int, options Options) (_ cursor, ok bool) {
 
 func (c *cursor) use(f *fragment) {
 	c.string, c.inString = f.ptx.CursorAt(c.offset)
+	c.inString = c.inString && !f.Template.InHole(c.offset)
 	c.fragment, c.at = f, f.start+c.string.Offset
 }
 

@@ -65,7 +65,8 @@ func requireInside(t *testing.T, text string, findings []diag.Finding) {
 		if f.Span.Start < 0 || f.Span.Start > f.Span.End || f.Span.End > len(text) {
 			t.Fatalf("%s\n%+v lies outside", text, f)
 		}
-		if strings.Contains(f.Message, "$") && !strings.Contains(text, "$") {
+		isShown := func(ours string) bool { return strings.Contains(f.Message, ours) && !strings.Contains(text, ours[1:]) }
+		if slices.ContainsFunc([]string{unknownText, "%operand"}, isShown) || strings.Contains(f.Message, functionName) && !strings.Contains(text, "$") {
 			t.Fatalf("%s\n%q shows a placeholder", text, f.Message)
 		}
 		for _, fix := range f.Fixes {

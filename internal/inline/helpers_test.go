@@ -32,6 +32,35 @@ var scanners = map[string]host.Scanner{
 	".py": python.Scan, ".rs": rust.Scan,
 }
 
+// runHostCases is runCases for bodies that are whole files.
+func runHostCases(t *testing.T, scan host.Scanner, severity diag.Severity, cases []testCase) {
+	t.Helper()
+	for _, c := range cases {
+		expectIn(t, scan, c.body, Options{}, severity, c)
+		if c.fixed = strings.ReplaceAll(c.fixed, "\n", "\r\n"); c.code == "" {
+			requireChecked(t, scan, c.body)
+		}
+		expectIn(t, scan, "\uFEFF"+strings.ReplaceAll(c.body, "\n", "\r\n"), Options{}, severity, c)
+	}
+}
+
+// requireChecked keeps a correct case from passing because the scanner overlooks it.
+func requireChecked(t *testing.T, scan host.Scanner, text string) {
+	t.Helper()
+	if c := Check(text, scan, Options{}).Coverage(); c.Full+c.Partly == 0 {
+		t.Errorf("%s\nno site is checked", text)
+	}
+}
+
+func requireLeftAlone(t *testing.T, scan host.Scanner, texts ...string) {
+	t.Helper()
+	for _, text := range texts {
+		if findings := Check(text, scan, Options{}).all(); len(findings) > 0 {
+			t.Errorf("%s\nwant nothing, got %q", text, render(text, findings))
+		}
+	}
+}
+
 func checkCPP(text string, options Options) *Document { return Check(text, cxx.Scan, options) }
 
 func (d *Document) all() []diag.Finding {
@@ -68,8 +97,13 @@ func runCases(t *testing.T, severity diag.Severity, cases []testCase) {
 // expect ignores hints unless it is asked for one.
 func expect(t *testing.T, marked string, options Options, severity diag.Severity, c testCase) {
 	t.Helper()
+	expectIn(t, cxx.Scan, marked, options, severity, c)
+}
+
+func expectIn(t *testing.T, scan host.Scanner, marked string, options Options, severity diag.Severity, c testCase) {
+	t.Helper()
 	check := func(text string) []diag.Finding {
-		return slices.DeleteFunc(checkCPP(text, options).all(), func(f diag.Finding) bool { return f.Severity > max(severity, diag.Warning) })
+		return slices.DeleteFunc(Check(text, scan, options).all(), func(f diag.Finding) bool { return f.Severity > max(severity, diag.Warning) })
 	}
 	text, span := unmark(marked)
 	findings := check(text)

@@ -17,6 +17,7 @@ const (
 	registerOutOfRange    diag.Code = "register-out-of-range"
 	deprecatedInstruction diag.Code = "deprecated-instruction"
 	badConstant           diag.Code = "bad-constant"
+	operandRange          diag.Code = "operand-range"
 	duplicateName         diag.Code = "duplicate-name"
 	unbalancedBrace       diag.Code = "unbalanced-brace"
 )
@@ -41,7 +42,7 @@ func (a *analysis) checkPTX() {
 		}
 		if found.Code == undeclaredName {
 			a.deferUndeclared(c, found)
-		} else if found.Severity == diag.Error && refitsLeft > 0 {
+		} else if found.Severity == diag.Error && found.Code != operandRange && refitsLeft > 0 {
 			refitsLeft--
 			a.blameConstraint(c, found, countErrors(findings))
 		}

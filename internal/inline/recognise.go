@@ -2,6 +2,7 @@ package inline
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -50,6 +51,8 @@ func recognise(bare *syntax.File, hasForeignOperand bool) verdict {
 	return result
 }
 
+var typeShape = regexp.MustCompile(`^[bsuf]\d\d$`)
+
 // isMisspeltPTX must refuse the dotted opcodes of other processors, which no list can hold:
 // add.w, fence.tso, cvt.s.w, vadd.f32, fcvt.ps.f16, ee.vadds.s32, ld.nram.gdram.
 func isMisspeltPTX(opcode string, isTerminated bool) bool {
@@ -68,6 +71,7 @@ func isMisspeltPTX(opcode string, isTerminated bool) bool {
 	right, wrong := 0, 0
 	for _, modifier := range modifiers {
 		_, isType := isa.ParseType(modifier)
+		isType = isType || isTerminated && typeShape.MatchString(modifier)
 		switch isLong := len(modifier) > longestOnCPUs; {
 		case isType, known[modifier] && (isLong || isTerminated && len(modifiers) > 1), isLong && len(spell.Nearest(modifier, maps.Keys(known))) > 0:
 			right++

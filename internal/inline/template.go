@@ -119,7 +119,7 @@ func (t *template) respelt(text string, plain func(string) string) string {
 	done := 0
 	for at := 0; at < len(text); at++ {
 		rest, ok := strings.CutPrefix(text[at:], t.Register)
-		if !ok || at > 0 && isNameByte(text[at-1]) {
+		if !ok || at > 0 && isNameByte(text[at-1]) && len(t.Register) == 1 {
 			continue
 		}
 		if number, digits := host.LeadingNumber(rest, 10, len(rest)); digits > 0 && number < len(t.Operands) {

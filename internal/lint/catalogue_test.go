@@ -26,7 +26,7 @@ const toolsPage = "tools.md"
 
 func exampleFindings(t *testing.T, language, text string) []diag.Finding {
 	t.Helper()
-	source := lint.NewSource(syntax.Parse(text), map[string]lint.Language{"ptx": lint.PTX, "cuda": lint.CPP}[language], config.Config{})
+	source := lint.NewSource(syntax.Parse(text), map[string]lint.Language{"ptx": lint.PTX, "cuda": lint.CPP, "python": lint.Python, "rust": lint.Rust}[language], config.Config{})
 	findings, _, err := source.AllFindings(t.Context(), lint.Query{})
 	if err != nil {
 		t.Fatal(err)

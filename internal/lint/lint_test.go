@@ -49,12 +49,19 @@ func TestIgnoreCommentsSilenceOneLine(t *testing.T) {
 }
 
 func TestIgnoreFix(t *testing.T) {
-	for line, want := range map[string]string{
-		"x;  \r\n":    "x; // ptx-lsp: ignore some-code  \r\n",
-		"x; \\\nnext": "x; /* ptx-lsp: ignore some-code */ \\\nnext",
+	for _, c := range []struct {
+		language   Language
+		text, want string // no fix if want is empty
+	}{
+		{PTX, "x;  \r\n", "x; // ptx-lsp: ignore some-code  \r\n"},
+		{CPP, "x; \\\nnext", "x; /* ptx-lsp: ignore some-code */ \\\nnext"},
+		{Python, "f('x;')\n", "f('x;')  # ptx-lsp: ignore some-code\n"},
+		{Python, "f('''x;\n''')", "f('''x; // ptx-lsp: ignore some-code\n''')"},
+		{Python, "a = 'x;' \\\n'y;'", ""},
 	} {
-		if got := diag.Apply(line, ptxSource(line).IgnoreFix(diag.Finding{Code: "some-code"}).Edits); got != want {
-			t.Errorf("%q became %q", line, got)
+		fix, ok := NewSource(syntax.Parse(c.text), c.language, config.Config{}).IgnoreFix(diag.Finding{Code: "some-code"})
+		if got := diag.Apply(c.text, fix.Edits); ok != (c.want != "") || ok && got != c.want {
+			t.Errorf("%q became %q", c.text, got)
 		}
 	}
 }

@@ -23,7 +23,7 @@ func (s *Statement) CheckPlainPercents(findings *diag.List, ptx PTX) {
 		meant := text[1:]
 		if strings.HasPrefix(meant, "%") {
 			f = findings.Add(diag.Error, BadPercent, s.Template.Source(at), "both percent signs of %s reach ptxas: in %s a PTX name has one", Clip(text), s.Language)
-		} else if number, err := strconv.Atoi(meant); err == nil && number < len(s.Operands) && !ptx.IsDeclared(text, at.Start) && startsOperand(value[:at.Start]) {
+		} else if number, err := strconv.Atoi(meant); err == nil && number < len(s.Operands) && !ptx.IsDeclared(text, at.Start) {
 			meant = s.Operands[number].Name
 			f = findings.Add(diag.Error, BadPercent, s.Template.Source(at), "%s is no operand in %s: write %s", text, s.Language, meant)
 		} else {
@@ -34,11 +34,4 @@ func (s *Statement) CheckPlainPercents(findings *diag.List, ptx PTX) {
 			f.Fix("Change to "+Clip(meant), edit).Fixes[0].Certain = !s.Template.HasHoles()
 		}
 	}
-}
-
-// startsOperand tells the place of a name from that of a remainder, as in: 7 %4
-func startsOperand(before string) bool {
-	before = strings.TrimRight(before, " \t")
-	word := before[strings.LastIndexAny(before, " \t\n,;[{")+1:]
-	return word == "" || word == "@" || word == "@!" || strings.Contains(word, ".")
 }

@@ -2,6 +2,7 @@ package host
 
 import (
 	"encoding/binary"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -238,6 +239,13 @@ func (t *Text) CursorAt(offset int) (c Cursor, ok bool) {
 		}
 	}
 	return c, ok
+}
+
+// InHole reports whether an offset of the source lies inside what is computed, such as the field of an f-string.
+func (t *Text) InHole(offset int) bool {
+	return slices.ContainsFunc(t.runs, func(r run) bool {
+		return r.pasted && r.source.Start < offset && offset < r.source.End && t.String()[r.at:min(r.at+1, t.Len())] == string(Hole)
+	})
 }
 
 // Shown spells a value as it would look at the cursor, apart from backslashes.

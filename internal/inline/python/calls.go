@@ -169,7 +169,7 @@ func (e evaluator) site(alternatives []call) host.Site {
 	first := alternatives[0]
 	site := host.Site{
 		Span: host.Span{Start: first.start, End: first.list.End}, Reach: host.MaybeCompiled,
-		Function: e.scope, OnDevice: first.family == cute || first.family == mlir && e.usesCutlass,
+		Function: e.scope, OnDevice: e.isForNVIDIA(first),
 	}
 	key := []string{first.name, e.source[site.Start:site.End]}
 	for _, c := range alternatives {
@@ -189,6 +189,14 @@ func (e evaluator) site(alternatives []call) host.Site {
 		return statements
 	}
 	return site
+}
+
+// isForNVIDIA judges by all but the template. Triton serves other GPUs too, and llvmlite mostly CPUs.
+func (f *file) isForNVIDIA(c call) bool {
+	if c.family == triton || c.family == gluon {
+		return !strings.ContainsAny(strings.ReplaceAll(c.constraints.String(), "~{memory}", ""), "vsaw{")
+	}
+	return c.family == cute || c.family == mlir && f.usesCutlass
 }
 
 // spanOf returns where some tokens of the call are in its site.

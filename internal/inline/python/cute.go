@@ -8,7 +8,7 @@ import (
 )
 
 // cuteDialect is that of CuTe DSL's inline_ptx, which picks the constraints by types that are out of sight.
-var cuteDialect = &host.Dialect{Language: "Python", Fence: "python", Register: "$operand", Spell: func(host.Binding) string { return "" }}
+var cuteDialect = &host.Dialect{Language: "Python", Fence: "python", Register: "%operand", Spell: func(host.Binding) string { return "" }}
 
 // cuteLists are the lists of operands, each of which counts from 0.
 var cuteLists = []struct {

@@ -9,7 +9,7 @@ import (
 )
 
 var dialect = &host.Dialect{
-	Language: "Rust", Fence: "rust", Register: "$operand", Spell: spell, UnusedIsError: true,
+	Language: "Rust", Fence: "rust", Register: "%operand", Spell: spell, UnusedIsError: true,
 	WriteOnly: "out", ReadWrite: "inout", Updated: "an inout operand",
 }
 
