@@ -30,7 +30,7 @@ var pages embed.FS
 //	...
 //	```
 //
-// A fence is ptx or cuda. Tests run both examples, in a header and a kernel if they have none.
+// A fence is ptx, cuda, python or rust. Tests run both examples, in a header and a kernel if they have none.
 type Entry struct {
 	Code         Code
 	Page         string // such as "syntax.md"
@@ -43,7 +43,7 @@ type Entry struct {
 type Example struct{ Language, Text string }
 
 var (
-	fence         = regexp.MustCompile("(?ms)^```(ptx|cuda)\n(.*?)^```")
+	fence         = regexp.MustCompile("(?ms)^```(ptx|cuda|python|rust)\n(.*?)^```")
 	firstSentence = regexp.MustCompile(`(?s)^.*?\.(\s|$)`)
 )
 
