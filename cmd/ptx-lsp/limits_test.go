@@ -31,6 +31,7 @@ func TestExtremeFilesGetAShortClearAnswer(t *testing.T) {
 		"random bytes":     {string(noise), "binary data, not PTX"},
 		"cubin":            {"\x7fELF\x02\x01\x01" + strings.Repeat("\x00", 9) + "\x02\x00\xbe\x00" + string(noise), "cubin"},
 		"fatbin":           {"\x50\xed\x55\xba\x01\x00\x10\x00" + rightModule, "fatbin"},
+		"carriage returns": {strings.ReplaceAll("// first\n"+rightModule, "\n", "\r"), "bare carriage returns"},
 		"nothing in it":    {"", ".version"},
 	} {
 		t.Run(name, func(t *testing.T) {

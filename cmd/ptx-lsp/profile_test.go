@@ -49,6 +49,24 @@ func TestCheckFindsBankConflictsInTheDryRun(t *testing.T) {
 	expectCheck(t, "--severity info --no-run .", 0)
 }
 
+func TestAGuessedStrideCountsOnlyIfItSpansARow(t *testing.T) {
+	kernel := func(index string) string {
+		return moduleHeader + `.entry k(.param .u64 out, .param .u32 size) {
+	.reg .b32 x, y, n, i; .reg .b64 p;
+	mov.u32 x, %tid.x; mov.u32 y, %tid.y; ld.param.u32 n, [size]; ld.param.u64 p, [out];
+	` + index + `
+	mad.wide.u32 p, i, 4, p;
+	st.global.f32 [p], 1.0;
+}`
+	}
+	inTree(t, map[string]string{
+		"transpose.ptx": kernel("mad.lo.u32 i, x, n, y;"),
+		"copy.ptx":      kernel("mad.lo.u32 i, y, n, x;"),
+		"increment.ptx": kernel("mad.lo.u32 i, y, 32, x; mul.lo.u32 i, i, n;"),
+	})
+	expectCheck(t, "--severity info .", 0, "transpose.ptx:9:2 info scattered-access")
+}
+
 func TestStatsTellOfTheDryRun(t *testing.T) {
 	inTree(t, map[string]string{"odd.ptx": oddKernels})
 	expectCommand(t, "stats odd.ptx", 0, "unfinished: the run took all its steps", "hangs at line 15, with a guessed --block 1, reaching 1 of 1 instruction\n")

@@ -189,5 +189,10 @@ func (j *job) bind() (err error) {
 		}
 		return os.Open(path)
 	})
+	if err == nil {
+		for _, doubt := range j.binding.Doubts(j.program) {
+			printError(j.command.ErrOrStderr(), errors.New("note: "+doubt))
+		}
+	}
 	return err
 }

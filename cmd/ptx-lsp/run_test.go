@@ -74,6 +74,14 @@ func TestRunSavesReadsAndCompares(t *testing.T) {
 	expectCommand(t, run+"--arg a.npy --arg 1.25 --compare 0=a.npy --rtol 0.25", 0, "0 agrees with a.npy")
 }
 
+func TestRunDoubtsDoublesThatTheKernelCannotRead(t *testing.T) {
+	inTree(t, map[string]string{"k.ptx": scaleModule, "wide.ptx": strings.ReplaceAll(strings.ReplaceAll(scaleModule, "f32", "f64"), "%i, 4", "%i, 8")})
+	expectCommand(t, "run k.ptx --block 4 --arg f64[4] --arg 2", 0, "note: the buffer x holds f64")
+	if stderr := expectCommand(t, "run wide.ptx --block 4 --arg f64[4] --arg 2", 0).Stderr; strings.Contains(stderr, "note") {
+		t.Error(stderr)
+	}
+}
+
 func TestRunSavesNothingAfterAFault(t *testing.T) {
 	inTree(t, map[string]string{"k.ptx": scaleModule, "a.npy": "earlier"})
 	const run = "run k.ptx --block 5 --arg f32[4] --arg 2 --save 0=a.npy"

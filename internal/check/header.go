@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +20,8 @@ const (
 	newerVersion       diag.Code = "newer-version"
 )
 
+var hiddenByReturns = regexp.MustCompile(`//[^\n]*\r[ \t]*\.version`)
+
 // header checks that the module starts with .version, .target and .address_size.
 // Whether those that exist stand in the right place is up to each of them.
 func (c *checker) header() {
@@ -34,6 +37,8 @@ func (c *checker) header() {
 	}
 	lineBreak := diag.LineBreak(file)
 	switch {
+	case c.headerless && hiddenByReturns.MatchString(file.Slice(syntax.Span{End: 4 << 10})):
+		c.errorf(missingHeader, syntax.Span{}, "the lines end in bare carriage returns, so for ptxas the first comment hides .version; save the file with LF or CRLF")
 	case c.headerless:
 		header := ".version 8.0" + lineBreak + ".target sm_80" + lineBreak + ".address_size 64" + lineBreak + lineBreak
 		c.errorf(missingHeader, firstWord(first), "a PTX module starts with .version and .target").

@@ -97,6 +97,30 @@ func TestWastes(t *testing.T) {
 	}
 }
 
+func TestNoRemedyIsNamedForAnArrayWhoseLayoutIsDictated(t *testing.T) {
+	const wmma = "wmma.load.c.sync.aligned.row.m16n16k16.shared.f16 {v0, v1, v2, v3}, [s], 64;"
+	if got := count(t, shared(128)+"ld.shared.b32 v0, [a];"+wmma).Wastes()[0].Message; strings.Contains(got, "to remove it") {
+		t.Error(got)
+	}
+}
+
+func TestFindingsAreTheWorstOfEachArray(t *testing.T) {
+	const load = "ld.shared.b32 v0, [a];"
+	for statements, want := range map[string]string{
+		shared(16) + load + shared(64) + load: "16-way",
+		shared(8) + load:                      "2-way",
+		shared(8) + load + shared(16) + "st.shared.v4.b32 [a], {1, 2, 3, 4};": "",
+	} {
+		var got string
+		for _, f := range count(t, statements).Findings() {
+			got += strings.Fields(f.Message)[0]
+		}
+		if got != want {
+			t.Errorf("%s draws %q, want %q", statements, got, want)
+		}
+	}
+}
+
 // swizzled follows the advice of a finding.
 func swizzled(stride, shift, mask int) string {
 	return fmt.Sprintf("mul.lo.u32 a, x, %d; shr.u32 y, a, %d; and.b32 y, y, %d; xor.b32 a, a, y; add.u32 a, a, s; ", stride, shift, mask)

@@ -47,7 +47,7 @@ type Access struct {
 	avoidable, avoidableIfGuessed int64
 	worst                         sample
 	samples                       []sample // the first few in shared memory, which a remedy must suit
-	// walks says that each lane moves through a row of its own as the warp repeats the instruction.
+	// walks says that later requests, of this warp or another, fall between the lanes of the worst.
 	walks bool
 }
 
@@ -156,7 +156,7 @@ func (a *Access) add(p *pending) {
 	}
 	if w := &a.worst; a.Requests == 1 || cmp.Or(p.waste-w.waste, w.warp-p.warp) > 0 {
 		a.worst = p.sample
-	} else if lane := p.lanes.First(); !a.walks && a.Space == isa.Global && p.waste > 0 && p.warp == w.warp && w.lanes.Has(lane) {
+	} else if lane := p.lanes.First(); !a.walks && a.Space == isa.Global && p.waste > 0 && w.lanes.Has(lane) {
 		moved := distance(p.addresses[lane], w.addresses[lane])
 		a.walks = moved > 0 && moved <= lineBytes && moved < w.stride()
 	}

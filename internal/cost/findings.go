@@ -25,6 +25,22 @@ const (
 type Waste struct {
 	diag.Finding // on the first
 	Accesses     []*Access
+
+	hasRemedy bool
+}
+
+// Findings returns the wastes to show unasked: the worst of each array. A 2-way conflict
+// is among them only with a remedy, since tuned code often accepts one.
+func (c *Counter) Findings() (findings []diag.Finding) {
+	named := map[string]bool{}
+	for _, w := range c.Wastes() {
+		first := w.Accesses[0]
+		_, _, conflict := first.worst.wavefronts()
+		if !named[first.worst.region] && (first.Space == isa.Global || conflict.ways > 2 || w.hasRemedy) {
+			named[first.worst.region], findings = true, append(findings, w.Finding)
+		}
+	}
+	return findings
 }
 
 // Wastes returns what is worth acting on, the worst first.
@@ -50,7 +66,7 @@ func (c *Counter) Wastes() (wastes []Waste) {
 		w := &wastes[i]
 		slices.SortFunc(w.Accesses, func(a, b *Access) int { return a.In.PC - b.In.PC })
 		if first := w.Accesses[0]; first.Space == isa.Shared {
-			w.Finding = *c.wordConflict(w.Accesses, all)
+			c.wordConflict(w, all)
 		} else {
 			w.Finding = *wordScatter(first)
 		}
@@ -61,8 +77,8 @@ func (c *Counter) Wastes() (wastes []Waste) {
 	return wastes
 }
 
-// sureWaste counts guessed addresses only where lanes walk along rows. A guessed
-// stride may really be 1, but not if the lanes go on to use what lies between them.
+// sureWaste counts guessed addresses only where the rows are walked. A guessed
+// stride may really be 1, but not if other requests use what lies between them.
 func (a *Access) sureWaste() int64 {
 	if a.walks {
 		return a.avoidable + a.avoidableIfGuessed
@@ -86,10 +102,10 @@ func (w *Waste) matters() bool {
 	return waste >= leastSectors || waste >= leastWavefronts && w.Accesses[0].Space == isa.Shared
 }
 
-func (c *Counter) wordConflict(group, all []*Access) *diag.Finding {
-	worst := &group[0].worst
+func (c *Counter) wordConflict(w *Waste, all []*Access) {
+	group, worst := w.Accesses, &w.Accesses[0].worst
 	_, _, conflict := worst.wavefronts()
-	f := diag.New(diag.Info, BankConflict, group[0].In.Span(), "%d-way bank conflict in %s: lanes %s hit different words of bank %d",
+	w.Finding = *diag.New(diag.Info, BankConflict, group[0].In.Span(), "%d-way bank conflict in %s: lanes %s hit different words of bank %d",
 		conflict.ways, worst.region, listLanes(worst.lanesOn(conflict.phase, wordBytes, conflict.holds)), conflict.bank)
 	conflicting, others := []request{worst.offsets()}, []request(nil)
 	for _, a := range all {
@@ -104,9 +120,9 @@ func (c *Counter) wordConflict(group, all []*Access) *diag.Finding {
 		}
 	}
 	if advice := advise(conflicting, others); advice != "" && !c.fixed[worst.region] {
-		f.Append("; to remove it, %s", advice)
+		w.hasRemedy = true
+		w.Append("; to remove it, %s", advice)
 	}
-	return f
 }
 
 // offsets returns the request with addresses that count from the start of its array.

@@ -16,9 +16,10 @@ func (s *search) newCounter(u setup) *cost.Counter {
 	return cost.NewCounter(s.program, options)
 }
 
-func (r *Result) wastesOf(counter *cost.Counter) (findings []diag.Finding) {
-	for _, waste := range counter.Wastes() {
-		findings = append(findings, *waste.Append(" (%s)", r.assumption()))
+func (r *Result) wastesOf(counter *cost.Counter) []diag.Finding {
+	findings := counter.Findings()
+	for i := range findings {
+		findings[i].Append(" (%s)", r.assumption())
 	}
 	return findings
 }
