@@ -21,6 +21,7 @@ var (
 	planes          = []sem.Extent{{16, 16, 1}, {32, 8, 1}, {8, 8, 1}, {32, 32, 1}, {32, 4, 1}, {16, 4, 1}, {8, 4, 1}, {32, 16, 1}, {16, 8, 1}, {64, 4, 1}, {128, 2, 1}, {32, 2, 1}, {4, 4, 1}}
 	volumes         = []sem.Extent{{8, 4, 2}, {4, 4, 4}, {8, 8, 4}, {8, 8, 8}, {32, 2, 2}}
 	clusters        = []sem.Extent{{2, 1, 1}, {1, 1, 1}, {1, 2, 1}, {4, 1, 1}, {2, 2, 1}, {8, 1, 1}}
+	multicasts      = []sem.Extent{{4, 2, 1}, {4, 4, 1}, {2, 4, 1}, {1, 4, 1}} // further clusters
 	absent          sem.Extent
 	single          = sem.Extent{1, 1, 1}
 )
@@ -42,11 +43,13 @@ func (s *search) shapes() (shapes []shape) {
 func (s *search) blocks() (blocks []sem.Extent) {
 	p, most := s.program, s.program.Kernel.Tuning().MaxThreads
 	reads := func(axis string) bool { return p.Specials["%tid."+axis] }
+	hasRoles := p.Actions.Intersects(isa.SetOf(isa.DoWgmma, isa.DoTcgen05Alloc)) // which go by %tid.x
 	switch {
 	case s.stated.Block != absent:
 		return []sem.Extent{s.stated.Block}
 	case !reads("x") && !reads("y") && !reads("z") && !p.Specials["%laneid"] && !p.Specials["%warpid"] && !slices.ContainsFunc(p.Code, synchronises):
 		return []sem.Extent{single}
+	case hasRoles && reads("z"): // only to number the threads
 	case reads("z"):
 		if p.Specials["%ntid.x"] && p.Specials["%ntid.y"] { // libraries number the threads so, whatever the block
 			blocks = append(blocks, line(256), line(128))
@@ -115,7 +118,11 @@ func (s *search) clusters() []sem.Extent {
 	if s.stated.Cluster != absent || s.isStated && !tuning.ExplicitCluster || !slices.ContainsFunc(p.Code, usesPeers) && !tuning.ExplicitCluster {
 		return []sem.Extent{s.stated.Cluster}
 	}
-	return slices.DeleteFunc(slices.Clone(clusters), func(c sem.Extent) bool {
+	all := slices.Clone(clusters)
+	if slices.ContainsFunc(p.Code, func(in *machine.Instruction) bool { return in.Operand("ctaMask") != nil }) {
+		all = append(all, multicasts...)
+	}
+	return slices.DeleteFunc(all, func(c sem.Extent) bool {
 		return tuning.MaxClusterRank > 0 && c.Size() > tuning.MaxClusterRank
 	})
 }

@@ -103,6 +103,7 @@ func (w *Warp) readShared(m *sharedMatrix, lane int, agent Agent, time uint32) T
 		return m.taint
 	}
 	f := w.worker.matrices.footprintOf(&m.matrixShape)
+	w.worker.effort += int64(len(f.pieces)) / 16
 	if m.block != w.Block {
 		w.visit(m.block, 1<<lane)
 	}

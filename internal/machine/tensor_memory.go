@@ -165,8 +165,9 @@ func (w *Warp) usePatch(p patch, lanes Lanes, write bool, agent Agent, time uint
 			w, verb, p.lane, p.lane+p.lanes-1, layout.TensorLanes, stripLanes).dependsOn(p.taint))
 	}
 	if free := p.firstFree(); free >= 0 {
-		if free < layout.TensorColumns && p.frees[free/allocationUnit].in != nil {
-			w.failFreed(p, p.frees[free/allocationUnit], verb)
+		if p.column+p.columns <= layout.TensorColumns && p.frees[free/allocationUnit].in != nil {
+			w.reportFreed(p, p.frees[free/allocationUnit], verb)
+			return
 		}
 		f := w.fault(OutOfBounds, "%s %s %s, but column %d is not allocated", w, verb, p.describe(w), free)
 		w.fail(p.noteAllocations(f).dependsOn(p.taint))
@@ -176,13 +177,13 @@ func (w *Warp) usePatch(p patch, lanes Lanes, write bool, agent Agent, time uint
 	}
 }
 
-// failFreed blames the tcgen05.dealloc, unless a race with another warp has shown that it comes too early.
-func (w *Warp) failFreed(p patch, by act, verb string) {
-	if i := slices.IndexFunc(w.worker.result.Faults, func(f *Fault) bool { return f.At == by.in }); i >= 0 {
-		w.fail(w.worker.result.Faults[i])
+// reportFreed blames the tcgen05.dealloc, unless a race with another warp has shown that it comes too early.
+func (w *Warp) reportFreed(p patch, by act, verb string) {
+	if p.mark(unknown); slices.ContainsFunc(w.worker.result.Faults, func(f *Fault) bool { return f.At == by.in }) {
+		return
 	}
 	f := by.warp.NewFault(TensorMemoryMisuse, by.in, "%s frees %s, which %s still %s", by.warp, p.describe(by.warp), w, verb)
-	w.fail(f.Against(w, w.in, "%s %s it here", w, verb).dependsOn(p.taint))
+	w.Report(f.Against(w, w.in, "%s %s it here", w, verb).dependsOn(p.taint))
 }
 
 // firstFree returns the first column of the patch that is not allocated, or -1.
