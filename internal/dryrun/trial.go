@@ -189,7 +189,7 @@ func (t *trial) misfit() (m misfit) {
 	}
 	for _, f := range t.Faults {
 		switch {
-		case f.Guessed&machine.GuessedBlock != 0:
+		case f.Guessed&(machine.GuessedBlock|machine.GuessedCluster) != 0:
 			return tooFewThreads
 		case f.Fatal:
 			return breaksOff

@@ -121,7 +121,7 @@ func (w *Warp) mbarrierExtent(o *operand, lane int) extent {
 func (w *Warp) inBlock(e extent, rank int, lanes Lanes) extent {
 	blocks := w.Block.Cluster.Blocks
 	if rank >= len(blocks) {
-		w.fail(w.fault(OutOfBounds, "%s names the block of rank %d, but the cluster has %s", w.Describe(lanes), rank, Count(len(blocks), "block")).dependsOn(guessed(GuessedBlock)))
+		w.fail(w.fault(OutOfBounds, "%s names the block of rank %d, but the cluster has %s", w.Describe(lanes), rank, Count(len(blocks), "block")).dependsOn(guessed(GuessedCluster)))
 	}
 	if e.Region != nil {
 		e.Region = nearest(blocks[rank].regions, blocks[rank].sharedBase()+e.Base&lowBits(rankShift))

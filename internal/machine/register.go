@@ -43,6 +43,8 @@ const (
 	GuessedBlock
 	// GuessedPeers marks a wait for what another block or the host may do.
 	GuessedPeers
+	// GuessedCluster marks a fault that a larger cluster would not have.
+	GuessedCluster
 )
 
 // Taint says how far the values in a register can be trusted. A lane that is

@@ -235,7 +235,7 @@ func (w *Warp) blocksOf(inPair bool) []*Block {
 	}
 	if rank|1 >= len(blocks) {
 		f := w.fault(TensorMemoryMisuse, ".cta_group::2 takes a pair of blocks, but the cluster has %s", Count(len(blocks), "block"))
-		w.fail(f.dependsOn(guessed(GuessedBlock)))
+		w.fail(f.dependsOn(guessed(GuessedCluster)))
 	}
 	return blocks[rank&^1:][:2]
 }
