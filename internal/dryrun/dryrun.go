@@ -88,6 +88,7 @@ func Launched(ctx context.Context, module *sem.Module, kernel sem.Function, stat
 		}
 	}
 	r.Stop = best.stop()
+	s.offerFix(ctx, best, faults)
 	for _, f := range faults {
 		f.Append(" (%s)", r.assumption())
 	}

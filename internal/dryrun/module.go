@@ -50,7 +50,7 @@ func Distinct(findings []diag.Finding) []diag.Finding {
 
 // explains reports whether a static finding lies on a party to a fault, or on another with the same cause.
 func explains(static diag.Finding, f *machine.Fault) bool {
-	if static.Severity > diag.Warning || static.Code.Group() == diag.Performance {
+	if static.Severity > diag.Warning || static.Code.Group() == diag.Performance || isAboutPlace(static.Code) != isAboutPlace(f.Code) && static.Code != machine.UnsetRegister {
 		return false
 	}
 	places := []syntax.Span{static.Span}
@@ -68,4 +68,9 @@ func explains(static diag.Finding, f *machine.Fault) bool {
 		}
 	}
 	return false
+}
+
+// isAboutPlace tells the findings about where an access goes from those about when it happens.
+func isAboutPlace(code diag.Code) bool {
+	return slices.Contains([]diag.Code{machine.OutOfBounds, machine.MisalignedAccess, machine.WrongAddressSpace, machine.BadDescriptor, "underaligned-variable"}, code)
 }

@@ -128,10 +128,15 @@ func (s *search) confirm(ctx context.Context, t *trial, faults []*machine.Fault)
 	if len(faults) == 0 || !t.UsedStandIn && !t.UsedGuess && involved == 0 && !slices.ContainsFunc(faults, func(f *machine.Fault) bool { return f.Doubtful || f.Writes }) {
 		return faults
 	}
-	again := s.run(ctx, t.vary())
-	faults = slices.DeleteFunc(faults, func(f *machine.Fault) bool {
-		return !slices.ContainsFunc(again.Faults, func(other *machine.Fault) bool { return f.IsSameAs(other) && f.Touches == other.Touches })
-	})
+	again := s.run(ctx, t.vary()).Faults
+	isGone := func(f *machine.Fault) bool {
+		return !slices.ContainsFunc(again, func(other *machine.Fault) bool { return f.IsSameAs(other) && f.Touches == other.Touches })
+	}
+	// What follows a ring of three stages meets the same stage again only at four times the size.
+	if t.UsedGuess && !slices.ContainsFunc(faults, func(f *machine.Fault) bool { return !isGone(f) || !watch.IsRace(f.Code) }) {
+		again = s.run(ctx, t.vary().vary()).Faults
+	}
+	faults = slices.DeleteFunc(faults, isGone)
 	if involved &= anySize; involved != 0 && len(faults) > 0 {
 		other := t.setup
 		other.sizes.change(involved, func(n uint32) uint32 { return min(n/2, smallSize) })

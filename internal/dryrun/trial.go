@@ -85,6 +85,8 @@ func (s *search) execute(ctx context.Context, u setup, observers ...func() machi
 	guess := &machine.Guess{Scattered: u.varied, ReportsUnwritten: s.isStated && !s.guessesShape, Words: words, Branch: t.pilot.branch}
 	if s.stated.Grid == absent {
 		guess.Grid = machine.GuessedGrid
+	} else if guess.ReportsUnwritten {
+		guess.Clusters = 2 // enough for a race between blocks
 	}
 	run := watch.Run
 	if u.unwatched {

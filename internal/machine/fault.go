@@ -56,11 +56,20 @@ type Fault struct {
 	Fatal bool
 	// Touches is the lowest and highest address of an overrun, to the end of a guessed run.
 	Touches [2]uint64
+	// Miscount is the constant that would have to change for the counts to agree, if there is one.
+	Miscount Miscount
 	// Alike are the parties to further faults with the same cause.
 	Alike []*Instruction
 	// Writes says that both parties to a race write.
 	Writes  bool
 	cluster int64
+}
+
+// A Miscount says by how much an operand is off.
+type Miscount struct {
+	At      *Instruction
+	Operand string
+	By      int64
 }
 
 // maxFaults is how many a run reports. Each pair of instructions counts once for a code.
@@ -185,7 +194,7 @@ func (c *Cluster) DescribeWarpOf(cluster int64, id int) string {
 }
 
 func (b *Block) suffix() string {
-	if run := b.Cluster.run; len(b.Cluster.Blocks) == 1 && (run.Grid.Size() == 1 || run.Guess != nil) {
+	if run := b.Cluster.run; len(b.Cluster.Blocks) == 1 && run.clusters == 1 {
 		return ""
 	}
 	return " of block " + b.String()

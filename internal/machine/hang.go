@@ -29,13 +29,14 @@ const (
 // A stall is why some lanes of a warp get no further.
 type stall struct {
 	act
-	cause   cause
-	code    diag.Code
-	reason  string
-	barrier string
-	phase   int
-	guessed Guesses
-	notes   []diag.Note
+	cause    cause
+	code     diag.Code
+	reason   string
+	barrier  string
+	phase    int
+	guessed  Guesses
+	notes    []diag.Note
+	miscount Miscount
 }
 
 // explainHang reports, for a cluster in which nothing can change, the wait that is most likely at fault, and the others as notes.
@@ -69,7 +70,7 @@ func (c *Cluster) explainHang(blocksLeft bool) {
 		}
 		if f == nil {
 			f = s.warp.NewFault(s.code, s.in, "%s %s here for ever: %s", who, verb, s.reason)
-			f.Notes = s.notes
+			f.Notes, f.Miscount = s.notes, s.miscount
 		} else if len(f.Notes) < 12 {
 			f.Against(s.warp, s.in, "%s %s here: %s", who, verb, s.reason)
 		}
@@ -190,14 +191,22 @@ func (b *mbarrier) stall(wait act) stall {
 		s.cause, s.reason = someArrivals, fmt.Sprintf("%s lacks %d of %s", phase, b.pending, Count(b.count, "arrival"))
 		if b.pending >= b.count && b.expected == 0 && b.done == 0 && !b.unsized {
 			s.cause = noArrivals
+		} else {
+			s.miscount = Miscount{b.init.in, "count", -int64(b.pending)}
 		}
 	case b.expected > b.done:
 		s.cause, s.code, s.reason = wrongBytes, TransactionMismatch, fmt.Sprintf("%s lacks %d of %d bytes", phase, b.expected-b.done, b.expected)
 	default:
 		s.cause, s.code, s.reason = wrongBytes, TransactionMismatch, fmt.Sprintf("%s gets %d bytes, but expects %d", phase, b.done, b.expected)
 	}
+	if b.phase >= 2 && b.seen[wait.warp] < b.phase-1 {
+		s.reason += fmt.Sprintf("; phases %d and %d both completed before the warp looked", b.phase-2, b.phase-1)
+	}
 	s.note(b.init.in, "it is initialised here, for %s", Count(b.count, "arrival"))
 	for _, arrival := range b.arrivals {
+		if s.cause == wrongBytes && arrival.in.Steps.Has(isa.StepExpect) {
+			s.miscount = Miscount{arrival.in, "txCount", int64(b.done - b.expected)}
+		}
 		var warps Lanes
 		for _, other := range b.arrivals {
 			warps |= Lanes(bit(other.in == arrival.in && other.warp.Block == arrival.warp.Block)) << other.warp.Index

@@ -167,6 +167,7 @@ func (w *Warp) store(a *Access, data *operand, size int) {
 		w.checkStored(data, a.Lanes)
 	}
 	if a.Same, a.Clash = 0, 0; r != nil && r.Open {
+		w.compareOpen(a, data, size)
 		return
 	}
 	changed, mask := Lanes(0), lowBits(8*size)
@@ -211,6 +212,34 @@ func (w *Warp) store(a *Access, data *operand, size int) {
 	if a.Taint.Unsure()&a.Lanes != 0 && r != nil {
 		r.blur()
 	}
+}
+
+// compareOpen sets a.Same and a.Clash for a store to an open buffer, where races count.
+func (w *Warp) compareOpen(a *Access, data *operand, size int) {
+	r, guess := a.Region, w.run.Guess
+	if !r.IsWatched {
+		return
+	}
+	if r.stored == nil {
+		r.stored = map[uint64]uint64{}
+	}
+	var hashes [WarpSize]uint64
+	var unsure Lanes
+	for i := range data.slots {
+		b := w.source(data, i)
+		unsure |= b.Unsure()
+		for lane := range a.Lanes.All() {
+			hashes[lane] = hashes[lane]*0x9e37_79b9_7f4a_7c15 + b.row[lane]&lowBits(8*size) + 1
+		}
+	}
+	for lane := range a.Lanes.All() {
+		a.Same |= Lanes(bit(r.stored[a.Address[lane]] == hashes[lane] && (guess.Scattered || !unsure.Has(lane)))) << lane
+		r.stored[a.Address[lane]] = hashes[lane]
+	}
+	for lane := range (a.Lanes &^ unsure).All() {
+		a.Clash |= Lanes(bit(r.stored[a.Address[lane]] != hashes[lane])) << lane
+	}
+	w.worker.effort += int64(a.Lanes.Count() / 2)
 }
 
 func (a *Access) unknownLanes() (lanes Lanes) {

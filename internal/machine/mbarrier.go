@@ -53,8 +53,9 @@ type mbarrier struct {
 	clock, completed clock // of this phase, and of the last
 	arrivals         []act // of this phase: the first by each instruction
 	lastArrivals     []act
-	waiters          []act // that saw the last phase complete
-	stale            []act // the waits that passed last with no new phase to see
+	waiters          []act         // that saw the last phase complete
+	seen             map[*Warp]int // how many phases were over when a warp last passed
+	stale            []act         // the waits that passed last with no new phase to see
 }
 
 // An act is what some lanes of a warp did at one time.
@@ -205,7 +206,7 @@ func decodeMbarrierInit(in *Instruction) step {
 				w.fail(w.fault(MbarrierMisuse, "%s gives an mbarrier a count of %d, but it must be 1 to %d", w.Describe(same), arrivals, maxArrivals).dependsOn(taint))
 			}
 			b := &mbarrier{block: e.Block, address: e.Base + e.offset, name: mbarrierName(e), init: w.act(same),
-				count: int(arrivals), pending: int(arrivals), guessed: taint.Guessed}
+				count: int(arrivals), pending: int(arrivals), guessed: taint.Guessed, seen: map[*Warp]int{}}
 			if b.block.mbarriers == nil {
 				b.block.mbarriers = map[uint64]*mbarrier{}
 			}
@@ -378,6 +379,7 @@ func (w *Warp) wait(b *mbarrier, lanes Lanes, over bool) bool {
 		p.mbarrier = nil
 	}
 	w.acquire(b.completed, lanes)
+	b.seen[w] = b.phase
 	w.tensor.waited = w.order.time
 	b.stale = slices.DeleteFunc(b.stale, func(other act) bool { return other.warp == w })
 	i := slices.IndexFunc(b.waiters, func(other act) bool { return other.warp == w })

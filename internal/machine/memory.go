@@ -76,9 +76,12 @@ type Region struct {
 	Index int
 	// Open says that its size and data are not known. What is stored there is forgotten.
 	Open bool
+	// IsWatched says that races count in it, though it is open.
+	IsWatched bool
 
-	states     []state   // nil if all bytes are known
-	guessed    []Guesses // of each four bytes, as far as any is guessed
+	stored     map[uint64]uint64 // in such a region, a hash of the last store to each address
+	states     []state           // nil if all bytes are known
+	guessed    []Guesses         // of each four bytes, as far as any is guessed
 	saved      *snapshot
 	onHeap     bool
 	filledFrom uint64 // one more than the lowest offset that a copy of unknown size went to

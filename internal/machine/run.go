@@ -33,7 +33,7 @@ type Options struct {
 	Workers int
 	// MaxSteps stops a worker after about so much Effort, unless it is zero.
 	MaxSteps int64
-	// Guess makes it a run of the first cluster alone, with data that may be unknown.
+	// Guess makes it a run of the first few clusters, with data that may be unknown.
 	Guess *Guess
 }
 
@@ -53,8 +53,11 @@ type Hooks struct {
 type Guess struct {
 	// Scattered makes unknown memory read as different numbers, and not as 1.
 	Scattered bool
-	// ReportsUnwritten is for a launch that is sure enough to say that nothing writes some memory.
+	// ReportsUnwritten is for a launch that is sure enough to say that nothing writes some memory,
+	// and that threads race in an open buffer.
 	ReportsUnwritten bool
+	// Clusters is how many to run, if more than one.
+	Clusters int64
 	// Grid is [GuessedGrid] if the grid is guessed.
 	Grid  Guesses
 	Words []Word
@@ -124,7 +127,7 @@ func (p *Program) Run(ctx context.Context, memory *Memory, launch Launch, option
 		r.Cluster = sem.Extent{1, 1, 1}
 	}
 	if r.clusters = r.Grid.Size() / r.Cluster.Size(); r.Guess != nil {
-		r.clusters, r.guesses = 1, r.Guess.Grid
+		r.clusters, r.guesses = min(r.clusters, max(1, r.Guess.Clusters)), r.Guess.Grid
 	}
 	if err := r.allocate(); err != nil {
 		return &Result{Incomplete: err, Executed: make([]int64, len(p.Code))}
@@ -198,6 +201,9 @@ func (r *run) allocate() (err error) {
 		r.initialize(r.constants[i], v)
 	}
 	if r.Guess != nil {
+		for _, region := range r.memory.regions {
+			region.IsWatched = region.Open && r.Guess.ReportsUnwritten
+		}
 		for _, word := range r.Guess.Words {
 			parameter := r.parameters[word.Parameter]
 			if word.Unknown {

@@ -59,7 +59,7 @@ func (d *detector) buffer(r *machine.Region) *buffer {
 }
 
 func (d *detector) logsGlobal(a *machine.Access) bool {
-	if a.Region.Open {
+	if a.Region.Open && !a.Region.IsWatched {
 		return false
 	}
 	b := d.buffer(a.Region)
