@@ -28,7 +28,7 @@ func (s *search) offerFix(ctx context.Context, t *trial, faults []*machine.Fault
 	for _, fix := range s.likelyFixes(t, faults[0]) {
 		module := sem.NewModule(index.Build(syntax.Parse(diag.Apply(file.Text(), fix.Edits))), sem.Options{})
 		kernel, _ := module.Function(s.program.Kernel.Name())
-		edited, err := newSearch(ctx, module, kernel, s.budget)
+		edited, err := newSearch(ctx, module, kernel, nil, s.budget)
 		if err != nil {
 			continue
 		}
@@ -66,7 +66,7 @@ func (s *search) likelyFixes(t *trial, f *machine.Fault) (fixes []diag.Fix) {
 		insert("fence.proxy.async", "after the stores", nextAfter(code, f.Other, func(in *machine.Instruction) bool { return in == f.At || in.Protocol != isa.NoProtocol }))
 	case machine.MissingWait:
 		if wait := lastBefore(code, f.At, isa.DoAsyncWait, isa.DoBulkWait, isa.DoWgmmaWait); wait != nil {
-			change(wait, "", "Leave only %d groups pending", func(n int64) int64 { return n - 1 })
+			change(wait, "", "Change the groups left pending to %d", func(n int64) int64 { return n - 1 })
 		}
 	case watch.SharedRace, machine.UnsynchronizedMbarrier:
 		barrier := "bar.sync 0"

@@ -50,7 +50,7 @@ func Distinct(findings []diag.Finding) []diag.Finding {
 
 // explains reports whether a static finding lies on a party to a fault, or on another with the same cause.
 func explains(static diag.Finding, f *machine.Fault) bool {
-	if static.Severity > diag.Warning || static.Code.Group() == diag.Performance || isAboutPlace(static.Code) != isAboutPlace(f.Code) && static.Code != machine.UnsetRegister {
+	if static.Severity > diag.Warning || static.Code.Group() == diag.Performance || isAboutPlace(static.Code) && !isAboutPlace(f.Code) {
 		return false
 	}
 	places := []syntax.Span{static.Span}

@@ -316,6 +316,9 @@ func (w *Warp) failAccess(a *Access, space isa.Space, lane int, found bool) {
 		w.worker.overrun, f.Touches = f, [2]uint64{address, address}
 		return
 	}
+	if rank := int(address >> rankShift); space == isa.SharedCluster && address < localBase && rank >= len(w.Block.Cluster.Blocks) && a.Taint.Guessed == 0 {
+		w.inBlock(extent{}, rank, 1<<lane) // which fails
+	}
 	actual := ""
 	switch global := nearest(w.run.memory.regions, address); {
 	case address-w.run.window < windowSize:

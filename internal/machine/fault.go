@@ -82,8 +82,18 @@ type faultKey struct {
 
 // NewFault starts a fault of the warp at an instruction.
 func (w *Warp) NewFault(code diag.Code, at *Instruction, format string, args ...any) *Fault {
-	return &Fault{Finding: *diag.New(diag.Warning, code, at.Span(), format, args...),
+	f := &Fault{Finding: *diag.New(diag.Warning, code, at.Span(), format, args...),
 		At: at, Warp: w.ID(), Doubtful: w.Doubtful, cluster: w.Block.Cluster.Index}
+	if at == w.in {
+		f.calledFrom(w.frame.firstCall())
+	}
+	return f
+}
+
+func (f *Fault) calledFrom(call *Instruction) {
+	if call != nil {
+		f.Note(call.Span(), "it comes here through this call")
+	}
 }
 
 func (w *Warp) fault(code diag.Code, format string, args ...any) *Fault {

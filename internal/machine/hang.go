@@ -17,6 +17,7 @@ const (
 	divergence
 	noRegisters
 	noTensorMemory
+	overtaken
 	wrongBytes
 	someArrivals
 	noArrivals
@@ -71,6 +72,7 @@ func (c *Cluster) explainHang(blocksLeft bool) {
 		if f == nil {
 			f = s.warp.NewFault(s.code, s.in, "%s %s here for ever: %s", who, verb, s.reason)
 			f.Notes, f.Miscount = s.notes, s.miscount
+			f.calledFrom(s.call)
 		} else if len(f.Notes) < 12 {
 			f.Against(s.warp, s.in, "%s %s here: %s", who, verb, s.reason)
 		}
@@ -94,7 +96,7 @@ func (w *Warp) stall(blocksLeft bool) stall {
 	p := &w.poll
 	switch {
 	case p.moved && p.mbarrier != nil:
-		return p.mbarrier.stall(act{warp: w, in: p.wait, lanes: p.lanes})
+		return p.mbarrier.stall(p.wait)
 	case p.moved && p.flag != nil:
 		s := stall{act: act{warp: w, in: p.flag, lanes: w.Live}, cause: spinning, code: Deadlock, reason: "no thread changes the value that is read"}
 		if p.global && blocksLeft {
@@ -118,7 +120,7 @@ func (w *Warp) stall(blocksLeft bool) stall {
 // stallOf explains a parked path.
 func (w *Warp) stallOf(p path) stall {
 	in := w.run.program.Code[p.pc]
-	s := stall{act: act{warp: w, in: in, lanes: p.lanes}, code: Deadlock}
+	s := stall{act: act{warp: w, in: in, lanes: p.lanes, call: p.frame.firstCall()}, code: Deadlock}
 	switch {
 	case in.Protocol == isa.WarpProtocol, w.arrival.at == nil && (in.aligned || in.Protocol == isa.BarrierProtocol) && p.lanes != w.Live:
 		missing := w.Live &^ p.lanes
@@ -189,6 +191,9 @@ func (b *mbarrier) stall(wait act) stall {
 	switch {
 	case b.pending > 0:
 		s.cause, s.reason = someArrivals, fmt.Sprintf("%s lacks %d of %s", phase, b.pending, Count(b.count, "arrival"))
+		if b.count == 1 && b.pending == 1 {
+			s.reason = phase + " lacks its one arrival"
+		}
 		if b.pending >= b.count && b.expected == 0 && b.done == 0 && !b.unsized {
 			s.cause = noArrivals
 		} else {
@@ -200,6 +205,7 @@ func (b *mbarrier) stall(wait act) stall {
 		s.cause, s.code, s.reason = wrongBytes, TransactionMismatch, fmt.Sprintf("%s gets %d bytes, but expects %d", phase, b.done, b.expected)
 	}
 	if b.phase >= 2 && b.seen[wait.warp] < b.phase-1 {
+		s.cause = overtaken
 		s.reason += fmt.Sprintf("; phases %d and %d both completed before the warp looked", b.phase-2, b.phase-1)
 	}
 	s.note(b.init.in, "it is initialised here, for %s", Count(b.count, "arrival"))

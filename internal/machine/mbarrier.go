@@ -64,9 +64,10 @@ type act struct {
 	in    *Instruction
 	lanes Lanes
 	time  uint32
+	call  *Instruction // in the kernel, if it was in a function
 }
 
-func (w *Warp) act(lanes Lanes) act { return act{w, w.in, lanes, w.order.time} }
+func (w *Warp) act(lanes Lanes) act { return act{w, w.in, lanes, w.order.time, w.frame.firstCall()} }
 
 // follows reports whether an act happens before what some lanes do now.
 func (w *Warp) follows(earlier act, lanes Lanes) bool {
@@ -333,8 +334,7 @@ type poll struct {
 	global bool
 
 	mbarrier *mbarrier // whose wait failed in this turn
-	wait     *Instruction
-	lanes    Lanes
+	wait     act
 	phase    int       // that it had then
 	refused  *mbarrier // whose wait failed on purpose
 	missing  extent    // where no mbarrier is yet
@@ -368,7 +368,7 @@ func (w *Warp) wait(b *mbarrier, lanes Lanes, over bool) bool {
 	p := &w.poll
 	if !over {
 		p.polled, p.changes = true, w.Block.Cluster.changes
-		p.mbarrier, p.wait, p.lanes, p.refused, p.phase = b, w.in, lanes, b, b.phase
+		p.mbarrier, p.wait, p.refused, p.phase = b, w.act(lanes), b, b.phase
 		return false
 	}
 	if (p.refused != b || p.phase < b.phase-1) && !w.knows(b.completed) {

@@ -169,6 +169,14 @@ type frame struct {
 	top       [WarpSize]uint32 // the end of those and of what alloca added
 }
 
+// firstCall returns the call in the kernel that led to the frame, or nil for the kernel's own.
+func (f *frame) firstCall() *Instruction {
+	for f.depth > 1 {
+		f = f.parent
+	}
+	return f.call
+}
+
 // source returns element i of an operand, for reading.
 func (w *Warp) source(o *operand, i int) *register { return w.frame.registers[o.slots[i]] }
 

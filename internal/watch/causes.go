@@ -6,17 +6,15 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/machine"
 )
 
-// Causes keeps one fault for each mistake. Races between the same two stretches
-// of code lack the same barrier or wait, and a race explains an unwritten value.
-// A wait that passes too early also explains the arrival that then comes too early.
+// Causes keeps one fault for each mistake.
 func Causes(faults []*machine.Fault) (causes []*machine.Fault) {
 	races := slices.ContainsFunc(faults, func(f *machine.Fault) bool { return IsRace(f.Code) })
 	for _, f := range faults {
-		if races && (f.Code == machine.UnwrittenValue || f.Code == machine.MbarrierMisuse && f.Fatal && !f.Hang && faults[0].Span != faults[0].At.Span()) {
+		if races && followsFromRace(f) {
 			continue
 		}
 		if i := slices.IndexFunc(causes, func(first *machine.Fault) bool { return isAlike(first, f) }); i >= 0 {
-			causes[i].Alike = append(causes[i].Alike, f.At, f.Other)
+			causes[i].Alike = slices.Concat(causes[i].Alike, parties(f))
 		} else {
 			causes = append(causes, f)
 		}
@@ -24,12 +22,25 @@ func Causes(faults []*machine.Fault) (causes []*machine.Fault) {
 	return causes
 }
 
+// followsFromRace reports whether a fault is what a warp meets when it runs ahead of the others.
+func followsFromRace(f *machine.Fault) bool {
+	return f.Code == machine.UnwrittenValue || f.Code == machine.MbarrierOvertaken || f.Code == machine.MbarrierMisuse && f.Fatal && !f.Hang
+}
+
+// isAlike takes two accesses that come too early in the same stretch of code to lack the same barrier or wait.
 func isAlike(first, f *machine.Fault) bool {
-	if !IsRace(first.Code) || !IsRace(f.Code) || f.Other == nil || first.Other == nil {
-		return first.Code == f.Code && (first.At == f.At || first.Other == f.Other && f.Other != nil || first.At.Stretch == f.At.Stretch)
+	if first.Code != f.Code && (!lacksOrder(first) || !lacksOrder(f)) {
+		return false
 	}
-	parties := append([]*machine.Instruction{first.At, first.Other}, first.Alike...)
-	return slices.ContainsFunc(parties, func(in *machine.Instruction) bool {
-		return in != nil && (in.Stretch == f.At.Stretch || in.Stretch == f.Other.Stretch)
-	}) && (first.Code == f.Code || first.Code != GlobalRace && f.Code != GlobalRace)
+	return slices.ContainsFunc(parties(first), func(a *machine.Instruction) bool {
+		return slices.ContainsFunc(parties(f), func(b *machine.Instruction) bool { return a.Stretch == b.Stretch })
+	})
+}
+
+func lacksOrder(f *machine.Fault) bool {
+	return IsRace(f.Code) && f.Code != GlobalRace && f.Code != MissingProxyFence || f.Code == machine.UnsynchronizedMbarrier || f.Code == machine.BlockNotRunning
+}
+
+func parties(f *machine.Fault) []*machine.Instruction {
+	return slices.DeleteFunc(append([]*machine.Instruction{f.At, f.Other}, f.Alike...), func(in *machine.Instruction) bool { return in == nil })
 }
