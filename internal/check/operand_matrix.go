@@ -43,7 +43,7 @@ func (c *checker) wmmaConstants(in sem.Instruction) {
 	if m.Type("D") == isa.F32 && m.Type("C") == isa.F16 {
 		c.requireWords(in.Operand("c"), "c")
 	}
-	rows, columns, depth, _ := isa.ParseShape(m.Word("S"))
+	rows, columns, depth, _ := isa.ParseShape(m.Shape())
 	element := m.Type("A")
 	if element == isa.NoType {
 		element = isa.F16

@@ -113,7 +113,7 @@ func (s *search) barrierCounts() (counts []int64) {
 func (s *search) clusters() []sem.Extent {
 	p, tuning := s.program, s.program.Kernel.Tuning()
 	usesPeers := func(in *machine.Instruction) bool {
-		return in.Protocol == isa.ClusterBarrierProtocol || in.Action == isa.DoMapAddress || in.Has("cta_group::2")
+		return in.Protocol == isa.ClusterBarrierProtocol || in.Action == isa.DoMapAddress || in.CTAGroup == 2
 	}
 	if s.stated.Cluster != absent || s.isStated && !tuning.ExplicitCluster || !slices.ContainsFunc(p.Code, usesPeers) && !tuning.ExplicitCluster {
 		return []sem.Extent{s.stated.Cluster}

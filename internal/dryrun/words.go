@@ -133,7 +133,7 @@ func useIn(in *machine.Instruction, o sem.Operand, mayPoint bool) use {
 			return asSize
 		}
 	case isa.DoSetp:
-		if !in.Has("eq") && !in.Has("ne") {
+		if r := in.Comparison().Relation; r != isa.Equal && r != isa.Less|isa.Greater {
 			return asSize
 		}
 	}

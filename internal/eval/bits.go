@@ -56,7 +56,7 @@ func (s statement) bitwise() lane {
 	case isa.DoBmsk:
 		return func(start, length, _, _ uint64) uint64 { return ones(amount(length)) << amount(start) }
 	case isa.DoPrmt:
-		selector := prmtSelector(s.Match)
+		selector := s.PermuteSelector()
 		return func(a, b, c, _ uint64) uint64 { return permute(join(a, b), selector(c)) }
 	default:
 		return nil
@@ -120,23 +120,6 @@ func nthBit(mask, base, offset, _ uint64) uint64 {
 		}
 	}
 	return notFound
-}
-
-// prmtModes holds the plain selectors that a mode stands for, by the two low bits of c.
-var prmtModes = []choice[[4]uint16]{
-	{"f4e", [4]uint16{0x3210, 0x4321, 0x5432, 0x6543}},
-	{"b4e", [4]uint16{0x5670, 0x6701, 0x7012, 0x0123}},
-	{"rc8", [4]uint16{0x0000, 0x1111, 0x2222, 0x3333}},
-	{"ecl", [4]uint16{0x3210, 0x3211, 0x3222, 0x3333}},
-	{"ecr", [4]uint16{0x0000, 0x1110, 0x2210, 0x3210}},
-	{"rc16", [4]uint16{0x1010, 0x3232, 0x1010, 0x3232}},
-}
-
-func prmtSelector(m *isa.Match) func(c uint64) uint16 {
-	if selectors, ok := choose(m, prmtModes); ok {
-		return func(c uint64) uint16 { return selectors[c&3] }
-	}
-	return func(c uint64) uint16 { return uint16(c) }
 }
 
 func permute(bytes uint64, selector uint16) uint64 {

@@ -5,39 +5,21 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
-// A relation is a set of the ways in which two values can compare.
-type relation uint8
-
-const (
-	less relation = 1 << iota
-	equal
-	greater
-	unordered
-)
-
-var relations = []choice[relation]{
-	{"eq", equal}, {"ne", less | greater}, {"lt", less}, {"le", less | equal}, {"gt", greater}, {"ge", greater | equal},
-	{"lo", less}, {"ls", less | equal}, {"hi", greater}, {"hs", greater | equal},
-	{"equ", unordered | equal}, {"neu", unordered | less | greater},
-	{"ltu", unordered | less}, {"leu", unordered | less | equal},
-	{"gtu", unordered | greater}, {"geu", unordered | greater | equal},
-	{"num", less | equal | greater}, {"nan", unordered},
-}
-
-func holds[T int64 | uint64 | float32 | float64](r relation, a, b T) bool {
+func holds[T int64 | uint64 | float32 | float64](r isa.Relation, a, b T) bool {
 	// The place of the bit in r: 0 for less, 1 for equal, 2 for greater, 3 for unordered.
 	return r>>(3-2*bit(a <= b)-bit(a < b)-bit(a > b))&1 != 0
 }
 
 // comparison returns the test that set or setp makes of two elements of a type.
 func (s statement) comparison(typ isa.Type) func(a, b uint64) bool {
-	r, _ := choose(s.Match, relations)
+	c := s.Comparison()
+	r := c.Relation
 	if isFloat(typ) {
 		from := s.source(typ)
 		return func(a, b uint64) bool { return holds(r, from.value(a), from.value(b)) }
 	}
 	t := integerOf(typ)
-	if s.Has("lo") || s.Has("ls") || s.Has("hi") || s.Has("hs") {
+	if c.Unsigned {
 		t.signed = false
 	}
 	return func(a, b uint64) bool { return holds(r, t.key(a), t.key(b)) }

@@ -137,8 +137,8 @@ func quickLogic(wide Func, t integer) Func {
 }
 
 // plainRelation returns what a setp tests, if it does nothing more.
-func (s statement) plainRelation() (relation, bool) {
-	r, _ := choose(s.Match, relations)
+func (s statement) plainRelation() (isa.Relation, bool) {
+	r := s.Comparison().Relation
 	return r, s.shape(0).Count == 0 && len(s.layout) == 3
 }
 
@@ -148,15 +148,15 @@ func (s statement) quickSetp(t integer) Func {
 		return nil
 	}
 	// Three of the six relations are the opposites of the others.
-	opposite := bit(r == less|greater || r == less|equal || r == greater|equal)
+	opposite := bit(r == isa.Less|isa.Greater || r == isa.Less|isa.Equal || r == isa.Greater|isa.Equal)
 	if opposite != 0 {
-		r ^= less | equal | greater
+		r ^= isa.Less | isa.Equal | isa.Greater
 	}
 	all, flip := ones(t.width), bit(t.signed)<<(t.width-1)
 	switch r {
-	case equal:
+	case isa.Equal:
 		return func(out, in []*Row) { hot.equal(out[0], in[0], in[1], all, flip, opposite) }
-	case less:
+	case isa.Less:
 		return func(out, in []*Row) { hot.less(out[0], in[0], in[1], all, flip, opposite) }
 	default:
 		return func(out, in []*Row) { hot.less(out[0], in[1], in[0], all, flip, opposite) }

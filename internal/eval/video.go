@@ -45,7 +45,7 @@ func (s statement) videoOperation() func(a, b int64) int64 {
 	case isa.DoVshr:
 		return func(a, b int64) int64 { return a >> amount(uint64(b)) }
 	default:
-		r, _ := choose(s.Match, relations)
+		r := s.Comparison().Relation
 		return func(a, b int64) int64 { return int64(bit(holds(r, a, b))) }
 	}
 }

@@ -135,5 +135,5 @@ func (f *Facts) result(at ir.InstrID, dest *ir.Operand, sources *[ir.MaxSources]
 
 // isBroadcast reports whether a shfl gives the whole warp the value of one fixed lane.
 func isBroadcast(op *ir.Opcode, sources *[ir.MaxSources]Value) bool {
-	return sources[1].IsConstant() && sources[2].IsConstant() && sources[2].Offset == ir.WarpSize-1 && op.Has("idx")
+	return sources[1].IsConstant() && sources[2].IsConstant() && sources[2].Offset == ir.WarpSize-1 && op.Is(isa.ShufflesByLane)
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/facts"
@@ -60,16 +59,12 @@ func judgeMatrixDescriptor(op *ir.Opcode, known facts.Bits) error {
 }
 
 func judgeInstructionDescriptor(op *ir.Opcode, known facts.Bits) error {
-	kind := strings.TrimPrefix(op.Modifier("kind::"), "kind::")
+	kind := op.MmaKind
 	if uint32(known.Known()) != math.MaxUint32 || !slices.Contains(layout.Kinds(), kind) {
 		return nil
 	}
-	group := 1
-	if op.Has("cta_group::2") {
-		group = 2
-	}
 	d, err := layout.DecodeInstruction(uint32(known.Ones), kind)
-	return cmp.Or(err, d.CheckShape(group, op.Action == isa.DoTcgen05MmaWs), reservedBits(uint64(d.Reserved)))
+	return cmp.Or(err, d.CheckShape(op.CTAGroup, op.Action == isa.DoTcgen05MmaWs), reservedBits(uint64(d.Reserved)))
 }
 
 func reservedBits(set uint64) error {

@@ -18,9 +18,13 @@ import (
 // griddepcontrol.wait on purpose; that is a mistake only if an earlier grid writes the data.
 const earlyGridRead diag.Code = "early-grid-read"
 
-func waitsForGrids(op *ir.Opcode) bool { return op.Action == isa.DoGridDependency && op.Has("wait") }
+func waitsForGrids(op *ir.Opcode) bool {
+	return op.Action == isa.DoGridDependency && op.Is(isa.AwaitsGrids)
+}
 
-func releasesGrids(op *ir.Opcode) bool { return op.Action == isa.DoGridDependency && !op.Has("wait") }
+func releasesGrids(op *ir.Opcode) bool {
+	return op.Action == isa.DoGridDependency && !op.Is(isa.AwaitsGrids)
+}
 
 // A globalUse is an access to a .global variable, in terms that outlive its function.
 type globalUse struct {

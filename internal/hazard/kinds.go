@@ -36,7 +36,7 @@ func usesMbarrier(op *ir.Opcode) bool {
 // Atomics are relaxed unless they say otherwise, so there it takes more.
 func isStrong(op *ir.Opcode) bool {
 	if ir.IsAtomic(op) {
-		return op.Ordering > isa.Relaxed || op.Has("cas") || op.Has("exch")
+		return op.Ordering > isa.Relaxed || op.Is(isa.Compares|isa.Exchanges)
 	}
 	return op.Ordering != isa.Weak && ir.IsPlainAccess(op)
 }

@@ -40,7 +40,7 @@ func checkProxyFences(p *pass) {
 }
 
 func fencesSharedProxy(op *ir.Opcode) bool {
-	return op.Action == isa.DoProxyFence && op.Space != isa.Global && op.Modifier("async") != ""
+	return op.Action == isa.DoProxyFence && op.Space != isa.Global && op.Is(isa.AsyncProxy)
 }
 
 // offerProxyFence puts the fence before the barrier that hands the data over, so that every writer executes it.

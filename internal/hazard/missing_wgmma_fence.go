@@ -80,5 +80,5 @@ func checkFenced(p *pass, multiply ir.InstrID) {
 // loadsConstant reports whether an instruction is a load that a compiler may move anywhere.
 func loadsConstant(p *pass, at ir.InstrID) bool {
 	op := p.Opcode(at)
-	return ir.IsLoad(op) && (op.Space == isa.Param || op.Space == isa.Const || op.Has("nc"))
+	return ir.IsLoad(op) && (op.Space == isa.Param || op.Space == isa.Const || op.Is(isa.ReadOnly))
 }

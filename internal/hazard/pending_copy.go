@@ -86,7 +86,7 @@ func (r raceFinder) checkAsyncCopy(target facts.Access) {
 }
 
 func checkBulkCopy(p *pass, target facts.Access) {
-	if op := p.Opcode(target.At); op.Modifier("multicast") != "" || p.Has(mapsToPeer) {
+	if op := p.Opcode(target.At); op.Is(isa.Multicast) || p.Has(mapsToPeer) {
 		return
 	}
 	neverWaits := !p.Has(ir.Either(ir.WaitsOnMbarrier, ir.IsCall))
@@ -107,7 +107,7 @@ func checkBulkCopy(p *pass, target facts.Access) {
 // checkBulkSource reports a store into shared memory that a bulk copy may still be reading.
 func checkBulkSource(p *pass, copying ir.InstrID) {
 	source, ok := p.SharedAccess(copying, facts.Reading)
-	if !ok || !p.Opcode(copying).Has("bulk_group") {
+	if !ok || !p.Opcode(copying).Is(isa.InBulkGroup) {
 		return
 	}
 	h, found := p.find(search{from: copying, advance: p.until(ir.Does(isa.DoBulkWait)), anyThread: true, hazard: func(at ir.InstrID, _ phase, repeated ir.BlockID) bool {

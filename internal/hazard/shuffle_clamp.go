@@ -34,7 +34,7 @@ func checkClamp(p *pass, at ir.InstrID) {
 	}
 	var r *diag.Finding
 	var meant int64
-	switch up := p.Opcode(at).Has("up"); {
+	switch up := p.Opcode(at).Is(isa.ShufflesUp); {
 	case !up && c&clampBits == 0 && c&ignoredBits != 0:
 		meant = c&segmentBits | clampBits
 		r = p.warn(shuffleClamp, p.OperandSpan(at, operand),

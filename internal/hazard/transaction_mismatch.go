@@ -48,7 +48,7 @@ func checkTransactions(p *pass) {
 			for _, b := range batches {
 				b.open = b.open && !maySharePlace(p, b.barrier, barrier)
 			}
-		case expectsBytes(op) || op.Modifier("mbarrier::complete_tx") != "" || op.Plays(isa.MbarrierProtocol, isa.StepComplete):
+		case expectsBytes(op) || op.Is(isa.CountsBytes) || op.Plays(isa.MbarrierProtocol, isa.StepComplete):
 			i := slices.IndexFunc(batches, func(b *batch) bool { return b.open && belongs(p, b, barrier) })
 			if i < 0 {
 				i, batches = len(batches), append(batches, &batch{barrier: barrier, open: true})
@@ -102,7 +102,7 @@ func belongs(p *pass, b *batch, barrier facts.Access) bool {
 // account adds an instruction to a batch, and reports whether its bytes are known.
 func account(p *pass, b *batch, at ir.InstrID) bool {
 	op := p.Opcode(at)
-	if op.Modifier("multicast") != "" {
+	if op.Is(isa.Multicast) {
 		return false
 	}
 	if expectsBytes(op) {

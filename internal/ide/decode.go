@@ -33,16 +33,16 @@ func decode(instruction sem.Instruction) Text {
 	}
 	a, b := compact(instruction.Operand("a").Node), compact(instruction.Operand("b").Node)
 	if instruction.Match.Action == isa.DoPrmt {
-		return sentence("From the highest byte to the lowest, the result is %v.", code(permutation(instruction.Match, uint16(value), a, b)))
+		return sentence("From the highest byte to the lowest, the result is %v.", code(permutation(instruction.Match.PermuteSelector()(uint64(value)), a, b)))
 	}
 	sources := strings.NewReplacer("a", a, "b", b, "c", compact(instruction.Operand("c").Node))
 	return sentence("Computes %v.", code(sources.Replace(truthTables()[uint8(value)].text)))
 }
 
-func permutation(m *isa.Match, selector uint16, a, b string) string {
+func permutation(selector uint16, a, b string) string {
 	var bytes []string
 	for place := 3; place >= 0; place-- {
-		from := sourceByte(m, int(selector), place)
+		from := selector >> (4 * place)
 		text := fmt.Sprintf("%s.b%d", [...]string{a, b}[from>>2&1], from&3)
 		if from&8 != 0 {
 			text = "sign(" + text + ")"
@@ -50,26 +50,6 @@ func permutation(m *isa.Match, selector uint16, a, b string) string {
 		bytes = append(bytes, text)
 	}
 	return strings.Join(bytes, ", ")
-}
-
-// sourceByte returns which of the eight bytes goes to a place of the result, plus 8 for only its sign.
-func sourceByte(m *isa.Match, selector, place int) int {
-	switch low := selector & 3; {
-	case m.Has("f4e"):
-		return low + place
-	case m.Has("b4e"):
-		return (low - place) & 7
-	case m.Has("rc8"):
-		return low
-	case m.Has("ecl"):
-		return max(low, place)
-	case m.Has("ecr"):
-		return min(low, place)
-	case m.Has("rc16"):
-		return low&1*2 + place&1
-	default:
-		return selector >> (4 * place) & 0xF
-	}
 }
 
 // A formula is a bitwise expression of a, b and c.

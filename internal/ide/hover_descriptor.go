@@ -76,11 +76,9 @@ func descriptorAt(instruction sem.Instruction, operand sem.Operand) (descriptor,
 	case isa.DoWgmma:
 		return descriptor{sentence("a matrix descriptor of %v", op), insight.DescribeWgmma}, isMatrix
 	case isa.DoTcgen05Mma, isa.DoTcgen05MmaWs, isa.DoTcgen05Copy:
-		for _, kind := range layout.Kinds() {
-			if operand.Want.Name == "idesc" && m.Has("kind::"+kind) {
-				describe := func(v uint64) insight.Description { return insight.DescribeInstruction(uint32(v), kind) }
-				return descriptor{sentence("an instruction descriptor of %v", code(".kind::"+kind)), describe}, true
-			}
+		if operand.Want.Name == "idesc" && slices.Contains(layout.Kinds(), m.MmaKind) {
+			describe := func(v uint64) insight.Description { return insight.DescribeInstruction(uint32(v), m.MmaKind) }
+			return descriptor{sentence("an instruction descriptor of %v", code(".kind::"+m.MmaKind)), describe}, true
 		}
 		return descriptor{sentence("a matrix descriptor of %v", op), insight.DescribeTcgen05}, isMatrix
 	default:

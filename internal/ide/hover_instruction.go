@@ -138,7 +138,7 @@ func rolesOf(m *isa.Match, word string) Text {
 	t, isType := isa.ParseType(word)
 	var fragments, operands []Text
 	for _, fragment := range m.Fragments() {
-		if word == m.Word("S") || isType && fragment.Element == t {
+		if word == m.Shape() || isType && fragment.Element == t {
 			fragments = append(fragments, Prose(fragment.String()))
 		}
 	}

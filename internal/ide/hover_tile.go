@@ -125,9 +125,9 @@ func swizzleSetBy(instruction sem.Instruction) (swizzle layout.Swizzle, ok bool)
 	const mode128 = 3 // The others have only one size of piece.
 	value, known := instruction.Operand("value").Integer()
 	switch m := instruction.Match; {
-	case known && m.Has("swizzle_mode"):
+	case known && m.Is(isa.SetsSwizzle):
 		swizzle, ok = layout.SwizzleOf(value, 0)
-	case known && value != 0 && m.Has("swizzle_atomicity"):
+	case known && value != 0 && m.Is(isa.SetsSwizzleAtom):
 		swizzle, ok = layout.SwizzleOf(mode128, value)
 	}
 	return swizzle, ok && swizzle.Bytes != 0

@@ -63,7 +63,7 @@ func (a *analysis) noteWrites(in sem.Instruction, written map[int]bool) {
 		if !ok || use.Access&isa.Write == 0 {
 			continue
 		}
-		if written[r.Operand] = true; in.Spelling.Op.Name == "cvta.to" && in.Spelling.Has("shared") {
+		if written[r.Operand] = true; in.Match.Action == isa.DoFromGeneric && in.Match.Space().Base() == isa.Shared {
 			a.result.sharedOffset = a.Operands[r.Operand].Code
 		}
 	}
@@ -85,9 +85,8 @@ func (a *analysis) offerClobber(c *candidate) {
 
 // isVisibleToHost leaves out memory that the host cannot change meanwhile, or cannot reach.
 func isVisibleToHost(in sem.Instruction) bool {
-	isReadOnly := slices.ContainsFunc([]string{"nc", "const", "param", "param::entry", "param::func"}, in.Spelling.Has)
-	name := in.Spelling.Op.Name
-	return !isReadOnly && name != "ldu" && !strings.HasPrefix(name, "tcgen05")
+	space := in.Match.Space().Base()
+	return !in.Match.Is(isa.ReadOnly) && space != isa.Const && space != isa.Param && in.Match.Protocol != isa.Tcgen05Protocol
 }
 
 func (a *analysis) reportMissingClobber(opcode syntax.Node, pointers []pointerUse) {
@@ -118,10 +117,10 @@ func (a *analysis) checkAddressSpace(in sem.Instruction, want *isa.Operand, base
 	var wrong host.Address
 	var c *candidate
 	operand := a.Operands[base.Operand]
-	switch isShared := func(space string) bool { return strings.HasPrefix(space, "shared") }; {
+	switch isShared := func(space isa.Space) bool { return space.Base() == isa.Shared }; {
 	case a.ToShared == "":
 		return
-	case len(want.Spaces) == 1 && isShared(want.Spaces[0]) && slices.ContainsFunc(in.Spelling.Words(), isShared):
+	case len(want.Spaces) == 1 && strings.HasPrefix(want.Spaces[0], "shared") && slices.ContainsFunc(in.Match.Spaces, isShared):
 		wrong = host.GenericPointer
 		c = a.report(diag.Warning, addressSpace, base.Source,
 			"%s is a generic pointer, but %s takes an offset in shared memory: convert it with %s", a.describe(base.Operand), clip(in.Name(), 120), a.ToShared)
@@ -154,11 +153,7 @@ func (s *site) makesOffsetPointer() bool {
 
 // isGeneric reports whether an instruction could name the shared space, and names none.
 func isGeneric(in sem.Instruction) bool {
-	isSpace := func(word string) bool {
-		space, _, _ := strings.Cut(word, "::")
-		return slices.Contains([]string{"shared", "global", "local", "const", "param"}, space)
-	}
-	return !slices.ContainsFunc(in.Spelling.Words(), isSpace) && len(isa.Lookup(in.Opcode.Text()+".shared").Matches) > 0
+	return len(in.Match.Spaces) == 0 && len(isa.Lookup(in.Opcode.Text()+".shared").Matches) > 0
 }
 
 // addingShared puts .shared before the type, or the vector length, where it is usually written.

@@ -109,7 +109,7 @@ func (t *trace) ignoresAccumulator(at ir.InstrID) bool {
 	}
 	test := t.function.Writer(predicate.Def)
 	source, other := t.function.View(test).At(1), t.function.View(test).At(2)
-	if zero, known := other.Integer(); !t.function.Opcode(test).Spelling.Has("ne") || !known || zero != 0 {
+	if zero, known := other.Integer(); t.function.Opcode(test).Comparison().Relation != isa.Less|isa.Greater || !known || zero != 0 {
 		return true
 	}
 	value, known := source.Integer()

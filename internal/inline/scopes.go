@@ -7,6 +7,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -156,13 +157,15 @@ func (f *fragment) mayBeGlobal(offset int) bool {
 		if !operand.Span().Contains(offset) {
 			continue
 		}
-		switch stem, _, _ := strings.Cut(in.Name(), "."); stem {
-		case "call":
+		switch op := in.Spelling.Op; {
+		case op != nil && op.Action == isa.DoCall:
 			return true
-		case "mov", "cvta", "mapa", "getctarank", "isspacep":
+		case op != nil && takesAddresses.Has(op.Action):
 			return position > 0
 		}
 		return operand.Kind() == sem.AddressOperand || operand.IsElement()
 	}
 	return false
 }
+
+var takesAddresses = isa.SetOf(isa.DoMov, isa.DoToGeneric, isa.DoFromGeneric, isa.DoMapAddress, isa.DoGetRank, isa.DoTestSpace)

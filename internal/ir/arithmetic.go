@@ -44,7 +44,7 @@ func arithmeticOf(op *Opcode) Arithmetic {
 		a.OutBits, a.Signed, a.Relation, a.Combine = 1, a.Signed && !c.Unsigned, c.Relation, c.Combine
 	}
 	// The sum of an add.sat is not the sum of its parts.
-	if !slices.ContainsFunc(op.Types, isNotWhole) && !slices.ContainsFunc(op.Layout, isCompound) && !op.Has("sat") && !op.Has("relu") {
+	if !slices.ContainsFunc(op.Types, isNotWhole) && !slices.ContainsFunc(op.Layout, isCompound) && !op.Is(isa.Clamps) {
 		a.Evaluate, _ = eval.Compile(op.Match, op.Layout, nil)
 	}
 	if a.Evaluate == nil && op.Action != isa.DoMov && op.Action != isa.DoSelp && op.Action != isa.DoSetp {

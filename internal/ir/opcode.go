@@ -2,7 +2,6 @@ package ir
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
@@ -38,16 +37,6 @@ func newOpcode(spelling *isa.Spelling, match *isa.Match, layout []*isa.Operand) 
 
 // Pure reports whether the results depend on nothing but the operands.
 func (op *Opcode) Pure() bool { return op.Effects&^isa.CarryOut == 0 && op.Form != nil }
-
-// Modifier returns the first modifier that starts with prefix, such as "multicast", or "".
-func (op *Opcode) Modifier(prefix string) string {
-	for _, m := range op.Spelling.Modifiers {
-		if strings.HasPrefix(m.Word, prefix) {
-			return m.Word
-		}
-	}
-	return ""
-}
 
 func (op *Opcode) slotOf(name string) uint8 {
 	if slot := slices.IndexFunc(op.Layout, func(o *isa.Operand) bool { return o.Name == name }); slot >= 0 {

@@ -19,7 +19,7 @@ type Fragment struct {
 // A row has them if it binds its shape to S, names the operands d, a, b and c (adesc and bdesc
 // for descriptors), and binds the types of their elements to D, A, B and C.
 func (m *Match) Fragments() []Fragment {
-	rows, columns, depth, ok := ParseShape(m.Word("S"))
+	rows, columns, depth, ok := ParseShape(m.Shape())
 	if !ok || depth == 0 {
 		return nil
 	}

@@ -21,6 +21,8 @@ type Match struct {
 	Vector   int      // 2, 4 or 8 with a modifier such as .v4, and otherwise 1
 	Ordering Ordering // as written, or else the default of the op
 	Scope    Scope    // likewise
+	CTAGroup int      // 1 or 2 with .cta_group, and otherwise 0
+	MmaKind  string   // what follows .kind::
 
 	Gate         Gate          // all of Requirements at once
 	Requirements []Requirement // the parts of Gate, for saying which modifier needs what
@@ -28,6 +30,7 @@ type Match struct {
 	Rules        []Rule   // those that were applied, for their descriptions
 	OperandRules []string // names of further checks, which need the operands
 
+	traits Traits
 	memory []memoryClause // applied last, when the types and spaces are known
 	chosen []string       // the word in each slot of Form, or ""
 }
@@ -180,6 +183,8 @@ func (m *Match) interpret(word string) {
 		m.Scope = scope
 	} else if IsVectorSize(word) {
 		m.Vector = numberIn(word)
+	} else {
+		m.noteTraits(word)
 	}
 }
 

@@ -118,7 +118,7 @@ func room(m *isa.Match, t isa.Type) int {
 // productLayout returns the layout within one warp.
 func productLayout(m *isa.Match, f *Fragment) func(int, int) Place {
 	switch {
-	case m.Action == isa.DoMma && m.Word("S") == "m8n8k4" && f.Bits < 64:
+	case m.Action == isa.DoMma && m.Shape() == "m8n8k4" && f.Bits < 64:
 		f.Matrices, f.MatrixNoun = 4, "product"
 		return quadPairLayout(m, f)
 	case m.Action == isa.DoWgmma:
@@ -212,7 +212,7 @@ func movedFragment(m *isa.Match) Fragment {
 		Note: "Rows are as in shared memory. Threads give their addresses in order, from thread 0.",
 	}
 	var one func(int, int) Place
-	switch m.Word("S") {
+	switch m.Shape() {
 	case "m8n8":
 		f.Type, f.Bits, f.Columns, one = isa.B16, 16, 8, byRows(8, 8, 8, 2)
 	case "m8n16":

@@ -16,8 +16,8 @@ type update struct {
 }
 
 func updateOf(in *Instruction) *update {
-	u := &update{transfer: transferOf(in, "b"), old: in.operand("d"), replaces: in.Has("exch")}
-	if in.Has("cas") {
+	u := &update{transfer: transferOf(in, "b"), old: in.operand("d"), replaces: in.Is(isa.Exchanges)}
+	if in.Is(isa.Compares) {
 		u.swap = in.operand("c")
 	}
 	u.inGlobal, u.inShared = eval.AtomicOn(in.Match, in.Types[0], isa.Global), eval.AtomicOn(in.Match, in.Types[0], isa.Shared)

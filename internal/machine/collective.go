@@ -132,7 +132,7 @@ func collective(in *Instruction, compute func(*meeting)) step {
 }
 
 func decodeShuffle(in *Instruction) step {
-	up, down, butterfly := in.Has("up"), in.Has("down"), in.Has("bfly")
+	up, down, butterfly := in.Is(isa.ShufflesUp), in.Has("down"), in.Has("bfly")
 	return collective(in, func(m *meeting) {
 		a, b, c := m.take("a"), m.take("b"), m.take("c")
 		var from [WarpSize]int

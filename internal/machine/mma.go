@@ -47,7 +47,7 @@ func productOf(in *Instruction) *product {
 	}
 	p := &product{typeA: cmp.Or(in.Type("A"), isa.F16), typeB: cmp.Or(in.Type("B"), isa.F16), matrices: fragments[0].Matrices}
 	p.form = matrix.Product{C: cmp.Or(in.Type("C"), in.Type("D")), D: in.Type("D"), Xor: in.Has("xor"), Saturate: in.Has("satfinite")}
-	rows, n, k, _ := isa.ParseShape(in.Word("S"))
+	rows, n, k, _ := isa.ParseShape(in.Shape())
 	p.n, p.k, p.stored, p.panels = n, k, k, p.matrices*(rows+matrix.Rows-1)/matrix.Rows
 	if p.matrices > 1 || in.Action == isa.DoWgmma {
 		p.panels = p.matrices

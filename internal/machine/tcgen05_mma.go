@@ -2,6 +2,7 @@ package machine
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/layout"
@@ -66,7 +67,7 @@ func (w *Warp) shiftRows(p patch, lane int, work tensorWork) {
 	if w.run.Guess == nil {
 		w.doubt("shifting the rows of tensor memory is not modelled")
 	}
-	for _, b := range w.blocksOf(w.in.Has("cta_group::2")) {
+	for _, b := range w.blocksOf(w.in.CTAGroup == 2) {
 		w.writeResult(p.in(b).part(0, 0, WarpSize, rowColumns), lane, work, Taint{Unknown: AllLanes})
 	}
 }
@@ -102,14 +103,9 @@ func decodeTensorMma(in *Instruction) step {
 		d: in.operand("d"), a: in.operand("a"), b: in.operand("bdesc"), descriptor: in.operand("idesc"), addD: in.operand("addD"),
 		metadata: in.operand("metadata"), scaleA: in.operand("scaleA"), scaleB: in.operand("scaleB"),
 		disabledLanes: in.operand("disabledLanes"), zeroColumns: in.operand("zeroColumns"),
-		inPair: in.Has("cta_group::2"), weightsStay: in.Action == isa.DoTcgen05MmaWs, scaleBlocks: scaleBlocks(in),
+		inPair: in.CTAGroup == 2, weightsStay: in.Action == isa.DoTcgen05MmaWs, scaleBlocks: scaleBlocks(in),
 	}
-	for _, kind := range layout.Kinds() {
-		if in.Has("kind::" + kind) {
-			m.kind = kind
-		}
-	}
-	if m.kind == "" || in.operand("table") != nil {
+	if m.kind = in.MmaKind; !slices.Contains(layout.Kinds(), m.kind) || in.operand("table") != nil {
 		return nil
 	}
 	if shift := in.operand("shiftD"); shift != nil {

@@ -177,7 +177,7 @@ func decodeCopyToTensorMemory(in *Instruction) step {
 			shape = s
 		}
 	}
-	address, descriptor, inPair := in.operand("taddr"), in.operand("sdesc"), in.Has("cta_group::2")
+	address, descriptor, inPair := in.operand("taddr"), in.operand("sdesc"), in.CTAGroup == 2
 	widen := func(piece []byte, i int) byte { return piece[i] }
 	if in.Has("b6x16_p32") {
 		widen = func(piece []byte, i int) byte { return matrix.Field(piece, i, 6) }

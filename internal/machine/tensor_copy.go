@@ -25,7 +25,7 @@ func decodeTensorCopy(in *Instruction) step {
 	c := &tensorCopy{
 		shared: in.operand("src"), tensorMap: in.operand("map"), base: in.operand("base"), coordinates: in.operand("coords"),
 		offsets: in.operand("offsets"), halo: in.operand("halo"), mbarrier: in.operand("mbar"), ranks: in.operand("ctaMask"),
-		fourRows: in.Has("tile::gather4") || in.Has("tile::scatter4"), wide128: in.Has("im2col::w::128"), toPair: in.Has("cta_group::2"),
+		fourRows: in.Has("tile::gather4") || in.Has("tile::scatter4"), wide128: in.Has("im2col::w::128"), toPair: in.CTAGroup == 2,
 	}
 	c.wide = c.halo != nil || in.Has("im2col_no_offs::w")
 	c.im2col = c.wide || c.offsets != nil || in.Has("im2col_no_offs")

@@ -242,7 +242,7 @@ func (w *Warp) blocksOf(inPair bool) []*Block {
 
 // peerHasCome reports whether a warp of the peer has come to allocate or free too. A GPU may wait for that.
 func (w *Warp) peerHasCome() bool {
-	blocks := w.blocksOf(w.in.Has("cta_group::2"))
+	blocks := w.blocksOf(w.in.CTAGroup == 2)
 	if own := w.Block.tensorMemory(); w.tensor.pairing == 0 {
 		own.pairCalls++
 		w.tensor.pairing = own.pairCalls

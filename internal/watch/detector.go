@@ -66,7 +66,7 @@ func (d *detector) access(a *machine.Access) {
 	d.now, d.work = a, c.Work(a.Agent)
 	base := entry{pc: int32(a.In.PC), time: a.Time, agent: a.Agent, warp: uint16(a.Warp.ID()), scope: scopeOf(a.In)}
 	base.releases, base.acquired = a.Warp.Releases()
-	for flag, holds := range [...]bool{a.Write, false, a.Collective, a.Taint.Unsure()&a.Lanes != 0, a.In.Action == isa.DoAtomic && a.In.Has("cas")} {
+	for flag, holds := range [...]bool{a.Write, false, a.Collective, a.Taint.Unsure()&a.Lanes != 0, a.In.Action == isa.DoAtomic && a.In.Is(isa.Compares)} {
 		if holds {
 			base.flags |= 1 << flag
 		}

@@ -69,4 +69,3 @@ func Run(ctx context.Context, p *machine.Program, memory *machine.Memory, launch
 }
 
 var errMissedReads = errors.New("a buffer is written whose reads were not logged")
-
