@@ -28,11 +28,11 @@ func (s *search) offerFix(ctx context.Context, t *trial, faults []*machine.Fault
 	for _, fix := range s.likelyFixes(t, faults[0]) {
 		module := sem.NewModule(index.Build(syntax.Parse(diag.Apply(file.Text(), fix.Edits))), sem.Options{})
 		kernel, _ := module.Function(s.program.Kernel.Name())
-		edited, err := newSearch(ctx, module, kernel, nil, s.budget)
+		edited, err := newSearch(ctx, module, kernel, &s.stated, s.budget)
 		if err != nil {
 			continue
 		}
-		edited.guessesShape = s.guessesShape
+		edited.isStated, edited.guessesShape = s.isStated, s.guessesShape
 		if again := edited.execute(ctx, t.setup); len(again.Faults) == 0 && again.Incomplete == nil {
 			faults[0].Fix(fix.Title, fix.Edits...)
 			return

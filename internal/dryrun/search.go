@@ -28,8 +28,11 @@ type search struct {
 	cut          bool
 }
 
+// maxMegabytes bounds the memory for a kernel. Its steps would reach only a small part of a larger one.
+const maxMegabytes = 2
+
 func newSearch(ctx context.Context, module *sem.Module, kernel sem.Function, stated *launch.Request, budget Budget) (*search, error) {
-	program, err := machine.Load(ctx, module, kernel)
+	program, err := machine.LoadWithin(ctx, module, kernel, maxMegabytes)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ package machine
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
@@ -126,14 +127,25 @@ func limitAt(at syntax.Span, format string, args ...any) *Limit {
 
 // Load decodes a kernel. What is not modelled is an error only when a run reaches it.
 // The error is a [*Limit] if the kernel has a mistake or is too large.
-func Load(ctx context.Context, module *sem.Module, kernel sem.Function) (_ *Program, err error) {
+func Load(ctx context.Context, module *sem.Module, kernel sem.Function) (*Program, error) {
+	return LoadWithin(ctx, module, kernel, math.MaxInt)
+}
+
+// LoadWithin is [Load] for a kernel that, with the functions it calls, has at most so many megabytes of text.
+func LoadWithin(ctx context.Context, module *sem.Module, kernel sem.Function, megabytes int) (_ *Program, err error) {
 	defer catch(&err)
 	target := module.Platform.Target
 	p := &Program{Module: module, Kernel: kernel, Specials: map[string]bool{}, byName: map[string]*function{},
 		Lockstep: target != 0 && target.Number() < 70}
 	l := newLoader(p)
 	l.function(kernel)
-	for i := 0; i < len(p.functions); i++ { // decoding finds more
+	for i, text := 0, 0; i < len(p.functions); i++ { // decoding finds more
+		if f := p.functions[i]; f.HasBody() {
+			text += f.Body().Span().End - f.Body().Span().Start
+		}
+		if text>>20 >= megabytes {
+			return nil, limitAt(kernel.Span(), "with the functions that it calls, it has more than %d MB of text", megabytes)
+		}
 		if err := l.decode(ctx, p.functions[i]); err != nil {
 			return nil, err
 		}
