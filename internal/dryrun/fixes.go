@@ -69,12 +69,11 @@ func (s *search) likelyFixes(t *trial, f *machine.Fault) (fixes []diag.Fix) {
 			change(wait, "", "Change the groups left pending to %d", func(n int64) int64 { return n - 1 })
 		}
 	case watch.SharedRace, machine.UnsynchronizedMbarrier:
-		barrier := "bar.sync 0"
-		if f.Warp == f.OtherWarp && f.Code == watch.SharedRace {
-			barrier = "bar.warp.sync -1"
-		}
 		for _, party := range []*machine.Instruction{code[max(f.At.PC, f.Other.PC)], code[min(f.At.PC, f.Other.PC)]} {
-			insert(barrier, "before the accesses", t.meetingPoint(code, f, party))
+			if f.Warp == f.OtherWarp {
+				insert("bar.warp.sync -1", "before the accesses", t.meetingPoint(code, f, party))
+			}
+			insert("bar.sync 0", "before the accesses", t.meetingPoint(code, f, party))
 		}
 	}
 	return fixes

@@ -13,13 +13,10 @@ func Causes(faults []*machine.Fault) (causes []*machine.Fault) {
 		if races && followsFromRace(f) {
 			continue
 		}
-		if i := slices.IndexFunc(causes, func(first *machine.Fault) bool { return isAlike(first, f) }); i < 0 {
-			causes = append(causes, f)
-		} else {
-			if isWithinWarp(causes[i]) && f.Code == SharedRace && !isWithinWarp(f) { // a barrier of the warp would not do
-				causes[i], f = f, causes[i]
-			}
+		if i := slices.IndexFunc(causes, func(first *machine.Fault) bool { return isAlike(first, f) }); i >= 0 {
 			causes[i].Alike = slices.Concat(causes[i].Alike, parties(f))
+		} else {
+			causes = append(causes, f)
 		}
 	}
 	return causes
@@ -39,8 +36,6 @@ func isAlike(first, f *machine.Fault) bool {
 		return slices.ContainsFunc(parties(f), func(b *machine.Instruction) bool { return a.Stretch == b.Stretch })
 	})
 }
-
-func isWithinWarp(f *machine.Fault) bool { return f.Code == SharedRace && f.Warp == f.OtherWarp }
 
 func lacksOrder(f *machine.Fault) bool {
 	return IsRace(f.Code) && f.Code != GlobalRace && f.Code != MissingProxyFence || f.Code == machine.UnsynchronizedMbarrier || f.Code == machine.BlockNotRunning
