@@ -60,6 +60,7 @@ const (
 	bulkReadStream           // what bulk copies read, which wait_group.read covers
 	bulkWriteStream          // and what they write
 	tensorStoreStream        // tcgen05.st
+	tensorLoadStream         // tcgen05.ld
 	numStreams
 )
 
@@ -68,6 +69,7 @@ var streamWork = [numStreams]Work{
 	bulkReadStream:    {Noun: "copy", Wait: "cp.async.bulk.wait_group", Proxy: true},
 	bulkWriteStream:   {Noun: "copy", Wait: "cp.async.bulk.wait_group without .read", Proxy: true},
 	tensorStoreStream: {Noun: "tcgen05.st", Wait: "tcgen05.wait::st", InOrder: true},
+	tensorLoadStream:  {Noun: "tcgen05.ld", Wait: "tcgen05.wait::ld", InOrder: true},
 }
 
 // A stream is asynchronous work that is committed in groups, and completes in their order.

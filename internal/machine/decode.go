@@ -78,9 +78,7 @@ func (l *loader) decode(ctx context.Context, f *function) error {
 		l.link(in)
 		l.chooseStep(in)
 	}
-	if l.Actions.Has(isa.DoWgmma) && !l.Module.IsDebugBuild() { // there they pass through memory
-		guardAccumulators(code)
-	}
+	watchLateResults(l.Program, code)
 	shareTemporaries(f, code)
 	orderForConvergence(code)
 	return nil

@@ -62,13 +62,20 @@ func (w *Warp) writeResult(p patch, lane int, work tensorWork, taint Taint) {
 	}
 }
 
-// shiftRows has only the order of tcgen05.shift: the manual does not say which way is down.
+// shiftRows gives each lane the row of the next, but for the last lane of each warp.
 func (w *Warp) shiftRows(p patch, lane int, work tensorWork) {
-	if w.run.Guess == nil {
-		w.doubt("shifting the rows of tensor memory is not modelled")
+	if p.lane != 0 {
+		w.doubt("a shift that does not start at lane 0 is not modelled")
 	}
 	for _, b := range w.blocksOf(w.in.CTAGroup == 2) {
-		w.writeResult(p.in(b).part(0, 0, WarpSize, rowColumns), lane, work, Taint{Unknown: AllLanes})
+		rows := p.in(b).part(0, 0, layout.TensorLanes, rowColumns)
+		w.usePatch(rows, 1<<lane, false, work.agent, work.time)
+		w.writeResult(rows, lane, work, w.taintOfState(w.patchState(rows)))
+		for column := range rowColumns {
+			for lanes := range slices.Chunk(rows.cellsOf(column), WarpSize) {
+				copy(lanes, lanes[1:])
+			}
+		}
 	}
 }
 

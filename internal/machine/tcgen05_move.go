@@ -12,13 +12,13 @@ import (
 func init() {
 	define(decodeTensorMove, isa.DoTcgen05Load, isa.DoTcgen05LoadReduce, isa.DoTcgen05Store)
 	define(decodeCopyToTensorMemory, isa.DoTcgen05Copy)
-	// A load counts as done at once: a GPU waits for it as soon as its registers are used.
-	define(always((*Warp).needWholeWarp), isa.DoTcgen05WaitLoad)
+	define(always(func(w *Warp, lanes Lanes) {
+		w.endTensorLoads(nil)
+		w.needWholeWarp(lanes)
+	}), isa.DoTcgen05WaitLoad)
 	define(always(func(w *Warp, lanes Lanes) {
 		w.needWholeWarp(lanes)
-		s := w.stream(tensorStoreStream)
-		s.ended = s.started
-		w.order.clock.raise(int(s.agent), s.ended)
+		w.finish(w.stream(tensorStoreStream))
 	}), isa.DoTcgen05WaitStore)
 	define(always(func(*Warp, Lanes) {}), isa.DoTcgen05FenceBefore)
 	define(always(func(w *Warp, _ Lanes) {
@@ -90,6 +90,9 @@ func (m *tensorMove) load(w *Warp, p patch, isKnown bool, cells []uint32) {
 			all = jointState(all, w.patchState(m.half(p, i)))
 		}
 		w.meet(AllLanes)
+		if w.in.Action == isa.DoTcgen05Load && len(w.tensor.loads) < maxTensorLoads {
+			w.tensor.loads = append(w.tensor.loads, tensorLoad{w.act(AllLanes), m.half(p, 0)})
+		}
 	}
 	if all != known {
 		w.taintAll(m.operand, w.taintOfState(all))

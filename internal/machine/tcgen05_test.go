@@ -207,6 +207,24 @@ func TestCopiesToTensorMemory(t *testing.T) {
 	}
 }
 
+func TestShiftedRows(t *testing.T) {
+	for _, work := range []string{
+		"tcgen05.shift.cta_group::1.down [%tmem+96];",
+		"tcgen05.mma.cta_group::1.kind::f16.ashift [%tmem], [%tmem+96], %descB, 0x08020010, 0;",
+	} {
+		k := tensorMemoryKernel(1, work)
+		for i := range layout.TensorLanes * 9 {
+			putBits(k.in[tileBytes:], cellBit(i/9, columnOfA+i%9), 32, uint64(i/9))
+		}
+		k.runClean(t)
+		for _, c := range [][3]int{{0, 0, 1}, {62, 7, 63}, {63, 7, 63}, {96, 3, 97}, {5, 8, 5}} {
+			if got := getBits(k.out, cellBit(c[0], columnOfA+c[1]), 32); got != uint64(c[2]) {
+				t.Errorf("%s: lane %d of column %d has the row of lane %d, want %d", work, c[0], c[1], got, c[2])
+			}
+		}
+	}
+}
+
 func TestLoadsThatReduce(t *testing.T) {
 	const minusThree, two, nan = 0xc0400000, 0x40000000, 0x7fffffff
 	for form, want := range map[string]uint64{

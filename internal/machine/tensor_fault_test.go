@@ -1,6 +1,8 @@
 package machine_test
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -116,6 +118,8 @@ func TestSlipsWithTensorMemory(t *testing.T) {
 		{"@!%p bra WAIT;", "", watch.TensorMemoryRace, "column 0 of tensor memory", false},
 		{"both, 3", "both, 1", machine.Deadlock, "of block 1", false},
 		{"barrier.cluster.arrive; barrier.cluster.wait; // all", "//", machine.TensorMemoryMisuse, "which warp 1 of block 1 still reads", false},
+		{"st.global.b32 [%out], %r0;\n" + syncCluster, syncCluster + "st.global.b32 [%out], %r0;", watch.TensorMemoryRace, "a tcgen05.ld of warp", false},
+		{"st.global.b32 [%out], %r0;\n" + syncCluster, "tcgen05.wait::ld.sync.aligned;" + syncCluster + "st.global.b32 [%out], %r0;", "", "", false},
 		{dealloc, "// ", machine.TensorMemoryLeak, "columns 0 to 63", false},
 		{"barrier.cluster.arrive; barrier.cluster.wait; // all", "bar.sync 0; setp.eq.and.u32 %p, %rank, 0, %warp0; @%p tcgen05.dealloc.cta_group::2.sync.aligned.b32 %tmem, 64; " + syncCluster + "//", machine.Deadlock, "other block of the pair", false},
 		{"%tmem, 64;", "%tmem, 32;", machine.TensorMemoryLeak, "columns 32 to 63", false},
@@ -145,4 +149,36 @@ func TestSlipsWithFragments(t *testing.T) {
 		{"0x44444444", "0x44444544", machine.BadDescriptor, "pattern 0b0101", true},
 		{"mov.b32 %r1, 0; mov.b32 %r2, 0;", "", machine.UnsetRegister, "never set", true},
 	})
+}
+
+// Descriptors and addresses are data, so a kernel can give any.
+func TestNoDescriptorBreaksTheMachine(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	forms := []string{
+		"tcgen05.mma.cta_group::%d.kind::f16 [%%r0], %%d0, %%d1, %%x, 1;",
+		"tcgen05.mma.sp.cta_group::%d.kind::i8 [%%r0], [%%r1], %%d1, [%%r2], %%x, 1;",
+		"tcgen05.mma.sp.cta_group::%d.kind::tf32 [%%r0], %%d0, %%d1, [%%r2], %%x, 1;",
+		"tcgen05.mma.cta_group::%d.kind::mxf8f6f4.block_scale [%%r0], [%%r1], %%d1, %%x, [%%r2], [%%r1], 1;",
+		"tcgen05.mma.ws.cta_group::%d.kind::f8f6f4 [%%r0], %%d0, %%d1, %%x, 1, %%d2;",
+		"tcgen05.cp.cta_group::%d.128x256b [%%r0], %%d0;",
+	}
+	valid := []uint32{1 << 4, 2<<4 | 4, 1<<4 | 2<<7 | 2<<10 | 4, 1 << 23, 1 << 4, 0}
+	rarely := func(mask uint64) uint64 { return random.Uint64() & mask * uint64(random.IntN(6)/5) }
+	for i := range 120 {
+		form, blocks := i%len(forms), 1+random.IntN(2)
+		if strings.Contains(forms[form], ".ws") {
+			blocks = 1
+		}
+		work := fmt.Sprintf("mov.b32 %%x, %d; mov.b64 %%d2, %d;", valid[form]|shapeBits(32<<random.IntN(4), 32*(1+random.Uint32N(2)))|random.Uint32()&(3<<15)|uint32(rarely(0x6000_003b)), random.Uint64())
+		for n := range 3 {
+			work += fmt.Sprintf("add.u32 %%r%d, %%tmem, %d;", n, rarely(0x10_007f)|rarely(0xff_03ff))
+		}
+		for n := range 2 {
+			work += fmt.Sprintf("xor.b64 %%d%d, %%descA, %d;", n, rarely(0xc00e_003f_003f_00ff)|rarely(1<<64-1))
+		}
+		result := tensorMemoryKernel(blocks, work+fmt.Sprintf(forms[form], blocks)).run(t)
+		if err := result.Incomplete; err != nil && !strings.Contains(err.Error(), "not modelled") {
+			t.Fatalf("%s%s: %v", work, forms[form], err)
+		}
+	}
 }

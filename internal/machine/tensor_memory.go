@@ -57,7 +57,8 @@ type toldWrite struct {
 type tensorOrder struct {
 	waited  uint32 // its time when it last passed an mbarrier
 	fenced  clock  // as of its last tcgen05.fence::after_thread_sync
-	pairing int    // the call that it waits for its peer to make, or 0
+	loads   []tensorLoad
+	pairing int // the call that it waits for its peer to make, or 0
 }
 
 func (b *Block) tensorMemory() *tensorMemory {
