@@ -233,18 +233,6 @@ func (p *tensorProduct) columnsOfB(panel layout.Panel) []float32 {
 	return columns
 }
 
-// read checks an operand in the tensor memory of a block, and adds it to a taint.
-func (p *tensorProduct) read(o *operand, block *Block, taint *Taint, lane, column, lanes, columns int) patch {
-	w := p.warp
-	at, ok := w.patchAt(o, p.lane)
-	if taint.join(at.taint); ok {
-		at = at.in(block).part(lane, column, lanes, columns)
-		w.usePatch(at, 1<<p.lane, false, p.agent, p.time)
-		taint.join(w.taintOfState(w.patchState(at)))
-	}
-	return at
-}
-
 // multiplyIn computes the rows of D that one block holds.
 func (p *tensorProduct) multiplyIn(index int, d patch, isKnown bool) {
 	w, block, taint := p.warp, p.blocks[index], p.taint
@@ -261,68 +249,93 @@ func (p *tensorProduct) multiplyIn(index int, d patch, isKnown bool) {
 		return
 	}
 	for _, panel := range p.Panels(len(p.blocks), p.weightsStay) {
-		p.multiplyPanel(index, panel, d.in(block).part(panel.Lane, 0, matrix.Rows, panel.Columns), allA, taint)
+		in, rows := &panelInputs{Panel: panel, taint: taint}, d.in(block).part(panel.Lane, 0, matrix.Rows, panel.Columns)
+		if p.readInputs(in, index, rows.lane); in.disabled.Count() == matrix.Rows {
+			continue
+		}
+		if p.adds && rows.exists() {
+			in.taint.join(w.taintOfState(w.patchState(rows)))
+		}
+		if w.writeResult(rows, p.lane, p.tensorWork, in.taint); in.taint.Unsure() == 0 {
+			p.multiplyPanel(in, rows, allA)
+		}
 	}
 }
 
-func (p *tensorProduct) multiplyPanel(index int, panel layout.Panel, d patch, allA []float32, taint Taint) {
-	w, block := p.warp, p.blocks[index]
-	var a, metadata, scaleA, scaleB patch
+// panelInputs are the operands of one panel that lie in tensor memory.
+type panelInputs struct {
+	layout.Panel
+	a, metadata, scaleA, scaleB patch
+	disabled                    Lanes // its rows that stay as they are
+	taint                       Taint
+}
+
+// readInputs checks the operands of a panel of the index-th block, whose D starts at some lane.
+func (p *tensorProduct) readInputs(in *panelInputs, index, lane int) {
+	read := func(o *operand, lane, column, lanes, columns int) patch {
+		w := p.warp
+		at, ok := w.patchAt(o, p.lane)
+		if in.taint.join(at.taint); ok {
+			at = at.in(p.blocks[index]).part(lane, column, lanes, columns)
+			w.usePatch(at, 1<<p.lane, false, p.agent, p.time)
+			in.taint.join(w.taintOfState(w.patchState(at)))
+		}
+		return at
+	}
 	if p.aInTensorMemory {
-		a = p.read(p.a, block, &taint, panel.Lane, 0, matrix.Rows, rowColumns)
+		in.a = read(p.a, in.Lane, 0, matrix.Rows, rowColumns)
 	}
 	if p.Sparse {
-		first, last := panel.Pattern(&p.InstructionDescriptor, 0, 0), panel.Pattern(&p.InstructionDescriptor, 0, p.stored()/layout.StoredPerPattern(p.Bits)-1)
-		metadata = p.read(p.metadata, block, &taint, panel.Lane, first.Column, matrix.Rows, last.Column+1-first.Column)
-		metadata = metadata.part(-panel.Lane, -first.Column, layout.TensorLanes-metadata.lane+panel.Lane, 0)
+		first, last := p.pattern(0, 0), p.pattern(0, p.stored()/layout.StoredPerPattern(p.Bits)-1)
+		in.metadata = read(p.metadata, in.Lane, first.Column, matrix.Rows, last.Column+1-first.Column)
 	}
 	if p.IsScaled() {
-		first, last := panel.Scale(panel.Row, 0), panel.Scale(panel.Columns-1, 0)
-		scaleA = p.read(p.scaleA, block, &taint, first.Lane, first.Column, matrix.Rows, 1)
-		scaleB = p.read(p.scaleB, block, &taint, panel.Lane&^31, 0, WarpSize, last.Column+1)
+		first, last := in.Scale(in.Row, 0), in.Scale(in.Columns-1, 0)
+		in.scaleA = read(p.scaleA, first.Lane, first.Column, matrix.Rows, 1)
+		in.scaleB = read(p.scaleB, in.Scale(0, 0).Lane, 0, WarpSize, last.Column+1)
 	}
-	disabled := uint64(0)
-	if p.disabledLanes != nil && d.lane < layout.TensorLanes {
-		word, wordTaint, _ := w.valueIfKnown(p.disabledLanes, (index*layout.TensorLanes+d.lane)/32, p.lane)
-		disabled = word >> (d.lane % 32) & lowBits(matrix.Rows)
-		if taint.join(wordTaint); disabled == lowBits(matrix.Rows) {
-			return
-		}
+	if p.disabledLanes != nil && lane < layout.TensorLanes {
+		word, taint, _ := p.warp.valueIfKnown(p.disabledLanes, (index*layout.TensorLanes+lane)/32, p.lane)
+		in.disabled = Lanes(word >> (lane % 32) & lowBits(matrix.Rows))
+		in.taint.join(taint)
 	}
-	if p.adds && d.firstFree() < 0 && d.lane+d.lanes <= layout.TensorLanes {
-		taint.join(w.taintOfState(w.patchState(d)))
-	}
-	if w.writeResult(d, p.lane, p.tensorWork, taint); taint.Unsure() != 0 {
-		return
-	}
+}
 
-	s := w.worker.matrices.begin(&matrix.Product{C: p.D, D: p.D, ShiftC: p.shiftD, Saturate: p.Saturate && p.D == isa.S32}, panel.Columns, p.K)
-	s.B = p.columnsOfB(panel)
-	if s.A = sized(&s.panel, matrix.Rows*p.stored()); p.aInTensorMemory {
-		p.unpackRows(a, s.A)
+// pattern returns where the metadata has the i-th pattern of a row, from the first lane of its panel.
+func (p *tensorProduct) pattern(row, i int) layout.Cell {
+	return layout.Panel{}.Pattern(&p.InstructionDescriptor, row, i)
+}
+
+// multiplyPanel computes a panel of D. If A lies in shared memory, the block's rows of it are given.
+func (p *tensorProduct) multiplyPanel(in *panelInputs, d patch, allA []float32) {
+	w := p.warp
+	s := w.worker.matrices.begin(&matrix.Product{C: p.D, D: p.D, ShiftC: p.shiftD, Saturate: p.Saturate && p.D == isa.S32}, in.Columns, p.K)
+	s.A, s.B = sized(&s.panel, matrix.Rows*p.stored()), p.columnsOfB(in.Panel)
+	if p.aInTensorMemory {
+		p.unpackRows(in.a, s.A)
 	} else {
-		copy(s.A, allA[panel.Row*p.stored():])
+		copy(s.A, allA[in.Row*p.stored():])
 	}
 	if p.NegateA != p.NegateB {
 		negate(s.A)
 	}
 	if p.Sparse {
 		w.placeSparse(p.Bits, p.stored(), func(row, i int) uint8 {
-			cell := panel.Pattern(&p.InstructionDescriptor, row, i)
-			return uint8(metadata.cellsOf(cell.Column)[cell.Lane] >> cell.Bit & 15)
+			cell := p.pattern(row, i)
+			return uint8(in.metadata.cellsOf(cell.Column - p.pattern(0, 0).Column)[cell.Lane] >> cell.Bit & 15)
 		})
 	}
 	if p.IsScaled() {
-		s.ScaleA = p.scaleFactors(scaleA, p.ScaleIDA, matrix.Rows, &s.scaleA)
-		s.ScaleB = p.scaleFactors(scaleB, p.ScaleIDB, panel.Columns, &s.scaleB)
+		s.ScaleA = p.scaleFactors(in.scaleA, p.ScaleIDA, matrix.Rows, &s.scaleA)
+		s.ScaleB = p.scaleFactors(in.scaleB, p.ScaleIDB, in.Columns, &s.scaleB)
 	}
-	sums := sized(&s.d, matrix.Rows*panel.Columns)
+	sums := sized(&s.d, matrix.Rows*in.Columns)
 	if d.load(sums); !p.adds {
 		clear(sums)
 	}
 	s.Accumulate(sums)
-	for row := range Lanes(disabled).All() {
-		for column := range panel.Columns {
+	for row := range in.disabled.All() {
+		for column := range in.Columns {
 			sums[column*matrix.Rows+row] = d.cellsOf(column)[row]
 		}
 	}

@@ -57,22 +57,28 @@ func decodeTensorMove(in *Instruction) step {
 		w.needWholeWarp(lanes)
 		p, ok := w.patchAt(m.address, 0)
 		if ok {
-			m.checkLanes(w, p)
+			p.lane = m.firstLane(w, p)
 		}
 		move(w, p, ok, sized(&w.worker.matrices.d, m.halves*m.lanes*m.columns))
 	}
 }
 
-func (m *tensorMove) checkLanes(w *Warp, p patch) {
+// firstLane checks the address, and returns the lane that it stands for.
+func (m *tensorMove) firstLane(w *Warp, p patch) int {
 	address := w.source(m.address, 0)
 	if _, same := address.group(AllLanes, lowBits(32)); same|address.Unsure() != AllLanes {
 		w.fail(w.fault(TensorMemoryMisuse, "%s gives another address than %s, but the whole warp must give the same",
 			w.Describe(^same), w.Describe(same)).dependsOn(address.Taint))
 	}
-	if own := w.Index % warpgroupWarps * WarpSize; p.lane < own || p.lane+m.lanes > own+WarpSize {
+	own := w.Index % warpgroupWarps * WarpSize
+	if p.lane < WarpSize { // a GPU counts from the warp's own lanes, and libraries rely on that
+		p.lane += own
+	}
+	if p.lane < own || p.lane+m.lanes > own+WarpSize {
 		w.fail(w.fault(OutOfBounds, "%s uses lanes %d to %d of tensor memory, but it can reach only lanes %d to %d",
 			w, p.lane, p.lane+m.lanes-1, own, own+WarpSize-1).dependsOn(p.taint))
 	}
+	return p.lane
 }
 
 func (m *tensorMove) half(p patch, i int) patch {

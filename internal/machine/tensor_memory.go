@@ -103,6 +103,11 @@ func (p patch) in(b *Block) patch {
 	return p
 }
 
+// exists reports whether the patch lies within tensor memory, allocated or not.
+func (p patch) exists() bool {
+	return p.lane+p.lanes <= layout.TensorLanes && p.column+p.columns <= layout.TensorColumns
+}
+
 // strips yields the bytes that stand for the patch in the region.
 func (p patch) strips(yield func(extent) bool) {
 	for strip := p.lane / stripLanes; strip < (p.lane+p.lanes)/stripLanes; strip++ {
@@ -166,7 +171,7 @@ func (w *Warp) usePatch(p patch, lanes Lanes, write bool, agent Agent, time uint
 			w, verb, p.lane, p.lane+p.lanes-1, layout.TensorLanes, stripLanes).dependsOn(p.taint))
 	}
 	if free := p.firstFree(); free >= 0 {
-		if p.column+p.columns <= layout.TensorColumns && p.frees[free/allocationUnit].in != nil {
+		if p.exists() && p.frees[free/allocationUnit].in != nil {
 			w.reportFreed(p, p.frees[free/allocationUnit], verb)
 			return
 		}

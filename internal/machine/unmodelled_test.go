@@ -53,6 +53,9 @@ var unmodelledForms = []struct{ pattern, what, why string }{
 	{`^%(envreg|reserved_smem|percta|stack)`, "`%envreg`, `%reserved_smem_offset`, `%perctamemory` and `%stack` registers", "The driver sets them. A grid-wide barrier of cooperative groups reads `%envreg`"},
 	{`^%pm`, "`%pm` registers", "The manual leaves them undefined"},
 	{`^an offset`, "`%f1+1` on a float or vector register", "The manual gives it no meaning"},
+	{`override::global_dim|kind::ti16|decompress::lut`, "Tensor copies with `.override::global_dim`; `tcgen05.mma` with `.kind::ti16` or `.decompress::lut`", "They are new for `sm_107`"},
+	{`^interleaved`, "Tensor copies of interleaved tensors, and with `.im2col::w`", "The manual defines them only by pictures. The dry run goes on past them"},
+	{`K of 96|absolute leading`, "`tcgen05.mma` with a K of 96", "The manual places its scale factors only by pictures"},
 	{`^testp\.f`, "`testp` with no class", "`ptxas` accepts it, and emits nothing"},
 }
 
