@@ -21,12 +21,20 @@ type loops struct {
 	equal, less func(d, a, b *Row, mask, flip, opposite uint64)
 
 	hasSubnormal func(singles *Row) bool
+
+	// These are behind the methods of [Row].
+	displace func(to, from *Row, offset, mask, stride uint64) (spread uint64, even bool)
+	widen    func(to *Row, from *Words)
+	narrow   func(to *Words, from *Row) (same uint32)
+	lowBits  func(r *Row) uint32
 }
 
 // hot holds the best loops for this processor.
 var hot = vectorLoops(portable)
 
 var portable = loops{
+	displace: displace, widen: widen, narrow: narrow, lowBits: lowBitsOf,
+
 	add:       func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return a + b }) },
 	subtract:  func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return a - b }) },
 	and:       func(out, in []*Row) { each2(out, in, func(a, b uint64) uint64 { return a & b }) },

@@ -21,6 +21,7 @@ func vectorLoops(portable loops) loops {
 		multiplyDoubles: multiplyDoublesAVX2, fmaDoubles: fmaDoublesAVX2,
 		toHalves: toHalvesAVX2, fromHalves: fromHalvesAVX2,
 		equal: equalAVX2, less: lessAVX2, hasSubnormal: hasSubnormalAVX2,
+		displace: displaceAVX2, widen: widenAVX2, narrow: narrowAVX2, lowBits: lowBitsAVX2,
 	}
 }
 
@@ -53,3 +54,7 @@ func fromHalvesAVX2(out, in []*Row)
 func equalAVX2(d, a, b *Row, mask, flip, opposite uint64)
 func lessAVX2(d, a, b *Row, mask, flip, opposite uint64)
 func hasSubnormalAVX2(singles *Row) bool
+func displaceAVX2(to, from *Row, offset, mask, stride uint64) (spread uint64, even bool)
+func widenAVX2(to *Row, from *Words)
+func narrowAVX2(to *Words, from *Row) (same uint32)
+func lowBitsAVX2(r *Row) (bits uint32)

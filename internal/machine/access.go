@@ -34,7 +34,21 @@ type Access struct {
 	Time  uint32
 	// Collective says that the lanes act as one, so that any of them may be the one that touches a byte.
 	Collective bool
+
+	// spread has the bits in which any address differs from the first, and even says that
+	// each is Bytes more than the one before. With these, one check serves a whole warp.
+	spread uint64
+	even   bool
 }
+
+// IsDense reports whether a whole warp touches one run of bytes, in the order of its lanes.
+func (a *Access) IsDense() bool { return a.even && a.Lanes == AllLanes }
+
+// forgetPattern must be called by what sets the addresses itself.
+func (a *Access) forgetPattern() { a.spread, a.even = ^uint64(0), false }
+
+// words returns the memory of a dense access of four bytes.
+func (a *Access) words() *eval.Words { return (*eval.Words)(a.Region.Data[a.Offset(0):]) }
 
 // Offset returns where a lane's bytes start in the region.
 func (a *Access) Offset(lane int) uint64 { return a.Address[lane] - a.Origin }
@@ -51,7 +65,8 @@ func (a *Access) regionOf(lane int) *Region {
 func (w *Warp) addresses(a *Access, o *operand, lanes Lanes, bytes int, write bool) {
 	base := w.source(o, 0)
 	a.Warp, a.In, a.Bytes, a.Write, a.Same, a.Clash, a.Collective = w, w.in, bytes, write, 0, 0, false
-	a.Agent, a.Time, a.Taint = w.order.agent, w.order.time, base.in(lanes)
+	a.Agent, a.Time, a.Taint = w.order.agent, w.order.time, Taint{}
+	a.Taint.add(&base.Taint, lanes)
 	mask, space := w.run.addressMask, o.space()
 	if o.narrow {
 		mask = lowBits(32)
@@ -60,10 +75,9 @@ func (w *Warp) addresses(a *Access, o *operand, lanes Lanes, bytes int, write bo
 	} else if space != isa.Generic && w.in.Protocol == isa.Tcgen05Protocol {
 		mask = lowBits(32) // libraries give these a generic address, which works for the same reason
 	}
-	for lane, value := range &base.row {
-		a.Address[lane] = (value + o.offset) & mask
-	}
+	a.spread, a.even = a.Address.Displace(&base.row, o.offset, mask, uint64(bytes))
 	if len(o.slots) > 1 {
+		a.forgetPattern()
 		index := w.source(o, 1)
 		a.Taint.add(&index.Taint, lanes)
 		for lane, value := range &index.row {
@@ -195,6 +209,13 @@ func (w *Warp) inside(a *Access, lanes Lanes) (inside Lanes) {
 		}
 	case a.Bytes <= len(r.Data):
 		last, origin, highest := uint64(len(r.Data)-a.Bytes), a.Origin, uint64(0)
+		low, high := a.Address[0]&^a.spread, a.Address[0]|a.spread
+		if a.even {
+			low, high = a.Address[0], a.Address[WarpSize-1]
+		}
+		if low-origin <= last && high-origin <= last && low-origin <= high-origin {
+			return lanes
+		}
 		if lanes == AllLanes {
 			for _, address := range &a.Address {
 				highest = max(highest, address-origin)
@@ -211,12 +232,8 @@ func (w *Warp) inside(a *Access, lanes Lanes) (inside Lanes) {
 }
 
 func (w *Warp) checkAlignment(a *Access, align int) {
-	var all uint64
-	for _, address := range &a.Address {
-		all |= address
-	}
 	low := uint64(max(align, 1) - 1)
-	if all&low == 0 {
+	if (a.Address[0]|a.spread)&low == 0 {
 		return
 	}
 	var misaligned Lanes
@@ -224,6 +241,7 @@ func (w *Warp) checkAlignment(a *Access, align int) {
 		misaligned |= Lanes(bit(a.Address[lane]&low != 0)) << lane
 	}
 	if a.Taint.Unsure()&a.Lanes != 0 {
+		a.forgetPattern()
 		for lane := range misaligned.All() {
 			a.Address[lane] &^= low
 		}
@@ -392,6 +410,7 @@ func (w *Warp) extentOf(o *operand, lane, size, align int, write bool) extent {
 func (w *Warp) extentAt(space isa.Space, address uint64, taint Taint, lane, size, align int, write bool) extent {
 	a := &w.worker.access
 	a.Warp, a.In, a.Bytes, a.Write, a.Taint, a.Address[lane] = w, w.in, size, write, taint, address
+	a.forgetPattern()
 	return w.resolveExtent(a, space, lane, align)
 }
 
@@ -413,6 +432,7 @@ func (w *Warp) touch(e extent, lanes Lanes, write bool, agent Agent, time uint32
 	a := &w.worker.access
 	a.Warp, a.In, a.Region, a.Lanes, a.Origin, a.Bytes = w, w.in, e.Region, lanes, e.Base, e.size
 	a.Write, a.Same, a.Taint, a.Agent, a.Time, a.Collective = write, 0, e.taint, agent, time, true
+	a.forgetPattern()
 	for lane := range lanes.All() {
 		a.Address[lane] = e.Base + e.offset
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
 
 func init() {
@@ -86,8 +87,9 @@ func (w *Warp) arrive(m *meeting) {
 	if id >= uint64(len(w.Block.barriers)) {
 		w.fail(w.fault(BarrierMisuse, "%s names barrier %d, but a block has only 0 to 15", w, id).dependsOn(taint))
 	}
-	if ids := m.take("id"); ids.Unsure()&m.lanes == 0 {
-		if _, same := ids.group(m.lanes, lowBits(32)); same != m.lanes {
+	if len(m.parties) > 1 || in.operand("id").written.Kind() != sem.IntegerOperand {
+		ids := m.take("id")
+		if _, same := ids.group(m.lanes, lowBits(32)); same != m.lanes && ids.Unsure()&m.lanes == 0 {
 			w.fail(w.fault(DivergentBarrier, "in %s, %s name another barrier than %s, but a warp arrives as a whole", w, m.lanes&^same, same))
 		}
 	}

@@ -170,9 +170,12 @@ func (w *Warp) call(c *call, callee *function, lanes Lanes) {
 func (w *Warp) enter(f *frame, lanes Lanes) {
 	f.lanes |= lanes
 	for _, p := range f.function.presets {
-		r := w.writable(f, p.slot)
+		r, value := w.writable(f, p.slot), p.value(w, f, 0)
 		for lane := range r.row {
-			r.row[lane] = p.value(w, f, lane)
+			if p.varies {
+				value = p.value(w, f, lane)
+			}
+			r.row[lane] = value
 		}
 		r.Taint = guessed(p.guess & w.run.guesses)
 	}

@@ -65,12 +65,18 @@ func (w *Warp) load(a *Access, t *transfer) {
 	plain := r != nil && r.guessed == nil && a.isKnown()
 	for i := range t.data.slots {
 		d, origin := w.target(t.data, i), a.Origin-uint64(i*t.size)
-		d.Taint.assign(Taint{}, a.Lanes)
+		if a.Lanes == AllLanes {
+			d.Taint = Taint{}
+		} else {
+			d.Taint.assign(Taint{}, a.Lanes)
+		}
 		switch {
 		case !plain:
 			for lane := range a.Lanes.All() {
 				w.loadLane(d, lane, a.regionOf(lane), a.Address[lane]-origin, t.size)
 			}
+		case a.IsDense() && a.Bytes == 4 && t.size == 4:
+			d.row.Widen(a.words())
 		case a.Lanes == AllLanes && t.size == 4:
 			data := r.Data
 			for lane, address := range &a.Address {
@@ -90,6 +96,9 @@ func (a *Access) isKnown() bool {
 	states := a.Region.states
 	if states == nil {
 		return true
+	}
+	if a.IsDense() {
+		return a.Region.stateOf(a.Offset(0), WarpSize*a.Bytes) == known
 	}
 	var union uint32
 	if a.Bytes == 4 && a.Lanes == AllLanes {
@@ -175,6 +184,12 @@ func (w *Warp) store(a *Access, data *operand, size int) {
 		changed = a.unknownLanes()
 	}
 	settled := changed == 0
+	if b := w.source(data, 0); r != nil && settled && r.guessed == nil && a.IsDense() && a.Bytes == 4 && size == 4 && b.Unsure()|b.guessedIn|a.Taint.Unsure() == 0 {
+		if a.Same = Lanes(b.row.Narrow(a.words())); a.Same != AllLanes {
+			w.Block.Cluster.changes++
+		}
+		return
+	}
 	// Where stand-ins are scattered, equal ones mean that two threads hold copies of one value.
 	comparable := w.run.Guess != nil && w.run.Guess.Scattered
 	for lane := range changed.All() {
@@ -199,7 +214,7 @@ func (w *Warp) store(a *Access, data *operand, size int) {
 			}
 		}
 	}
-	for i := 0; r != nil && changed&a.Lanes != 0 && i < len(data.slots); i++ {
+	for i := 0; r != nil && changed&a.Lanes != 0 && !a.IsDense() && i < len(data.slots); i++ {
 		if b, origin := w.source(data, i), a.Origin-uint64(i*size); !isSink(data, i) {
 			for lane := range (a.Lanes &^ b.Unsure()).All() {
 				a.Clash |= Lanes(bit(r.load(a.Address[lane]-origin, size) != b.row[lane]&mask)) << lane

@@ -80,6 +80,7 @@ func decodeWmmaMove(in *Instruction) step {
 			a.Taint.join(taint)
 		}
 		a.Taint = a.Taint.spread(lanes)
+		a.forgetPattern()
 		for line := range m.lines {
 			a.Address[line] = a.Address[0] + uint64(int64(line)*pitch*int64(m.storedBits)/8)
 		}

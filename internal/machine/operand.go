@@ -79,10 +79,11 @@ func (l *loader) constant(value uint64) slot {
 	return s
 }
 
-func (l *loader) preset(key slotKey, guess Guesses, value func(w *Warp, f *frame, lane int) uint64) slot {
+func (l *loader) preset(key slotKey, p preset) slot {
 	s, isNew := l.newSlot(key)
 	if isNew {
-		l.current.presets = append(l.current.presets, preset{s, value, guess})
+		p.slot = s
+		l.current.presets = append(l.current.presets, p)
 	}
 	return s
 }
@@ -210,7 +211,7 @@ func (l *loader) address(in *Instruction, o *operand) {
 		o.variable, o.offset = v, v.offsetOf(o.written)
 		if v.space == isa.Local { // all share one base, since calls have many
 			o.offset += v.offset
-			o.slots = []slot{l.preset(slotKey{kind: frameSlot}, 0, func(_ *Warp, f *frame, _ int) uint64 { return localBase + f.base })}
+			o.slots = []slot{l.preset(slotKey{kind: frameSlot}, preset{value: func(_ *Warp, f *frame, _ int) uint64 { return localBase + f.base }})}
 		} else {
 			o.slots = []slot{l.addressOf(in, v, 0)}
 		}
@@ -237,5 +238,5 @@ func (l *loader) addressOf(in *Instruction, v *variable, offset uint64) slot {
 		in.Unmodelled = "textures, samplers and surfaces are not modelled"
 	}
 	key := slotKey{kind: addressSlot, symbol: v.Symbol, member: v.member, part: offset}
-	return l.preset(key, 0, func(w *Warp, f *frame, _ int) uint64 { return w.addressOf(v, f) + offset })
+	return l.preset(key, preset{value: func(w *Warp, f *frame, _ int) uint64 { return w.addressOf(v, f) + offset }})
 }

@@ -119,13 +119,7 @@ type register struct {
 var unset = &register{Taint: Taint{Unwritten: AllLanes}}
 
 // truth returns the lanes in which a predicate holds.
-func (r *register) truth() (lanes Lanes) {
-	for i := 0; i < WarpSize; i += 4 {
-		four := r.row[i : i+4 : i+4]
-		lanes |= Lanes(four[0]&1|four[1]&1<<1|four[2]&1<<2|four[3]&1<<3) << i
-	}
-	return lanes
-}
+func (r *register) truth() Lanes { return Lanes(r.row.LowBits()) }
 
 func (r *register) assign(from *register, lanes Lanes) {
 	if lanes == AllLanes {
@@ -150,9 +144,10 @@ type slot int32
 
 // A preset is a register that has its value when a frame starts, such as %tid.x.
 type preset struct {
-	slot  slot
-	value func(w *Warp, f *frame, lane int) uint64
-	guess Guesses
+	slot   slot
+	value  func(w *Warp, f *frame, lane int) uint64
+	guess  Guesses
+	varies bool // from lane to lane
 }
 
 // A frame is one call of a function, shared by the lanes that came through the same calls.

@@ -9,8 +9,9 @@ import (
 
 // A special gives a special register for a lane, and for a vector its component.
 type special struct {
-	value func(w *Warp, lane, axis int) int64
-	guess Guesses
+	value  func(w *Warp, lane, axis int) int64
+	guess  Guesses
+	varies bool // from lane to lane
 }
 
 func fixed(value int64) special {
@@ -18,20 +19,20 @@ func fixed(value int64) special {
 }
 
 func byLane(value func(lane int) int64) special {
-	return special{value: func(_ *Warp, lane, _ int) int64 { return value(lane) }}
+	return special{value: func(_ *Warp, lane, _ int) int64 { return value(lane) }, varies: true}
 }
 
 // A GPU of this many SMs is assumed where a kernel asks.
 const multiprocessors = 132
 
 var specials = map[string]special{
-	"%tid":    {value: func(w *Warp, lane, axis int) int64 { return place(w.Thread(lane), w.run.Block)[axis] }},
+	"%tid":    {value: func(w *Warp, lane, axis int) int64 { return place(w.Thread(lane), w.run.Block)[axis] }, varies: true},
 	"%ntid":   {value: func(w *Warp, _, axis int) int64 { return w.run.Block[axis] }},
-	"%ctaid":  {func(w *Warp, _, axis int) int64 { return w.Block.ID[axis] }, GuessedGrid},
-	"%nctaid": {func(w *Warp, _, axis int) int64 { return w.run.Grid[axis] }, GuessedGrid},
+	"%ctaid":  {value: func(w *Warp, _, axis int) int64 { return w.Block.ID[axis] }, guess: GuessedGrid},
+	"%nctaid": {value: func(w *Warp, _, axis int) int64 { return w.run.Grid[axis] }, guess: GuessedGrid},
 
-	"%clusterid":           {func(w *Warp, _, axis int) int64 { return w.Block.ID[axis] / w.run.Cluster[axis] }, GuessedGrid},
-	"%nclusterid":          {func(w *Warp, _, axis int) int64 { return w.run.Grid[axis] / w.run.Cluster[axis] }, GuessedGrid},
+	"%clusterid":           {value: func(w *Warp, _, axis int) int64 { return w.Block.ID[axis] / w.run.Cluster[axis] }, guess: GuessedGrid},
+	"%nclusterid":          {value: func(w *Warp, _, axis int) int64 { return w.run.Grid[axis] / w.run.Cluster[axis] }, guess: GuessedGrid},
 	"%cluster_ctaid":       {value: func(w *Warp, _, axis int) int64 { return w.Block.ID[axis] % w.run.Cluster[axis] }},
 	"%cluster_nctaid":      {value: func(w *Warp, _, axis int) int64 { return w.run.Cluster[axis] }},
 	"%cluster_ctarank":     {value: func(w *Warp, _, _ int) int64 { return int64(w.Block.Rank) }},
@@ -46,16 +47,16 @@ var specials = map[string]special{
 	"%lanemask_ge": byLane(func(lane int) int64 { return -1 << lane }),
 	"%warpid":      {value: func(w *Warp, _, _ int) int64 { return int64(w.Index) }},
 	"%nwarpid":     fixed(64),
-	"%smid": {func(w *Warp, _, _ int) int64 {
+	"%smid": {value: func(w *Warp, _, _ int) int64 {
 		return (w.Block.Cluster.Index*w.run.Cluster.Size() + int64(w.Block.Rank)) % multiprocessors
-	}, GuessedGrid},
+	}, guess: GuessedGrid},
 	"%nsmid":              fixed(multiprocessors),
 	"%gridid":             fixed(1),
 	"%current_graph_exec": fixed(0),
 
-	"%dynamic_smem_size": {func(w *Warp, _, _ int) int64 { return w.run.Shared }, GuessedGrid},
-	"%total_smem_size":   {func(w *Warp, _, _ int) int64 { return w.run.allocatedShared() }, GuessedGrid},
-	"%aggr_smem_size":    {func(w *Warp, _, _ int) int64 { return w.run.allocatedShared() + firstShared }, GuessedGrid},
+	"%dynamic_smem_size": {value: func(w *Warp, _, _ int) int64 { return w.run.Shared }, guess: GuessedGrid},
+	"%total_smem_size":   {value: func(w *Warp, _, _ int) int64 { return w.run.allocatedShared() }, guess: GuessedGrid},
+	"%aggr_smem_size":    {value: func(w *Warp, _, _ int) int64 { return w.run.allocatedShared() + firstShared }, guess: GuessedGrid},
 }
 
 func (r *run) allocatedShared() int64 {
@@ -87,12 +88,13 @@ func (l *loader) special(in *Instruction, written sem.Operand, slots []slot) []s
 			name += "." + "xyzw"[axis:axis+1]
 		}
 		l.Specials[name] = true
-		slots = append(slots, l.preset(slotKey{kind: specialSlot, name: name}, known.guess, func(w *Warp, _ *frame, lane int) uint64 {
+		value := func(w *Warp, _ *frame, lane int) uint64 {
 			if axis == 3 {
 				return 0
 			}
 			return uint64(known.value(w, lane, axis))
-		}))
+		}
+		slots = append(slots, l.preset(slotKey{kind: specialSlot, name: name}, preset{value: value, guess: known.guess, varies: known.varies}))
 	}
 	return slots
 }
@@ -121,5 +123,8 @@ func withClock(in *Instruction, then step) step {
 // place returns the coordinates of the nth thread or block.
 func place(n int, extent sem.Extent) [3]int64 {
 	i := int64(n)
+	if i < extent[0] {
+		return [3]int64{i}
+	}
 	return [3]int64{i % extent[0], i / extent[0] % extent[1], i / extent[0] / extent[1]}
 }

@@ -61,6 +61,7 @@ func (w *Warp) callUnknown(what string) { panic(limitAt(w.in.Span(), "it calls %
 func (w *Warp) peek(lane int, address uint64, size int) []byte {
 	a := &w.worker.access
 	a.Warp, a.In, a.Bytes, a.Write, a.Taint, a.Address[lane] = w, w.in, size, false, Taint{}, address
+	a.forgetPattern()
 	if w.resolve(a, isa.Generic, 1<<lane, size); a.regionOf(lane).Open {
 		return make([]byte, size)
 	}

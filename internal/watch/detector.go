@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
@@ -64,20 +65,24 @@ func (d *detector) access(a *machine.Access) {
 		d.switchTo(c)
 	}
 	d.now, d.work = a, c.Work(a.Agent)
-	base := entry{pc: int32(a.In.PC), time: a.Time, agent: a.Agent, warp: uint16(a.Warp.ID()), scope: scopeOf(a.In)}
-	base.releases, base.acquired = a.Warp.Releases()
-	for flag, holds := range [...]bool{a.Write, false, a.Collective, a.Taint.Unsure()&a.Lanes != 0, a.In.Action == isa.DoAtomic && a.In.Is(isa.Compares)} {
-		if holds {
-			base.flags |= 1 << flag
-		}
-	}
+	e := entry{pc: int32(a.In.PC), time: a.Time, agent: a.Agent, warp: uint16(a.Warp.ID()), scope: scopeOf(a.In)}
+	e.releases, e.acquired = a.Warp.Releases()
+	kind := writes.only(a.Write) | collective.only(a.Collective) | unsure.only(a.Taint.Unsure()&a.Lanes != 0) |
+		swaps.only(a.In.Action == isa.DoAtomic && a.In.Is(isa.Compares))
 	size := uint64(a.Bytes)
+	tilesPage := size <= pageSize && bits.OnesCount64(size) == 1
 	for rest := a.Lanes; rest != 0; {
-		e, first := base, rest.First()
+		first := rest.First()
+		e.lanes, e.width = 0, 0
 		address, lane := a.Address[first], first+1
 		start, bytes := address-a.Origin, size
-		if size <= pageSize && rest.Has(lane) && a.Address[lane&31] == address+size && start%size == 0 && pageSize%size == 0 {
-			for room := pageSize - start%pageSize; bytes < room && rest.Has(lane) && a.Address[lane&31] == address+bytes; lane++ {
+		if rest.Has(lane) && a.Address[lane&31] == address+size && tilesPage && start&(size-1) == 0 {
+			room := pageSize - start%pageSize
+			if a.IsDense() {
+				lane = min(first+int(room>>bits.TrailingZeros64(size)), machine.WarpSize)
+				bytes = uint64(lane-first) * size
+			}
+			for ; bytes < room && rest.Has(lane) && a.Address[lane&31] == address+bytes; lane++ {
 				bytes += size
 			}
 			e.lanes, e.width = machine.Lanes(uint64(1)<<lane-1<<first), uint8(size)
@@ -89,6 +94,7 @@ func (d *detector) access(a *machine.Access) {
 			}
 		}
 		rest &^= e.lanes
+		e.flags = kind
 		if a.Write && e.width == 0 && !a.Collective && e.lanes.Count() > 1 && e.scope == isa.NoScope {
 			d.checkClash(&e, start)
 		}
@@ -150,8 +156,8 @@ const maxWrites = 160
 // check reports an earlier access that the one in hand does not come after.
 func (d *detector) check(old, e *entry, number uint64) {
 	w, c := d.now.Warp, d.log.cluster
-	at := max(old.start, e.start)
-	oldLanes, lanes, ordered := old.lanesAt(at), e.lanesAt(at), true
+	at, ordered := max(old.start, e.start), true
+	var oldLanes, lanes machine.Lanes
 	switch {
 	case old.agent == e.agent && d.work != nil:
 		ordered = d.work.InOrder || w.IsAfter(old.agent, old.time, true)
@@ -166,6 +172,9 @@ func (d *detector) check(old, e *entry, number uint64) {
 			d.reportUnfenced(old, e, number<<pageShift+uint64(at))
 		}
 		return
+	}
+	if lanes == 0 {
+		oldLanes, lanes = old.lanesAt(at), e.lanesAt(at)
 	}
 	other := c.Warps[old.warp]
 	needed := isa.ScopeCTA

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
@@ -23,7 +24,7 @@ type entry struct {
 	agent              machine.Agent
 	warp               uint16
 	start, end         uint8
-	// width is the bytes of each lane, if they lie side by side in the order of the lanes.
+	// width is the bytes of each lane, a power of 2, if they lie side by side in the order of the lanes.
 	// If it is zero, all the lanes touch all the bytes.
 	width uint8
 	scope isa.Scope // of a volatile or atomic access
@@ -40,6 +41,13 @@ const (
 	swaps            // it is a compare-and-swap
 )
 
+func (f flags) only(when bool) flags {
+	if when {
+		return f
+	}
+	return 0
+}
+
 func (e *entry) overlaps(other *entry) bool { return e.start < other.end && other.start < e.end }
 func (e *entry) covers(other *entry) bool   { return e.start <= other.start && other.end <= e.end }
 
@@ -48,7 +56,7 @@ func (e *entry) lanesAt(offset uint8) machine.Lanes {
 	if e.width == 0 {
 		return e.lanes
 	}
-	return 1 << (e.lanes.First() + int((offset-e.start)/e.width))
+	return 1 << (e.lanes.First() + int((offset-e.start)>>bits.TrailingZeros8(e.width)))
 }
 
 // A page holds the accesses that a later one may race with.
