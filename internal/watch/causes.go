@@ -9,8 +9,10 @@ import (
 // Causes keeps one fault for each mistake.
 func Causes(faults []*machine.Fault) (causes []*machine.Fault) {
 	races := slices.ContainsFunc(faults, func(f *machine.Fault) bool { return IsRace(f.Code) })
+	// A race lies on a wait if that passes too early. The phases are then out of step, which explains a hang.
+	earlyWait := slices.ContainsFunc(faults, func(f *machine.Fault) bool { return IsRace(f.Code) && f.Span != f.At.Span() })
 	for _, f := range faults {
-		if races && followsFromRace(f) {
+		if races && followsFromRace(f) || earlyWait && f.Hang {
 			continue
 		}
 		if i := slices.IndexFunc(causes, func(first *machine.Fault) bool { return isAlike(first, f) }); i >= 0 {
