@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -156,4 +157,37 @@ func TestADeeperRunFollowsWhenIdle(t *testing.T) {
 	// The hang is some 200,000 steps away.
 	d := c.Open(strings.NewReplacer("lt.u32 p, row, 6", "lt.u32 p, row, 2000", "ne.u32 p, row, 6", "ne.u32 p, row, 2001").Replace(ring(t)))
 	d.AwaitDiagnostic("deadlock")
+}
+
+// TestEditsCancelDryRuns edits whenever a run may be under way. Under go test -race, the server is built with the race detector too.
+func TestEditsCancelDryRuns(t *testing.T) {
+	const internalError = -32603
+	header, kernel, _ := strings.Cut(strings.ReplaceAll(ring(t), "row, 6", "row, 200"), ".visible")
+	for i := range 6 {
+		header += ".visible" + strings.Replace(kernel, "sum_rows", fmt.Sprint("sum_rows", i), 1)
+	}
+	c := lsptest.Start(t, lsptest.Options{})
+	documents := []*lsptest.Document{c.Open(header), c.Open(header)}
+	var sent []int
+	for round := range 6 {
+		c.Receive("workspace/codeLens/refresh", nil) // The first kernel has run, and the others follow.
+		d := documents[round%2]
+		for i, method := range []string{"textDocument/hover", "ptx/picture", "textDocument/codeLens", "textDocument/hover"} {
+			id := c.Send(method, d.Params(object{"position": d.Range("at];").Start, "picture": "timeline"}))
+			if sent = append(sent, id); (i+round)%3 == 0 {
+				c.Notify("$/cancelRequest", object{"id": id})
+			}
+		}
+		d.Replace("[empty], 128", "[empty], 129")
+	}
+	for _, id := range sent {
+		if refusal := c.Response(id).Error; refusal != nil && refusal.Code == internalError {
+			t.Errorf("request %d: %+v", id, *refusal)
+		}
+	}
+	for _, d := range documents {
+		for hangs := 0; hangs != 3; {
+			hangs = len(slices.DeleteFunc(d.Diagnostics(), func(d protocol.Diagnostic) bool { return d.Code != protocol.String("deadlock") }))
+		}
+	}
 }
