@@ -10,7 +10,6 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/machine"
-	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 )
 
 // BarrierAt tells who arrives and who waits at the barriers that the instruction at an offset uses.
@@ -79,42 +78,54 @@ func (r Run) roles(ctx context.Context) (roles []*role) {
 	return roles
 }
 
-// maxRoleFacts is for unrolled loops, which use a barrier on many lines.
-const maxRoleFacts = 10
-
 func (r Run) tellRoles(roles []*role) *Account {
 	if len(roles) == 0 {
 		return nil
 	}
 	a := &Account{Subject: "Who uses " + barrierNames(roles)}
 	slices.SortStableFunc(roles, func(a, b *role) int { return cmp.Compare(roleOrder(a.kind), roleOrder(b.kind)) })
-	groups := groupBy(roles, func(each *role) roleKey {
+	type wording struct{ before, after string }
+	type fact struct {
+		wording
+		line int
+	}
+	var facts []fact
+	for _, group := range groupBy(roles, func(each *role) roleKey {
 		if each.kind == machine.Hangs {
 			return each.roleKey
 		}
 		return roleKey{in: each.in, kind: each.kind}
-	})
-	for _, group := range groups {
-		first, threads := group[0], map[int]bool{}
-		for _, each := range group {
-			for warp, lanes := range each.lanes {
-				for lane := range lanes.All() {
-					threads[warp*machine.WarpSize+lane] = true
-				}
-			}
-		}
-		fact := fmt.Sprintf("%s at line %d", r.sentence(slices.Sorted(maps.Keys(threads)), first.verb()), r.lineOf(statementOf(first.in)))
+	}) {
+		first, threads := group[0], threadsIn(group)
+		f := fact{wording{before: r.sentence(threads, first.verb())}, r.lineOf(statementOf(first.in))}
 		if first.kind == machine.Hangs {
-			fact += fmt.Sprintf(", for phase %d of %s", first.phase, quoted(first.barrier))
+			f.after = fmt.Sprintf(", for phase %d of %s", first.phase, quoted(first.barrier))
 		} else if first.kind == machine.Arrives && len(threads) > 1 {
-			fact += fmt.Sprintf(" (%d threads)", len(threads))
+			f.after = fmt.Sprintf(" (%d threads)", len(threads))
 		}
-		a.Facts = append(a.Facts, fact+".")
+		facts = append(facts, f)
 	}
-	if more := len(a.Facts) - maxRoleFacts; more > 1 {
-		a.Facts = append(a.Facts[:maxRoleFacts], "… and "+phrase.Counted(more, "more line")+".")
+	for _, alike := range groupBy(facts, func(f fact) wording { return f.wording }) {
+		var lines []int
+		for _, f := range alike {
+			lines = append(lines, f.line)
+		}
+		slices.Sort(lines)
+		a.Facts = append(a.Facts, fmt.Sprintf("%s at %s%s.", alike[0].before, list("line", slices.Compact(lines), decimal), alike[0].after))
 	}
 	return a
+}
+
+func threadsIn(roles []*role) []int {
+	threads := map[int]bool{}
+	for _, each := range roles {
+		for warp, lanes := range each.lanes {
+			for lane := range lanes.All() {
+				threads[warp*machine.WarpSize+lane] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(threads))
 }
 
 func roleOrder(kind machine.EventKind) int {

@@ -17,7 +17,7 @@ type act struct {
 	execution int
 
 	row    int
-	causes []*act // the arrivals that ended its wait
+	causes []*act // the last arrival of each warp that it waited for
 }
 
 // A deed is what the acts of warps that keep in step have in common.

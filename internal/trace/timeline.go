@@ -60,44 +60,34 @@ func (a *act) follow(arrivals []*act) {
 		if arrival.isMeeting() {
 			a.row = max(a.row, arrival.row)
 		} else {
-			a.row, a.causes = max(a.row, arrival.row+1), append(a.causes, arrival)
+			a.row = max(a.row, arrival.row+1)
+			a.causes = append(slices.DeleteFunc(a.causes, func(earlier *act) bool { return earlier.warp == arrival.warp }), arrival)
 		}
 	}
 }
 
-// A column is the warps of a block that did the same.
+// A column is the warps of a block that did the same, but that the first may also have initialised mbarriers.
 type column struct {
-	warps []int
-	acts  []*act // of the first
+	warps  []int
+	acts   []*act // of the first
+	common []*act
 }
 
 func columnsOf(acts []*act) (columns []*column) {
 	byWarp := groupBy(acts, func(a *act) int { return a.warp })
 	slices.SortFunc(byWarp, func(a, b []*act) int { return a[0].warp - b[0].warp })
-	shownAs := map[*act]*act{}
 	for _, own := range byWarp {
 		i := slices.IndexFunc(columns, func(c *column) bool {
-			return c.warps[0]/maxWarps == own[0].warp/maxWarps && slices.EqualFunc(c.acts, own, func(a, b *act) bool { return a.deed == b.deed })
+			return c.warps[0]/maxWarps == own[0].warp/maxWarps && slices.EqualFunc(c.common, own, func(a, b *act) bool { return a.deed == b.deed })
 		})
 		if i < 0 {
-			i, columns = len(columns), append(columns, &column{acts: own})
+			common := slices.DeleteFunc(slices.Clone(own), func(a *act) bool { return a.kind == machine.Initialises && a.blame == blameless })
+			columns = append(columns, &column{[]int{own[0].warp}, own, common})
+			continue
 		}
 		columns[i].warps = append(columns[i].warps, own[0].warp)
 		for n, a := range own {
-			if shownAs[a] = columns[i].acts[n]; shownAs[a] != a {
-				shownAs[a].threads += a.threads
-			}
-		}
-	}
-	for _, c := range columns {
-		for _, a := range c.acts {
-			var causes []*act
-			for _, cause := range a.causes {
-				if !slices.Contains(causes, shownAs[cause]) {
-					causes = append(causes, shownAs[cause])
-				}
-			}
-			a.causes = causes
+			columns[i].common[n].threads += a.threads
 		}
 	}
 	return columns
@@ -107,7 +97,7 @@ func columnsOf(acts []*act) (columns []*column) {
 const maxRows = 80
 
 // keepRows keeps the first or last rows, with the blamed acts and where each column ends, and numbers
-// those rows from 0. It returns how many acts it left out. Their rows are then negative.
+// those rows from 0. It returns how many acts it left out.
 func keepRows(columns []*column, last bool) (left int) {
 	end := 0
 	for _, c := range columns {
@@ -121,7 +111,7 @@ func keepRows(columns []*column, last bool) (left int) {
 				rows = append(rows, a.row)
 				return false
 			}
-			a.row, left = -1, left+1
+			left++
 			return true
 		})
 	}

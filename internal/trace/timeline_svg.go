@@ -141,7 +141,7 @@ func (c *canvas) arrow(from, to *act, attributes string) {
 }
 
 func (c *canvas) box(a *act, of *column) {
-	b, paint, group := c.boxes[a], `fill="currentColor" fill-opacity=".08"`, ""
+	b, paint, ink, group := c.boxes[a], `fill="currentColor" fill-opacity=".08"`, "", ""
 	if a.phase.barrier != "" {
 		if _, known := c.barriers[a.phase.barrier]; !known {
 			c.barriers[a.phase.barrier] = len(c.barriers)
@@ -152,11 +152,13 @@ func (c *canvas) box(a *act, of *column) {
 		group = fmt.Sprintf(` data-group="%d.%d.%d"`, colour, a.phase.block, a.phase.number)
 	}
 	if a.kind == machine.Hangs || a.blame != blameless {
-		paint += ` stroke="` + alarm + `" stroke-width="2"`
+		paint, ink = paint+` stroke="`+alarm+`" stroke-width="2"`, ` font-weight="bold"`
 	}
-	fmt.Fprintf(c, `<g data-mark="%d"%s><title>%s</title><rect x="%d" y="%d" width="%d" height="%d" rx="3" %s/>`,
-		c.mark(statementOf(a.in)), group, html.EscapeString(c.detail(a, of)), b.x, b.y, b.width, boxHeight, paint)
-	c.text(b.x+5, b.y, "", c.label(a))
+	// The backing hides the arrows that pass behind.
+	shape := fmt.Sprintf(`x="%d" y="%d" width="%d" height="%d" rx="3"`, b.x, b.y, b.width, boxHeight)
+	fmt.Fprintf(c, `<rect class="backing" %s fill="none"/><g data-mark="%d"%s><title>%s</title><rect %[1]s %[5]s/>`,
+		shape, c.mark(statementOf(a.in)), group, html.EscapeString(c.detail(a, of)), paint)
+	c.text(b.x+5, b.y, ink, c.label(a))
 	c.WriteString("</g>\n")
 }
 
@@ -198,6 +200,9 @@ func (c *canvas) label(a *act) string {
 		words = "exit"
 	case a.kind == machine.Initialises:
 		words = "init " + name
+		if a.times > 1 {
+			words = "init mbarrier"
+		}
 	case a.kind == machine.Hangs && name == "":
 		words = "STUCK " + shortName(a.in)
 	case a.kind == machine.Hangs:
@@ -254,5 +259,9 @@ func (c *canvas) detail(a *act, of *column) string {
 	default:
 		verb = "start " + shortName(a.in) + ", which completes on " + at
 	}
-	return fmt.Sprintf("Line %d: %s %s", c.lineOf(statementOf(a.in)), c.warps(of.warps), conjugate(verb, len(of.warps)))
+	who := of.warps
+	if a.kind == machine.Initialises {
+		who = who[:1]
+	}
+	return fmt.Sprintf("Line %d: %s %s", c.lineOf(statementOf(a.in)), c.warps(who), conjugate(verb, len(who)))
 }

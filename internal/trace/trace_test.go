@@ -145,7 +145,7 @@ func TestWhoUsesABarrier(t *testing.T) {
 	s := ring(t)
 	expect(t, "bar.sync", s.BarrierAt(t.Context(), s.at("‸bar.sync")), "Warps 0 to 4 wait at line 22 (160 threads).")
 	s = ring(t, "[empty], 128", "[empty], 129")
-	want := []string{"Thread 128 waits for ever at line 37, for phase 0 of `empty[0]`.", "Thread 0 initialises it at line 19.", "Thread 0 initialises it at line 20.",
+	want := []string{"Thread 128 waits for ever at line 37, for phase 0 of `empty[0]`.", "Thread 0 initialises it at lines 19 and 20.",
 		"Warps 0 to 3 arrive at line 67 (128 threads).", "Thread 128 waits at line 37."}
 	expect(t, "an arrival", s.BarrierAt(t.Context(), s.at("‸mbarrier.arrive.shared")), want...)
 	expect(t, "the variable", s.BarriersIn(t.Context(), "empty"), want...)
@@ -192,13 +192,13 @@ func (s *subject) timeline() (boxes map[string]drawnBox, alarming []string) {
 
 func TestTimelinePutsAWaitAfterItsArrivals(t *testing.T) {
 	boxes, alarming := ring(t).timeline()
-	chain := []string{"17 init full[0] ×4", "22 barrier 0 #0", "44 async full[0] #0", "58 wait full[0] #0", "67 arrive empty[0] #0", "37 wait empty[0] #0", "58 wait full[0] #1", "74 exit"}
+	chain := []string{"17 init mbarrier ×4", "22 barrier 0 #0", "44 async full[0] #0", "58 wait full[0] #0", "67 arrive empty[0] #0", "37 wait empty[0] #0", "58 wait full[0] #1", "74 exit"}
 	for i, label := range chain[1:] {
 		if earlier, ok := boxes[chain[i]]; !ok || boxes[label].Rect.Y <= earlier.Rect.Y {
 			t.Errorf("%q is not below %q", label, chain[i])
 		}
 	}
-	if got := boxes["67 arrive empty[1] #2"].Detail; got != "Line 67: warps 1 to 3 arrive at phase 2 of empty[1], with 96 threads" || alarming != nil {
+	if got := boxes["67 arrive empty[1] #2"].Detail; got != "Line 67: warps 0 to 3 arrive at phase 2 of empty[1], with 128 threads" || alarming != nil {
 		t.Errorf("got %q, and in red %q", got, alarming)
 	}
 }

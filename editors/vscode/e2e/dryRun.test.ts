@@ -10,11 +10,11 @@ const lens = (text: string): Locator => code.page.locator(".codelens-decoration 
 test("a broken pipeline is explained, and its timeline leads to the cause and follows the repair", async () => {
   await code.open("ring.ptx");
   await lens("Dry run: no fault").waitFor();
-  await code.goTo(19, 42);
+  await code.goTo(19, 45);
   await code.page.keyboard.press("Backspace");
   await code.page.keyboard.type("9");
   await lens("Dry run: hangs").waitFor();
-  await code.goTo(37, 5);
+  await code.goTo(37, 8);
   const hover = await code.hover("lacks 1 of 129 arrivals");
   await code.screenshot("hang-hover");
   await hover.getByText("Show the timeline of this fault").click();
@@ -25,7 +25,7 @@ test("a broken pipeline is explained, and its timeline leads to the cause and fo
   await code.panel().getByText("it is initialised here").click();
   await code.waitForCursor(19);
 
-  await code.goTo(19, 42);
+  await code.goTo(19, 45);
   await code.page.keyboard.press("Backspace");
   await code.page.keyboard.type("8");
   await code.panel().getByText("Dry run: no fault").waitFor({ state: "attached" });
@@ -36,7 +36,7 @@ test("the timeline of a race marks both accesses, and a hover has the values", a
   await lens("Show timeline · Dry run").click();
   await code.panel().getByText("63 ld").first().click();
   await code.waitForCursor(63);
-  await code.goTo(63, 24);
+  await code.goTo(63, 27);
   await code.hover("stages + 4 × tid.x");
   await code.screenshot("race");
 });
@@ -62,12 +62,12 @@ test("the walkthrough opens a transpose, whose conflicts a hover draws until the
   await lens("Dry run: no fault").waitFor();
   await code.screenshot("walkthrough");
   await code.command("View: Close Editors in Other Groups");
-  await code.goTo(33, 3);
+  await code.goTo(33, 7);
   await code.hover("where 32 would do");
   await code.screenshot("banks");
-  await code.goTo(16, 33);
+  await code.goTo(16, 36);
   await code.page.keyboard.press("Control+Backspace");
   await code.page.keyboard.type("132");
-  await code.goTo(33, 3);
+  await code.goTo(33, 7);
   await code.hover("which is ideal");
 });

@@ -109,7 +109,7 @@ class Workbench {
     await this.page.locator(".editor-instance .monaco-editor.focused .view-line").first().waitFor();
   }
 
-  /** Line and column count from 1. */
+  /** Line and column count from 1, and a tab takes four columns. */
   async goTo(line: number, column: number): Promise<void> {
     await this.pick(`:${line}:${column}`, `Ln ${line}|line ${line}`);
     await this.waitForCursor(line);
