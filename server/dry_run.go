@@ -7,6 +7,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/dryrun"
 	"github.com/ptx-lsp/ptx-lsp/internal/ide"
 	"github.com/ptx-lsp/ptx-lsp/internal/lint"
@@ -59,7 +60,7 @@ func captionOf(doc *snapshot, result *dryrun.Result, offset int) string {
 	return fmt.Sprintf("Dry run%s: %s.", name, result.Report().Describe(doc.File()))
 }
 
-// withRun adds to a hover what the dry run did there, and on a party to a fault a link to its timeline.
+// withRun adds to a hover what the dry run did there, and at a fault a link to its timeline.
 func (s *server) withRun(ctx context.Context, at place, hover ide.Hover) ide.Hover {
 	var result *dryrun.Result
 	hover = at.WithRun(ctx, hover, at.offset, func() (*trace.Run, string) {
@@ -74,15 +75,17 @@ func (s *server) withRun(ctx context.Context, at place, hover ide.Hover) ide.Hov
 	return hover
 }
 
-// faultAt returns the first fault to which the statement at an offset is a party, or nil.
-func faultAt(result *dryrun.Result, offset int) *machine.Fault {
-	holds := func(in *machine.Instruction) bool {
-		return in != nil && in.IsWritten() && in.View.Statement.Span().Contains(offset)
+// faultAt returns the fault that is shown at an offset, or else one with a note there, or nil.
+func faultAt(result *dryrun.Result, offset int) (noted *machine.Fault) {
+	for _, f := range result.Faults {
+		if f.Span.Contains(offset) {
+			return f
+		}
+		if noted == nil && slices.ContainsFunc(f.Notes, func(n diag.Note) bool { return n.Span.Contains(offset) }) {
+			noted = f
+		}
 	}
-	if i := slices.IndexFunc(result.Faults, func(f *machine.Fault) bool { return holds(f.At) || holds(f.Other) }); i >= 0 {
-		return result.Faults[i]
-	}
-	return nil
+	return noted
 }
 
 // paintTimeline draws the fault at a position, or else the first one of the kernel, or else the start of its run.

@@ -140,7 +140,8 @@ class Workbench {
   }
 
   async quickFix(title: string): Promise<void> {
-    await this.repeat(["Control+."], this.page.locator(".action-widget .monaco-list-row.focused", { hasText: title }));
+    const action = this.page.locator(".action-widget .monaco-list-row.focused", { hasText: title });
+    await this.repeat(["Escape", "Control+."], action); // In an open list, the key would take an action.
     await this.page.keyboard.press("Enter");
   }
 
