@@ -39,11 +39,10 @@ func decodeAtomic(in *Instruction) step {
 			case a.Region == nil:
 				w.fail(w.fault(WrongAddressSpace, "%s gives an address in .local memory, which has no atomics", w.Describe(a.Lanes)))
 			default:
-				if u.old != nil {
+				w.update(a, u)
+				if w.tell(a); u.old != nil {
 					w.acquireFlags(a)
 				}
-				w.update(a, u)
-				w.tell(a)
 				if w.releaseFlags(a); !a.Region.Open && a.Taint.Unsure()&a.Lanes == 0 {
 					continue
 				}

@@ -53,10 +53,9 @@ func decodeLoad(in *Instruction) step {
 }
 
 func (w *Warp) load(a *Access, t *transfer) {
-	if t.strong {
+	if w.tell(a); t.strong {
 		w.acquireFlags(a)
 	}
-	w.tell(a)
 	r := a.Region
 	if r != nil && r.Open || a.Taint.Unsure()&a.Lanes != 0 {
 		w.loadUnknown(a, t.data, t.size)

@@ -198,6 +198,7 @@ func eachFlag(a *Access, visit func(flag uint64)) {
 }
 
 // acquireFlags takes a relaxed read for an acquire: a GPU does not start a load before the branch that guards it.
+// It orders what follows the read, but not the read itself, which could have come sooner.
 func (w *Warp) acquireFlags(a *Access) {
 	if a.Region == nil {
 		return
