@@ -121,6 +121,8 @@ func (r raceFinder) findThreads(first, second facts.Access, repeated ir.BlockID,
 				return false
 			case !a.Sure && !b.Sure && !first.Address.Is(facts.Varies) && !second.Address.Is(facts.Varies):
 				return false // Both may be the work of one thread that we cannot name.
+			case !a.Sure && !b.Sure && r.dependsOnOwnData(first.At) && r.dependsOnOwnData(second.At):
+				return false // The data may keep neighbours apart, as in a red-black sweep.
 			case !a.Sure && r.samples.PicksThreadsObscurely(first.At), !b.Sure && r.samples.PicksThreadsObscurely(second.At):
 				return false
 			case alone:
