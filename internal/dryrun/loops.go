@@ -10,8 +10,8 @@ import (
 // An exit is a guarded branch that decides whether a loop goes on.
 type exit struct {
 	leavesIfTaken bool
-	synchronises  bool // the loop does, or calls a function that may
-	size          int  // of the loop
+	syncs         []int // the PCs at which the loop synchronises, or calls a function that may
+	size          int   // of the loop
 }
 
 // exitsOf finds the natural loops, and returns the exits by their PC. One that leaves several belongs to the innermost.
@@ -48,8 +48,8 @@ func exitsOf(code []*machine.Instruction) map[int]exit {
 			}
 			add(entering[body[i]]...)
 		}
-		syncs := slices.ContainsFunc(body, func(pc int) bool {
-			return synchronises(code[pc]) && code[pc].Protocol != isa.WarpProtocol || code[pc].Action == isa.DoCall
+		syncs := slices.DeleteFunc(slices.Clone(body), func(pc int) bool {
+			return (!synchronises(code[pc]) || code[pc].Protocol == isa.WarpProtocol) && code[pc].Action != isa.DoCall
 		})
 		for _, pc := range body {
 			in := code[pc]
@@ -78,10 +78,14 @@ type pilot struct {
 	trips map[[2]int]int // by warp and PC
 	most  map[int]int    // by PC, for the loops that synchronise
 	bound map[int]machine.Guesses
-	// deciding are the sizes that a branch depended on.
-	deciding machine.Guesses
+	// guards has, by PC, the guessed sizes and unknown data that a branch depended on.
+	guards map[int]machine.Taint
 	// tooLong are the sizes for which it stopped the run.
 	tooLong machine.Guesses
+}
+
+func newPilot(s *search, u *setup) *pilot {
+	return &pilot{search: s, setup: u, trips: map[[2]int]int{}, most: map[int]int{}, bound: map[int]machine.Guesses{}, guards: map[int]machine.Taint{}}
 }
 
 func (p *pilot) branch(s machine.Step, taken machine.Lanes, guard machine.Taint) machine.Lanes {
@@ -89,7 +93,8 @@ func (p *pilot) branch(s machine.Step, taken machine.Lanes, guard machine.Taint)
 	if unsure == 0 && guard.Guessed&anySize == 0 {
 		return taken
 	}
-	p.deciding |= guard.Guessed & anySize
+	earlier := p.guards[s.In.PC]
+	p.guards[s.In.PC] = machine.Taint{Unknown: earlier.Unknown | unsure, Guessed: earlier.Guessed | guard.Guessed&anySize}
 	e, isExit := p.exits()[s.In.PC]
 	if !isExit {
 		return p.avoidTrap(s.In, taken, unsure)
@@ -100,7 +105,7 @@ func (p *pilot) branch(s machine.Step, taken machine.Lanes, guard machine.Taint)
 	}
 	trips := p.trips[key] + 1
 	if unsure != 0 && trips >= unknownTrips && unsure&^leaving != 0 {
-		if e.synchronises {
+		if len(e.syncs) > 0 {
 			s.Stop("a loop that synchronises goes on for as long as unknown data say")
 		}
 		if leaving |= unsure; e.leavesIfTaken {
@@ -113,13 +118,21 @@ func (p *pilot) branch(s machine.Step, taken machine.Lanes, guard machine.Taint)
 		p.tooLong = shrinkable
 		s.Stop("the guessed sizes make a loop too long")
 	}
-	if e.synchronises && unsure == 0 {
+	if len(e.syncs) > 0 && unsure == 0 {
 		p.most[s.In.PC], p.bound[s.In.PC] = max(p.most[s.In.PC], trips), p.bound[s.In.PC]|guard.Guessed&anySize
 	}
 	if p.trips[key] = trips; leaving == s.Lanes {
 		p.trips[key] = 0
 	}
 	return taken
+}
+
+// deciding returns the sizes that a branch depended on.
+func (p *pilot) deciding() (sizes machine.Guesses) {
+	for _, guard := range p.guards {
+		sizes |= guard.Guessed
+	}
+	return sizes
 }
 
 // tooShort returns the sizes that bound only short loops.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/launch"
 	"github.com/ptx-lsp/ptx-lsp/internal/machine"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
@@ -77,18 +78,85 @@ func (s *search) find(ctx context.Context) (*trial, []*machine.Fault) {
 			break
 		}
 	}
-	return best[0], watch.Causes(s.confirm(ctx, best[0], faults))
+	if tiny := s.tryTiny(ctx, best[0]); tiny != nil {
+		best, faults = []*trial{tiny}, s.credible(tiny)
+	}
+	if len(faults) == 0 {
+		best[0] = slices.MinFunc(best, func(a, b *trial) int { return len(a.Faults) - len(b.Faults) })
+	}
+	faults = s.confirm(ctx, best[0], faults)
+	if len(faults) == 0 && best[0].leavesOutByData() && s.steps < int64(s.budget)/4 {
+		other := best[0].setup
+		other.data++
+		t := s.run(ctx, other)
+		if faults = s.confirm(ctx, t, s.credible(t)); len(faults) > 0 {
+			best[0] = t
+		}
+	}
+	return best[0], watch.Causes(faults)
+}
+
+// tryTiny returns a run of less than a warp that fits, if the best one has too many threads for an array or a member mask.
+func (s *search) tryTiny(ctx context.Context, best *trial) *trial {
+	f := best.fatal()
+	if f == nil || f.Hang || f.Code != machine.MemberMask && (f.Code != machine.OutOfBounds || !f.At.Effects.Has(isa.Store)) ||
+		len(s.blocks()) == 1 || slices.ContainsFunc(s.program.Code, needsWholeWarp) {
+		return nil
+	}
+	tiny := []sem.Extent{line(16), line(8), line(4)}
+	if best.block[1] > 1 {
+		tiny = []sem.Extent{{2, 2, 1}}
+	}
+	for _, block := range tiny {
+		if t := s.try(ctx, shape{block, best.cluster, true}); t.fatal() == nil {
+			return t
+		}
+	}
+	return nil
+}
+
+func needsWholeWarp(in *machine.Instruction) bool {
+	if in.Protocol != isa.WarpProtocol {
+		return in.Effects.Has(isa.Aligned) && in.Protocol != isa.BarrierProtocol
+	}
+	for _, o := range in.View.Operands() {
+		if mask, ok := o.Integer(); ok && o.Want != nil && o.Want.Name == "membermask" {
+			return mask>>16&0xffff != 0
+		}
+	}
+	return false
+}
+
+// leavesOutByData reports whether other data might take a run that fits to shared memory where it has not been.
+func (t *trial) leavesOutByData() bool {
+	return t.UsedStandIn && t.misfit()&^readsUnwritten == 0 && slices.ContainsFunc(t.pilot.program.Code, func(in *machine.Instruction) bool {
+		return in.IsWritten() && !t.came[in.PC] && in.Space().Base() == isa.Shared
+	})
 }
 
 // fitsBetter compares by misfit. Of two runs that both break off, it prefers the one that came further.
 func (t *trial) fitsBetter(other *trial) bool {
+	if t.idlesRoleOf(other) || other.idlesRoleOf(t) {
+		return other.idlesRoleOf(t)
+	}
 	if mine, theirs := t.misfit(), other.misfit(); mine != theirs || mine != breaksOff {
 		return mine < theirs
 	}
 	if t.fatal().Hang && other.fatal().Hang {
-		return t.reached() > other.reached()
+		return t.reached() > other.reached() && len(t.Faults) <= 2*len(other.Faults)
 	}
 	return t.reached() > other.reached()*9/8 // a few instructions more may be chance
+}
+
+// idlesRoleOf reports whether a run escapes the hang of another only because it has no warp for the part that waits.
+func (t *trial) idlesRoleOf(other *trial) bool {
+	f := other.fatal()
+	if !t.hides || other.hides || t.cluster != other.cluster || t.fatal() != nil || other.misfit() != breaksOff || !f.Hang {
+		return false
+	}
+	return slices.ContainsFunc(t.pilot.program.Code, func(in *machine.Instruction) bool {
+		return !t.came[in.PC] && other.came[in.PC] && (in == f.At || in.Protocol == isa.MbarrierProtocol)
+	})
 }
 
 func (t *trial) reached() (n int) {
@@ -98,55 +166,4 @@ func (t *trial) reached() (n int) {
 		}
 	}
 	return n
-}
-
-// credible returns the faults that a guess is unlikely to have caused.
-func (s *search) credible(t *trial) []*machine.Fault {
-	sure := s.isStated && !s.guessesShape
-	return slices.DeleteFunc(slices.Clone(t.Faults), func(f *machine.Fault) bool {
-		switch f.Code {
-		case machine.Trap, machine.FailedAssert:
-			return !sure || f.Doubtful || len(s.words) > 0
-		case watch.GlobalRace, machine.UnwrittenValue:
-			return !sure
-		case machine.OutOfBounds, machine.WrongAddressSpace, machine.MisalignedAccess, machine.BadDescriptor:
-			return f.Guessed&(anySize|anyPointer|machine.GuessedPeers) != 0
-		case machine.EndlessLoop, machine.StackOverflow:
-			return f.Doubtful || len(s.words) > 0 && t.UsedGuess
-		}
-		return f.Guessed&machine.GuessedPeers != 0
-	})
-}
-
-func alsoIn(t *trial, faults []*machine.Fault) []*machine.Fault {
-	return slices.DeleteFunc(faults, func(f *machine.Fault) bool { return !slices.ContainsFunc(t.Faults, f.IsSameAs) })
-}
-
-// confirm keeps the faults that show again with other data, other sizes and another grid.
-func (s *search) confirm(ctx context.Context, t *trial, faults []*machine.Fault) []*machine.Fault {
-	var involved machine.Guesses
-	for _, f := range faults {
-		involved |= f.Guessed
-	}
-	if len(faults) == 0 || !t.UsedStandIn && !t.UsedGuess && involved == 0 && !slices.ContainsFunc(faults, func(f *machine.Fault) bool { return f.Doubtful || f.Writes }) {
-		return faults
-	}
-	again := s.run(ctx, t.vary()).Faults
-	isGone := func(f *machine.Fault) bool {
-		return !slices.ContainsFunc(again, func(other *machine.Fault) bool { return f.IsSameAs(other) && f.Touches == other.Touches })
-	}
-	// What follows a ring of three stages meets the same stage again only at four times the size.
-	if t.UsedGuess && !slices.ContainsFunc(faults, func(f *machine.Fault) bool { return !isGone(f) || !watch.IsRace(f.Code) }) {
-		again = s.run(ctx, t.vary().vary()).Faults
-	}
-	faults = slices.DeleteFunc(faults, isGone)
-	if involved &= anySize; involved != 0 && len(faults) > 0 {
-		other := t.setup
-		other.sizes.change(involved, func(n uint32) uint32 { return min(n/2, smallSize) })
-		small := s.run(ctx, other)
-		faults = slices.DeleteFunc(faults, func(f *machine.Fault) bool {
-			return f.Guessed&anySize != 0 && !slices.ContainsFunc(small.Faults, f.IsSameAs)
-		})
-	}
-	return faults
 }

@@ -48,8 +48,11 @@ type setup struct {
 	// unwatched spares a replay the search for races.
 	unwatched bool
 	sizes     sizes
-	// varied gives unknown data other values, and the grid another size.
+	data      int // picks the values that stand in for unknown data
+	// varied says that the run is to confirm another, and gives the grid another size.
 	varied bool
+	// isApart says that the sizes are too large for most kernels, so that only a run to the end counts.
+	isApart bool
 }
 
 // A trial is one run.
@@ -79,10 +82,10 @@ func (s *search) request(u setup) launch.Request {
 }
 
 func (s *search) execute(ctx context.Context, u setup, observers ...func() machine.Hooks) *trial {
-	t := &trial{setup: u, pilot: &pilot{search: s, setup: &u, trips: map[[2]int]int{}, most: map[int]int{}, bound: map[int]machine.Guesses{}}}
+	t := &trial{setup: u, pilot: newPilot(s, &u)}
 	memory, r := machine.NewMemory(s.program), s.request(u)
 	arguments, words := s.arguments(memory, &u.sizes)
-	guess := &machine.Guess{Scattered: u.varied, ReportsUnwritten: s.isStated && !s.guessesShape, Words: words, Branch: t.pilot.branch}
+	guess := &machine.Guess{Scatter: u.data, ReportsUnwritten: s.isStated && !s.guessesShape, Words: words, Branch: t.pilot.branch}
 	if s.stated.Grid == absent {
 		guess.Grid = machine.GuessedGrid
 	} else if guess.ReportsUnwritten {
@@ -114,17 +117,27 @@ func (s *search) run(ctx context.Context, u setup) *trial {
 }
 
 // try runs a shape, with sizes that let each loop make a useful number of trips.
-func (s *search) try(ctx context.Context, shape shape) *trial {
+func (s *search) try(ctx context.Context, shape shape) (t *trial) {
+	kept, keptShrunk := s.sizes, s.shrunk
+	defer func() { // Sizes that were shrunk in vain would leave the next shape too few trips.
+		if f := t.fatal(); f != nil && f.Code == machine.OutOfBounds {
+			s.sizes, s.shrunk = kept, keptShrunk
+		}
+	}()
 	for {
-		t := s.run(ctx, setup{shape: shape, sizes: s.sizes})
+		t = s.run(ctx, setup{shape: shape, sizes: s.sizes})
 		shrink := t.pilot.tooLong
 		if f := t.fatal(); f != nil && f.Code == machine.OutOfBounds && s.dependsOnSizes(ctx, t, f) {
-			f.Guessed |= t.pilot.deciding
+			f.Guessed |= t.pilot.deciding()
 			shrink = s.sizes.above(f.Guessed, smallSize)
 		} else if f != nil && f.Code == machine.OutOfBounds {
 			f.Guessed, shrink = f.Guessed&^anySize, 0
 		}
-		grow := t.pilot.tooShort() &^ s.shrunk &^ s.sizes.above(anySize, largeSize-1)
+		growable := anySize &^ s.shrunk &^ s.sizes.above(anySize, largeSize-1)
+		grow := t.pilot.tooShort() & growable
+		if out := t.keepsOut() & growable; out != 0 { // the last, since an end follows its beginning
+			grow = 1 << (bits.Len64(uint64(out)) - 1)
+		}
 		switch {
 		case ctx.Err() != nil || s.steps > 3*int64(s.budget) && t.pilot.tooLong == 0:
 			return t
@@ -133,6 +146,9 @@ func (s *search) try(ctx context.Context, shape shape) *trial {
 				shrink = s.sizes.above(anySize, smallSize)
 			}
 			s.sizes.change(shrink, func(n uint32) uint32 { return max(n/8, smallSize) })
+			if t.pilot.tooLong != 0 {
+				kept, keptShrunk = s.sizes, s.shrunk
+			}
 		case grow != 0 && t.Incomplete == nil && t.fatal() == nil && 4*t.Effort < int64(s.budget):
 			s.sizes.change(grow, func(n uint32) uint32 { return n * 4 })
 		default:
@@ -141,16 +157,9 @@ func (s *search) try(ctx context.Context, shape shape) *trial {
 	}
 }
 
-// vary returns a setup that differs in all that is guessed, but for the shape.
-func (u setup) vary() setup {
-	u.varied = true
-	u.sizes.change(anySize, func(n uint32) uint32 { return 2 * n })
-	return u
-}
-
 // dependsOnSizes tells an array that a guessed size overruns from a ring that has a slot too many: only the first goes further with larger sizes.
 func (s *search) dependsOnSizes(ctx context.Context, t *trial, overrun *machine.Fault) bool {
-	if followed := overrun.Touches != [2]uint64{}; !followed || (overrun.Guessed|t.pilot.deciding)&anySize == 0 {
+	if followed := overrun.Touches != [2]uint64{}; !followed || (overrun.Guessed|t.pilot.deciding())&anySize == 0 {
 		return overrun.Guessed&anySize != 0
 	}
 	again := s.run(ctx, t.vary())

@@ -27,6 +27,8 @@ type Access struct {
 	Clash Lanes
 	// Taint is that of the addresses.
 	Taint Taint
+	// Chosen says that unknown data decide which threads take part.
+	Chosen bool
 
 	// Agent and Time place it in the order of the run. An asynchronous access has
 	// an agent of its own, which is not the warp's.
@@ -67,6 +69,7 @@ func (w *Warp) addresses(a *Access, o *operand, lanes Lanes, bytes int, write bo
 	a.Warp, a.In, a.Bytes, a.Write, a.Same, a.Clash, a.Collective = w, w.in, bytes, write, 0, 0, false
 	a.Agent, a.Time, a.Taint = w.order.agent, w.order.time, Taint{}
 	a.Taint.add(&base.Taint, lanes)
+	a.Chosen = w.run.Guess != nil && w.isChosen(lanes)
 	mask, space := w.run.addressMask, o.space()
 	if o.narrow {
 		mask = lowBits(32)
@@ -108,6 +111,9 @@ func (w *Warp) resolve(a *Access, space isa.Space, lanes Lanes, align int) bool 
 	}
 	if unsure := a.Taint.Unsure() & lanes; unsure.Has(first) && (!a.Lanes.Has(first) || a.Region != nil && a.Region.Space != isa.Shared) {
 		a.Lanes = unsure
+		return false
+	} else if !a.Lanes.Has(first) && found && a.Region != nil && a.Region.Open && a.Taint.Guessed&^GuessedGrid != 0 {
+		a.Lanes = lanes &^ a.Lanes // a stride was taken for a pointer
 		return false
 	} else if !a.Lanes.Has(first) {
 		w.failAccess(a, space, first, found)
@@ -431,7 +437,7 @@ func (w *Warp) touch(e extent, lanes Lanes, write bool, agent Agent, time uint32
 	}
 	a := &w.worker.access
 	a.Warp, a.In, a.Region, a.Lanes, a.Origin, a.Bytes = w, w.in, e.Region, lanes, e.Base, e.size
-	a.Write, a.Same, a.Taint, a.Agent, a.Time, a.Collective = write, 0, e.taint, agent, time, true
+	a.Write, a.Same, a.Taint, a.Agent, a.Time, a.Collective, a.Chosen = write, 0, e.taint, agent, time, true, false
 	a.forgetPattern()
 	for lane := range lanes.All() {
 		a.Address[lane] = e.Base + e.offset

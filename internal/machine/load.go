@@ -190,7 +190,7 @@ func (w *Warp) store(a *Access, data *operand, size int) {
 		return
 	}
 	// Where stand-ins are scattered, equal ones mean that two threads hold copies of one value.
-	comparable := w.run.Guess != nil && w.run.Guess.Scattered
+	comparable := w.run.Guess != nil && w.run.Guess.Scatter != 0
 	for lane := range changed.All() {
 		changed &^= Lanes(bit(comparable && r.states[a.Offset(lane)]&standsIn != 0)) << lane
 	}
@@ -247,7 +247,7 @@ func (w *Warp) compareOpen(a *Access, data *operand, size int) {
 		}
 	}
 	for lane := range a.Lanes.All() {
-		a.Same |= Lanes(bit(r.stored[a.Address[lane]] == hashes[lane] && (guess.Scattered || !unsure.Has(lane)))) << lane
+		a.Same |= Lanes(bit(r.stored[a.Address[lane]] == hashes[lane] && (guess.Scatter != 0 || !unsure.Has(lane)))) << lane
 		r.stored[a.Address[lane]] = hashes[lane]
 	}
 	for lane := range (a.Lanes &^ unsure).All() {

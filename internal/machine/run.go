@@ -51,8 +51,8 @@ type Hooks struct {
 
 // A Guess describes a launch that was guessed, in whole or in part.
 type Guess struct {
-	// Scattered makes unknown memory read as different numbers, and not as 1.
-	Scattered bool
+	// Scatter picks the numbers that unknown memory reads as. With zero, all are 1.
+	Scatter int
 	// ReportsUnwritten is for a launch that is sure enough to say that nothing writes some memory,
 	// and that threads race in an open buffer.
 	ReportsUnwritten bool
@@ -260,11 +260,11 @@ func (r *run) addressOf(v *variable) uint64 {
 
 // standIn returns what unknown memory reads as.
 func (r *run) standIn(address uint64, size int) uint64 {
-	if r.Guess == nil || !r.Guess.Scattered {
+	if r.Guess == nil || r.Guess.Scatter == 0 {
 		return 1
 	}
 	// Small numbers, because many are counts or indexes.
-	mixed := (address + 1) * 0x9e37_79b9_7f4a_7c15
+	mixed := (address + uint64(r.Guess.Scatter)) * 0x9e37_79b9_7f4a_7c15
 	mixed = (mixed ^ mixed>>29) * 0xbf58_476d_1ce4_e5b9
 	return mixed >> 59 & lowBits(8*size)
 }

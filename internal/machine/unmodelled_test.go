@@ -50,7 +50,7 @@ func isEvaluated(form *isa.Form) bool {
 var unmodelledForms = []struct{ pattern, what, why string }{
 	{`has no body`, "A call of a function with no body", "But `vprintf`, `malloc`, `free` and `__assertfail` work"},
 	{`^textures`, "The address of a texture, sampler or surface", "A launch cannot bind one"},
-	{`^%(envreg|reserved_smem|percta|stack)`, "`%envreg`, `%reserved_smem_offset`, `%perctamemory` and `%stack` registers", "The driver sets them. A grid-wide barrier of cooperative groups reads `%envreg`"},
+	{`^%(envreg|percta|stack)`, "`%envreg`, `%perctamemory` and `%stack` registers", "The driver sets them. But `%envreg1` and `%envreg2` lead cooperative groups to the barrier of the grid"},
 	{`^%pm`, "`%pm` registers", "The manual leaves them undefined"},
 	{`^an offset`, "`%f1+1` on a float or vector register", "The manual gives it no meaning"},
 	{`override::global_dim|kind::ti16|decompress::lut`, "Tensor copies with `.override::global_dim`; `tcgen05.mma` with `.kind::ti16` or `.decompress::lut`", "They are new for `sm_107`"},

@@ -29,6 +29,8 @@ type Warp struct {
 	loops int          // how many more branches back its turn has
 	loop  *Instruction // its last branch back
 	root  *frame
+	// parted are the lanes that a branch on unknown data has sent different ways, until they meet again.
+	parted Lanes
 
 	stacks  *[WarpSize]Region
 	order   warpOrder
@@ -165,7 +167,9 @@ func (w *Warp) decide(in *Instruction, taken Lanes, taint Taint) Lanes {
 	}
 	w.worker.result.UsedStandIn = true
 	if in.Effects.Has(isa.Branch|isa.Call|isa.Exit) || in.Protocol != isa.NoProtocol {
-		w.Doubtful = true
+		if w.Doubtful = true; taken != 0 && taken != w.lanes {
+			w.parted |= w.lanes
+		}
 	} else { // whether or not it executes, what it writes is not known
 		w.spoil(in, taint.Unsure()&^taken)
 		if rest := taken & taint.Unsure(); rest != 0 && !in.Effects.Has(isa.Store) {
@@ -174,6 +178,11 @@ func (w *Warp) decide(in *Instruction, taken Lanes, taint Taint) Lanes {
 		}
 	}
 	return taken
+}
+
+// isChosen reports whether unknown data have picked the lanes that execute the current instruction.
+func (w *Warp) isChosen(lanes Lanes) bool {
+	return w.parted&lanes != 0 || w.in.guard != nil && w.source(w.in.guard, 0).Unsure()&lanes != 0
 }
 
 // spoil makes the results of an instruction unknown in some lanes.
@@ -202,7 +211,9 @@ func (w *Warp) pick() bool {
 	if best < 0 {
 		return false
 	}
-	w.path = w.paths[best]
+	if w.path = w.paths[best]; w.parted&w.Live&^w.lanes == 0 {
+		w.parted = 0
+	}
 	w.paths, w.members, w.stop = slices.Delete(w.paths, best, best+1), 0, math.MaxInt
 	for _, p := range w.paths {
 		if order := code[p.pc].order; p.frame == w.frame && order > code[w.pc].order {

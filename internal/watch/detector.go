@@ -17,6 +17,9 @@ type detector struct {
 	freePages []*page
 	buffers   []*buffer // by the index of the region
 
+	// guessed has what the addresses of each instruction have depended on.
+	guessed map[*machine.Instruction]machine.Guesses
+
 	// These describe the access in hand.
 	now  *machine.Access
 	work *machine.Work
@@ -67,8 +70,11 @@ func (d *detector) access(a *machine.Access) {
 	d.now, d.work = a, c.Work(a.Agent)
 	e := entry{pc: int32(a.In.PC), time: a.Time, agent: a.Agent, warp: uint16(a.Warp.ID()), scope: scopeOf(a.In)}
 	e.releases, e.acquired = a.Warp.Releases()
-	kind := writes.only(a.Write) | collective.only(a.Collective) | unsure.only(a.Taint.Unsure()&a.Lanes != 0) |
+	kind := writes.only(a.Write) | collective.only(a.Collective) | unsure.only(a.Chosen || a.Taint.Unsure()&a.Lanes != 0) |
 		swaps.only(a.In.Action == isa.DoAtomic && a.In.Is(isa.Compares))
+	if a.Taint.Guessed != 0 && a.Region.Space != isa.Global {
+		d.guessed[a.In] |= a.Taint.Guessed
+	}
 	size := uint64(a.Bytes)
 	tilesPage := size <= pageSize && bits.OnesCount64(size) == 1
 	for rest := a.Lanes; rest != 0; {

@@ -37,7 +37,7 @@ const (
 	writes     flags = 1 << iota
 	agrees           // it stores what is there already
 	collective       // it is not known which lane touches which byte
-	unsure           // its address only stands in
+	unsure           // its address, or the choice of its threads, only stands in
 	swaps            // it is a compare-and-swap
 )
 

@@ -65,7 +65,7 @@ func (d *detector) reportRace(old *entry, oldLanes machine.Lanes, e *entry, lane
 		verb = "free"
 	}
 	f := w.NewFault(code, a.In, format, d.who(e, lanes), verb, d.place(offset), d.who(old, oldLanes), old.verb(), lacks)
-	f.Guessed, f.Writes = a.Taint.Guessed, old.flags&e.flags&writes != 0
+	f.Guessed, f.Writes = a.Taint.Guessed|d.guessed[earlier], old.flags&e.flags&writes != 0
 	f.Doubtful = f.Doubtful || (old.flags|e.flags)&unsure != 0
 	f.Against(other, earlier, "%s %ss it here", d.who(old, oldLanes), old.verb())
 	if wait := cmp.Or(c.Work(old.agent).StaleWait(w), d.work.StaleWait(other)); wait != nil {

@@ -39,7 +39,7 @@ func Run(ctx context.Context, p *machine.Program, memory *machine.Memory, launch
 		options.Workers = 1
 	}
 	options.Observers = append(slices.Clone(options.Observers), func() machine.Hooks {
-		d := &detector{global: g}
+		d := &detector{guessed: map[*machine.Instruction]machine.Guesses{}, global: g}
 		return machine.Hooks{Access: d.access, Retire: d.retire}
 	})
 	var ended atomic.Int64
