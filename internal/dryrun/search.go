@@ -60,15 +60,13 @@ func (s *search) find(ctx context.Context) (*trial, []*machine.Fault) {
 	s.guessesShape = len(shapes) > 1 || s.stated.Block == absent
 	var best []*trial
 	var faults []*machine.Fault
-	tooSmall := map[sem.Extent]bool{} // clusters
+	var clusters clusterBounds
 	for _, shape := range shapes {
-		if tooSmall[shape.cluster] {
+		if clusters.exclude(shape.cluster) {
 			continue
 		}
 		t := s.try(ctx, shape)
-		if f := t.fatal(); f != nil && f.Guessed&machine.GuessedCluster != 0 {
-			tooSmall[shape.cluster] = true
-		}
+		clusters.learn(t)
 		if best == nil || t.fitsBetter(best[0]) || !best[0].fitsBetter(t) && best[0].hides && !t.hides {
 			best, faults = []*trial{t}, s.credible(t)
 		} else if !best[0].fitsBetter(t) && (!t.hides || best[0].hides) {

@@ -127,6 +127,25 @@ func (s *search) clusters() []sem.Extent {
 	})
 }
 
+// clusterBounds are what the ranks that a kernel names have told of its cluster. The masks of
+// a multicast reach across it, so the first size that holds them is the right one.
+type clusterBounds struct {
+	tooSmall []sem.Extent
+	size     int64 // or 0
+}
+
+func (b *clusterBounds) learn(t *trial) {
+	if f := t.fatal(); f != nil && f.Guessed&machine.GuessedCluster != 0 {
+		b.tooSmall = append(b.tooSmall, t.cluster)
+	} else if slices.Contains(b.tooSmall, clusters[0]) && t.cluster.Size() > clusters[0].Size() && t.misfit() != tooFewThreads {
+		b.size = t.cluster.Size()
+	}
+}
+
+func (b *clusterBounds) exclude(cluster sem.Extent) bool {
+	return slices.Contains(b.tooSmall, cluster) || b.size > 0 && cluster.Size() > b.size
+}
+
 // synchronises reports whether an instruction ties threads to each other or to asynchronous work.
 func synchronises(in *machine.Instruction) bool {
 	return in.Protocol != isa.NoProtocol || in.Effects.Has(isa.Aligned)
