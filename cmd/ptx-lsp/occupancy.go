@@ -10,12 +10,15 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/config"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/launch"
 	"github.com/ptx-lsp/ptx-lsp/internal/occupancy"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
 
 func newOccupancyCommand() *cobra.Command {
 	var (
 		target isa.Target
+		shape  sem.Extent
 		block  occupancy.Block
 	)
 	format := "text"
@@ -27,10 +30,7 @@ func newOccupancyCommand() *cobra.Command {
 		Example: "  ptx-lsp occupancy --arch sm_90 --block 256 --registers 64 --shared 16384",
 		Args:    cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			switch {
-			case block.Threads < 1:
-				return errors.New("--block must be at least 1")
-			case block.Registers < 0 || block.SharedBytes < 0:
+			if block.Threads = shape.Size(); block.Registers < 0 || block.SharedBytes < 0 {
 				return errors.New("--registers and --shared cannot be negative")
 			}
 			result, known := occupancy.Of(target, block)
@@ -48,7 +48,7 @@ func newOccupancyCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.Func("arch", "the `TARGET` of the GPU, such as sm_90", into(&target, config.ParseTarget))
-	flags.Int64Var(&block.Threads, "block", 0, "the `THREADS` of one block")
+	flags.Func("block", "the `THREADS` of one block, such as 256 or 16,16", into(&shape, launch.ParseExtent))
 	flags.Int64Var(&block.Registers, "registers", 0, "each thread has `N` registers, as ptxas -v prints")
 	flags.Int64Var(&block.SharedBytes, "shared", 0, "the `BYTES` of shared memory of one block, static and dynamic")
 	flags.Func("format", "write in `FORMAT`: text (default) or json", oneOf(&format, "text", "json"))

@@ -29,7 +29,7 @@ func (r *Request) Flags() *pflag.FlagSet {
 	flags.SortFlags = false
 	extent := func(e *sem.Extent) func(string) error {
 		return func(text string) (err error) {
-			*e, err = parseExtent(text)
+			*e, err = ParseExtent(text)
 			return err
 		}
 	}
@@ -51,7 +51,8 @@ func (r *Request) Flags() *pflag.FlagSet {
 	return flags
 }
 
-func parseExtent(text string) (sem.Extent, error) {
+// ParseExtent reads X[,Y[,Z]].
+func ParseExtent(text string) (sem.Extent, error) {
 	e, lengths := sem.Extent{1, 1, 1}, strings.Split(strings.ReplaceAll(text, "x", ","), ",")
 	for i, length := range lengths {
 		n, err := strconv.ParseInt(strings.TrimSpace(length), 10, 64)
