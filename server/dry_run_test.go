@@ -145,9 +145,9 @@ func TestAnActionStatesTheLaunchAndALensRunsIt(t *testing.T) {
 	if edit.NewText != "// ptx-lsp: launch --block 160\n" || edit.Range.End != d.Range(".visible").Start {
 		t.Fatalf("got %+v", edit)
 	}
-	d.Replace(".visible", edit.NewText+".visible")
+	d.Replace(".visible", edit.NewText+"// ptx-lsp: launch --arg missing.npy --arg u32[8]\n.visible")
 	lens := awaitLens(c, d, "Run with this launch")
-	if lens.Command.Command != "ptx.runKernel" || string(lens.Command.Arguments[1]) != `"sum_rows"` || len(offered("sum_rows")) > 0 {
+	if lens.Command.Command != "ptx.runKernel" || string(lens.Command.Arguments[1]) != `"sum_rows"` || string(lens.Command.Arguments[2]) != `["--print=1:0..8"]` || len(offered("sum_rows")) > 0 {
 		t.Errorf("got %+v", lens)
 	}
 }

@@ -1,12 +1,15 @@
 package server
 
 import (
+	"fmt"
+
 	"go.lsp.dev/protocol"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/launch"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-// runKernelCommand is the client's, like showGraphCommand. It takes a URI and the name of a kernel, for ptx-lsp run.
+// runKernelCommand is the client's, like showGraphCommand. It takes a URI, the name of a kernel and flags, for ptx-lsp run.
 const runKernelCommand = "ptx.runKernel"
 
 // runLenses returns for each kernel a lens on its launch comment that runs it, and one on its brace that
@@ -15,7 +18,7 @@ func (s *server) runLenses(doc *snapshot) (lenses []protocol.CodeLens) {
 	runs := doc.readRuns()
 	for _, kernel := range runs.Kernels() {
 		if c := kernel.Comment; c != nil && c.Mistake == nil && s.client.runsKernels && doc.path != "" {
-			arguments := []protocol.LSPAny{rawJSON(doc.uri), rawJSON(kernel.Name())}
+			arguments := []protocol.LSPAny{rawJSON(doc.uri), rawJSON(kernel.Name()), rawJSON(printFlags(c.Binding))}
 			lenses = append(lenses, lensAt(doc, c.Span.Start, protocol.Command{Title: "Run with this launch", Command: runKernelCommand, Arguments: arguments}))
 		}
 		if !s.settings().DryRun {
@@ -31,6 +34,18 @@ func (s *server) runLenses(doc *snapshot) (lenses []protocol.CodeLens) {
 		lenses = append(lenses, lensAt(doc, brace, command))
 	}
 	return lenses
+}
+
+// printFlags show the start of each buffer that the comment makes. Those from files are mostly inputs.
+func printFlags(binding *launch.Binding) []string {
+	const shown = 32
+	flags := []string{}
+	for i := range binding.Values {
+		if buffer, err := binding.Buffer(fmt.Sprint(i)); err == nil && buffer.Array != nil {
+			flags = append(flags, fmt.Sprintf("--print=%d:0..%d", i, min(shown, buffer.Size/buffer.Array.Type.Size)))
+		}
+	}
+	return flags
 }
 
 func lensAt(doc *snapshot, offset int, command protocol.Command) protocol.CodeLens {

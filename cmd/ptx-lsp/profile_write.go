@@ -87,7 +87,7 @@ func writeProfile(out io.Writer, j *job, counter *cost.Counter, all bool) {
 			fmt.Fprintf(out, " and %d more", more)
 		}
 		if fmt.Fprintf(out, ": %s\n", report.Printable(waste.Message)); i < drawn || all {
-			fmt.Fprint(out, first.Draw())
+			fmt.Fprint(out, first.Draw(false))
 		}
 	}
 	runs := alike(writtenLines(counter))

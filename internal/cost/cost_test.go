@@ -135,7 +135,7 @@ func TestDrawings(t *testing.T) {
 			"        +0  [##......]          [..##....]            0, 1\n" +
 			"      +128  [....##..]                                2\n",
 	} {
-		if _, got, _ := strings.Cut(count(t, statements).Accesses()[0].Draw(), "\n"); got != want {
+		if _, got, _ := strings.Cut(count(t, statements).Accesses()[0].Draw(false), "\n"); got != want {
 			t.Errorf("%s is drawn as\n%s", statements, got)
 		}
 	}

@@ -10,9 +10,13 @@ import (
 )
 
 // Draw shows the lanes of the costliest request against banks or sectors, in lines of fixed width.
-func (a *Access) Draw() string {
-	if a.Space == isa.Shared {
-		return a.worst.drawBanks()
+// A narrow drawing has only the half of the banks with the worst conflict.
+func (a *Access) Draw(narrow bool) string {
+	if _, _, worst := a.worst.wavefronts(); a.Space == isa.Shared && narrow {
+		first := worst.bank &^ (banks/2 - 1)
+		return a.worst.drawBanks(first, first+banks/2)
+	} else if a.Space == isa.Shared {
+		return a.worst.drawBanks(0, banks)
 	}
 	return a.worst.drawSectors()
 }
@@ -21,7 +25,7 @@ const rowsDrawn = 8
 
 // drawBanks has a column for each bank and a row for each wavefront. A cell
 // shows the lowest lane that takes a word there.
-func (r *request) drawBanks() string {
+func (r *request) drawBanks(from, to int) string {
 	var rows [][banks]string
 	for phase := range r.phases {
 		var taken [banks]int
@@ -35,12 +39,15 @@ func (r *request) drawBanks() string {
 		}
 	}
 	lines := []string{"bank "}
-	for bank := range banks {
+	for bank := from; bank < to; bank++ {
 		lines[0] += fmt.Sprintf("%3d", bank)
+	}
+	if to-from < banks {
+		lines[0] += fmt.Sprint("  of ", banks)
 	}
 	for _, row := range rows {
 		line := "lane "
-		for _, cell := range row {
+		for _, cell := range row[from:to] {
 			line += fmt.Sprintf("%3s", cell)
 		}
 		lines = append(lines, line)

@@ -28,6 +28,8 @@ type Comment struct {
 	Span syntax.Span // from the first launch comment to the last
 	// Mistake is not nil if the request cannot be used.
 	Mistake *diag.Finding
+	// Binding is the [Request.Sketch], if there is no mistake.
+	Binding *Binding
 
 	starts    []int
 	flags     map[string]syntax.Span
@@ -47,7 +49,7 @@ func CommentOf(module *sem.Module, kernel sem.Function) *Comment {
 		err = c.Complete(module, kernel, 0)
 	}
 	if err == nil {
-		_, err = c.Sketch(module, kernel)
+		c.Binding, err = c.Sketch(module, kernel)
 	}
 	if mistake, ok := errors.AsType[*Mistake](err); ok {
 		if at = cmp.Or(c.flags[mistake.Flag], c.Span); mistake.Flag == "arg" {

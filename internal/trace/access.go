@@ -36,7 +36,7 @@ func (r Run) AccessAt(ctx context.Context, offset int) *Account {
 		ideal := "which is ideal"
 		if a.Cost > a.Ideal {
 			ideal = fmt.Sprintf("where %d would do", a.Ideal)
-			account.Drawing += a.Draw()
+			account.Drawing += a.Draw(true)
 		}
 		account.Facts = append(account.Facts, fmt.Sprintf("%s in %s to %s memory, %s.", phrase.Counted(a.Cost, a.Unit()), phrase.Counted(a.Requests, "request"), a.Space, ideal))
 	}

@@ -230,7 +230,7 @@ func TestCostOfAnAccess(t *testing.T) {
 	}
 	s = ring(t, "mad.lo.u32 at, t, 4, at;", "and.b32 word, t, 31; mad.lo.u32 at, word, 8, at;")
 	got := s.AccessAt(t.Context(), s.at("‸ld.shared"))
-	if expect(t, "a load", got, "48 wavefronts in 24 requests to shared memory, where 24 would do."); !strings.Contains(got.Drawing, "lane  16  . 17") {
+	if expect(t, "a load", got, "48 wavefronts in 24 requests to shared memory, where 24 would do."); !strings.Contains(got.Drawing, "15  of 32\nlane   0  .  1  .  2  .  3  .  4  .  5  .  6  .  7  .\nlane  16  . 17") {
 		t.Errorf("got\n%s", got.Drawing)
 	}
 }

@@ -7,10 +7,11 @@ return {
   capabilities = { experimental = { commands = { commands = { 'ptx.runKernel' } } } },
   commands = {
     ['ptx.runKernel'] = function(command)
-      local uri, kernel = unpack(command.arguments)
+      local uri, kernel, flags = unpack(command.arguments)
       vim.cmd.update()
       vim.cmd.new()
-      vim.fn.jobstart({ 'ptx-lsp', 'run', '--', vim.uri_to_fname(uri), kernel }, { term = true })
+      local words = vim.iter({ 'ptx-lsp', 'run', flags, '--', vim.uri_to_fname(uri), kernel }):flatten():totable()
+      vim.fn.jobstart(words, { term = true })
     end,
   },
 }

@@ -49,7 +49,7 @@ test("an action states the launch, and a lens runs it", async () => {
   await code.goTo(6, 200);
   await code.page.keyboard.type(" --arg u32[768]=1 --arg u32[128]");
   await lens("Run with this launch").click();
-  await code.page.locator(".terminal-wrapper", { hasText: "no fault" }).waitFor();
+  await code.page.locator(".terminal-wrapper", { hasText: /6\s+6\s+6.*no faults/s }).waitFor();
   await code.screenshot("run");
   await code.command("View: Toggle Panel Visibility");
 });

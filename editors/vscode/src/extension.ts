@@ -17,8 +17,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     log,
     vscode.commands.registerCommand("ptx.restartServer", () => current.restart()),
     vscode.commands.registerCommand("ptx.showLog", () => log.show()),
-    vscode.commands.registerCommand("ptx.runKernel", (uri: string, kernel: string) =>
-      runKernel(current.program(), vscode.Uri.parse(uri), kernel),
+    vscode.commands.registerCommand("ptx.runKernel", (uri: string, kernel: string, flags: string[]) =>
+      runKernel(current.program(), vscode.Uri.parse(uri), kernel, flags),
     ),
     vscode.commands.registerCommand("ptx.openExample", (name: string) => openExample(context.extensionUri, name)),
     new CompiledViews(current),

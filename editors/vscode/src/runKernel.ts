@@ -2,7 +2,7 @@ import path from "node:path";
 import * as vscode from "vscode";
 
 /** Runs a kernel in a terminal, with the launch of its comment. That may name files, so VS Code asks for trust first. */
-export async function runKernel(program: string, uri: vscode.Uri, kernel: string): Promise<void> {
+export async function runKernel(program: string, uri: vscode.Uri, kernel: string, flags: string[]): Promise<void> {
   const document = await vscode.workspace.openTextDocument(uri);
   if (document.isDirty && !(await document.save())) {
     return;
@@ -12,7 +12,7 @@ export async function runKernel(program: string, uri: vscode.Uri, kernel: string
     void vscode.window.showErrorMessage("A file with ${ in its path cannot be run from here. Use ptx-lsp run.");
     return;
   }
-  const execution = new vscode.ProcessExecution(program, ["run", "--", path.basename(uri.fsPath), kernel], {
+  const execution = new vscode.ProcessExecution(program, ["run", ...flags, "--", path.basename(uri.fsPath), kernel], {
     cwd: path.dirname(uri.fsPath),
   });
   const task = new vscode.Task({ type: "ptx" }, vscode.TaskScope.Workspace, "run", "PTX", execution, []);
