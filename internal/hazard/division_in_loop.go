@@ -4,14 +4,11 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/facts"
 	"github.com/ptx-lsp/ptx-lsp/internal/ir"
-	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
 const divisionInLoop diag.Code = "division-in-loop"
 
 var divisionInLoopRule = rule{codes: []diag.Code{divisionInLoop}, needs: dividesIntegers, run: advice(checkDivisions)}
-
-func dividesIntegers(op *ir.Opcode) bool { return op.Computes == isa.DoDiv || op.Computes == isa.DoRem }
 
 // checkDivisions reports a division in an inner loop by a value that is the same in every iteration.
 func checkDivisions(p *pass) {

@@ -28,6 +28,7 @@ var rules = []rule{
 	divergentCollectiveRule,
 	unsetRegisterRule,
 	unsetCarryRule,
+	divisionByZeroRule,
 	wrongAddressSpaceRule,
 	outOfBoundsRule,
 	misalignedAccessRule,

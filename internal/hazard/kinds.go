@@ -25,6 +25,8 @@ func isBarrier(op *ir.Opcode) bool {
 	return op.Protocol == isa.BarrierProtocol || op.Protocol == isa.ClusterBarrierProtocol
 }
 
+func dividesIntegers(op *ir.Opcode) bool { return op.Computes == isa.DoDiv || op.Computes == isa.DoRem }
+
 func isWarpCollective(op *ir.Opcode) bool { return op.Protocol == isa.WarpProtocol }
 
 // usesMbarrier is the kind that acts on an mbarrier alone, once that is set up.
