@@ -2,6 +2,7 @@ package eval
 
 import (
 	"math"
+	"sync"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/float"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
@@ -207,4 +208,15 @@ func doubleBits(x float64, a, b, c uint64) uint64 {
 
 func nanFrom(a, b, c uint64) uint64 {
 	return float.PassNaN(math.NaN(), double(a), double(b), double(c))
+}
+
+var scratch = sync.Pool{New: func() any { return new([]*Row) }}
+
+// borrow returns at least n rows, which go back to scratch.
+func borrow(n int) *[]*Row {
+	rows := scratch.Get().(*[]*Row)
+	for len(*rows) < n {
+		*rows = append(*rows, new(Row))
+	}
+	return rows
 }

@@ -25,7 +25,7 @@ func TestValues(t *testing.T) {
 		for i := range want {
 			want[i] &= ones(written[i])
 		}
-		if got, ok := Fold(s.Match, s.layout, s.shapes, sources...); !ok || !slices.Equal(got, want) {
+		if got, ok := fold(s.Match, s.layout, s.shapes, sources...); !ok || !slices.Equal(got, want) {
 			t.Errorf("%s: got %#x, want %#x", line, got, want)
 		}
 	}
@@ -91,7 +91,7 @@ func parseNumber(t testing.TB, text string, typ isa.Type) uint64 {
 func TestFoldRefuses(t *testing.T) {
 	for opcode, sources := range map[string][]uint64{"add.s32": {1}, "ld.u32": {1}, "activemask.b32": nil} {
 		m := isa.Lookup(opcode).Matches[0]
-		if got, ok := Fold(m, m.Operands, nil, sources...); ok {
+		if got, ok := fold(m, m.Operands, nil, sources...); ok {
 			t.Errorf("%s of %v folds to %v", opcode, sources, got)
 		}
 	}

@@ -49,9 +49,6 @@ func (e *Element) Value(bits uint32) float32 {
 	return e.table[int(bits)&(len(e.table)-1)]
 }
 
-// Used returns how many of 16 bytes in shared memory hold elements. The rest is padding.
-func (e *Element) Used() int { return 16 * e.own / e.Bits }
-
 // Unpack reads the elements of 16 bytes in shared memory into every step-th place of values.
 func (e *Element) Unpack(values []float32, step int, piece *[16]byte) {
 	switch e.own {

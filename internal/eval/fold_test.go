@@ -1,14 +1,10 @@
 package eval
 
-import (
-	"sync"
+import "github.com/ptx-lsp/ptx-lsp/internal/isa"
 
-	"github.com/ptx-lsp/ptx-lsp/internal/isa"
-)
-
-// Fold computes an instruction for one thread. The sources and results are laid out like the rows of a Func,
+// fold computes an instruction for one thread. The sources and results are laid out like the rows of a Func,
 // and each result is cut to its type. It reports false where Compile does, or if the number of sources is wrong.
-func Fold(m *isa.Match, layout []*isa.Operand, shapes []Shape, sources ...uint64) (results []uint64, ok bool) {
+func fold(m *isa.Match, layout []*isa.Operand, shapes []Shape, sources ...uint64) (results []uint64, ok bool) {
 	f, ok := Compile(m, layout, shapes)
 	if !ok {
 		return nil, false
@@ -28,17 +24,6 @@ func Fold(m *isa.Match, layout []*isa.Operand, shapes []Shape, sources ...uint64
 		results = append(results, row[0]&ones(written[i]))
 	}
 	return results, true
-}
-
-var scratch = sync.Pool{New: func() any { return new([]*Row) }}
-
-// borrow returns at least n rows, which go back to scratch.
-func borrow(n int) *[]*Row {
-	rows := scratch.Get().(*[]*Row)
-	for len(*rows) < n {
-		*rows = append(*rows, new(Row))
-	}
-	return rows
 }
 
 // widths returns how many bits count in each row of a Func.
