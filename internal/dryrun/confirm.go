@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/machine"
 	"github.com/ptx-lsp/ptx-lsp/internal/watch"
 )
@@ -17,7 +18,12 @@ func (s *search) credible(t *trial) []*machine.Fault {
 			return !sure || f.Doubtful || len(s.words) > 0
 		case watch.GlobalRace, machine.UnwrittenValue:
 			return !sure
-		case machine.OutOfBounds, machine.WrongAddressSpace, machine.MisalignedAccess, machine.BadDescriptor:
+		case machine.MisalignedAccess:
+			if f.Guessed&anyPointer != 0 && f.At.Space().Base() != isa.Shared {
+				return false // the lanes of a warp disagree, which no pointer mends
+			}
+			fallthrough
+		case machine.OutOfBounds, machine.WrongAddressSpace, machine.BadDescriptor:
 			return f.Guessed&(anySize|anyPointer|machine.GuessedPeers) != 0
 		case machine.EndlessLoop, machine.StackOverflow:
 			return f.Doubtful || len(s.words) > 0 && t.UsedGuess

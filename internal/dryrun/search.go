@@ -25,6 +25,7 @@ type search struct {
 	guessesShape bool
 	sizes        sizes
 	shrunk       machine.Guesses
+	fixedOverrun *machine.Instruction // the last that was found not to depend on sizes
 	steps        int64
 	cut          bool
 }
@@ -103,10 +104,12 @@ func (s *search) tryTiny(ctx context.Context, best *trial) *trial {
 	}
 	tiny := []sem.Extent{line(16), line(8), line(4)}
 	if best.block[1] > 1 {
-		tiny = []sem.Extent{{2, 2, 1}}
+		tiny = []sem.Extent{{3, 3, 1}, {2, 2, 1}}
+	} else if f.Lane > 1 {
+		tiny = slices.Insert(tiny, 0, line(int64(f.Lane)))
 	}
 	for _, block := range tiny {
-		if t := s.try(ctx, shape{block, best.cluster, true}); t.fatal() == nil {
+		if t := s.try(ctx, shape{block, best.cluster, true}); t.misfit() == 0 {
 			return t
 		}
 	}
@@ -134,8 +137,8 @@ func (t *trial) leavesOutByData() bool {
 
 // fitsBetter compares by misfit. Of two runs that both break off, it prefers the one that came further.
 func (t *trial) fitsBetter(other *trial) bool {
-	if t.idlesRoleOf(other) || other.idlesRoleOf(t) {
-		return other.idlesRoleOf(t)
+	if mine, theirs := t.yieldsTo(other), other.yieldsTo(t); mine != theirs {
+		return theirs
 	}
 	if mine, theirs := t.misfit(), other.misfit(); mine != theirs || mine != breaksOff {
 		return mine < theirs
@@ -144,6 +147,16 @@ func (t *trial) fitsBetter(other *trial) bool {
 		return t.reached() > other.reached() && len(t.Faults) <= 2*len(other.Faults)
 	}
 	return t.reached() > other.reached()*9/8 // a few instructions more may be chance
+}
+
+// yieldsTo reports whether a run with fewer threads is the worse one, though it shows less.
+func (t *trial) yieldsTo(other *trial) bool {
+	if t.misfit() != readsUnwritten || t.cluster != other.cluster || other.misfit() > breaksOff {
+		return t.idlesRoleOf(other)
+	}
+	bound := t.pilot.program.Kernel.Tuning().MaxThreads.Size()
+	return t.hides && !other.hides && other.fatal() == nil || t.idlesRoleOf(other) ||
+		t.block.Size() < bound && other.block.Size() == bound && bound < isa.MaxBlockThreads
 }
 
 // idlesRoleOf reports whether a run escapes the hang of another only because it has no warp for the part that waits.

@@ -162,9 +162,15 @@ func (s *search) dependsOnSizes(ctx context.Context, t *trial, overrun *machine.
 	if followed := overrun.Touches != [2]uint64{}; !followed || (overrun.Guessed|t.pilot.deciding())&anySize == 0 {
 		return overrun.Guessed&anySize != 0
 	}
+	if overrun.At == s.fixedOverrun {
+		return false
+	}
 	again := s.run(ctx, t.vary())
-	f := again.fatal()
-	return f == nil || f.At != overrun.At || f.Touches != overrun.Touches || errors.Is(again.Incomplete, machine.ErrSteps)
+	if f := again.fatal(); f == nil || f.At != overrun.At || f.Touches != overrun.Touches || errors.Is(again.Incomplete, machine.ErrSteps) {
+		return true
+	}
+	s.fixedOverrun = overrun.At
+	return false
 }
 
 // fatal returns the fault that ended the run, if one did.

@@ -337,7 +337,7 @@ func (w *Warp) failAccess(a *Access, space isa.Space, lane int, found bool) {
 		}
 		f.Fatal = true
 		w.Report(f.dependsOn(a.Taint))
-		w.worker.overrun, f.Touches = f, [2]uint64{address, address}
+		w.worker.overrun, f.Touches, f.Lane = f, [2]uint64{address, address}, lane
 		return
 	}
 	if rank := int(address >> rankShift); space == isa.SharedCluster && address < localBase && rank >= len(w.Block.Cluster.Blocks) && a.Taint.Guessed == 0 {

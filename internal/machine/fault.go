@@ -56,6 +56,8 @@ type Fault struct {
 	Fatal bool
 	// Touches is the lowest and highest address of an overrun, to the end of a guessed run.
 	Touches [2]uint64
+	// Lane is the one that was first to overrun.
+	Lane int
 	// Miscount is the constant that would have to change for the counts to agree, if there is one.
 	Miscount Miscount
 	// Alike are the parties to further faults with the same cause.
