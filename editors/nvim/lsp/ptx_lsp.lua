@@ -1,8 +1,8 @@
--- In C, C++ and CUDA files the server answers only inside asm statements, so it can run beside clangd.
+-- In another language the server answers only inside PTX, so it can run beside that language's own.
 ---@type vim.lsp.Config
 return {
   cmd = { 'ptx-lsp' },
-  filetypes = { 'ptx', 'cuda', 'cpp', 'c' },
+  filetypes = { 'ptx', 'cuda', 'cpp', 'c', 'opencl', 'python', 'rust' },
   root_markers = { 'ptx-lsp.toml', '.git' },
   capabilities = { experimental = { commands = { commands = { 'ptx.runKernel' } } } },
   commands = {

@@ -7,6 +7,7 @@ local patience_ms = 30000
 
 vim.opt.runtimepath:append(nvim_folder)
 vim.lsp.enable('ptx_lsp')
+vim.filetype.add({ extension = { cl = 'opencl' } })
 vim.fn.chdir(fixtures)
 
 ---@param what string
@@ -133,12 +134,19 @@ wait_for('a run in a terminal', function()
 end)
 vim.cmd.bdelete({ bang = true })
 
-client = open('load.cu')
-misspell_and_fix()
-hover('%1]', 'address')
-complete(client)
-jump('%1]', '"l"(address)')
-assert(not client:supports_method('textDocument/formatting', 0), 'the server offers to format CUDA')
+for _, host in ipairs({
+  { file = 'load.cu', operand = '%1]', binding = '"l"(address)' },
+  { file = 'load.cl', operand = '%1]', binding = '"l"(address)' },
+  { file = 'load.py', operand = '$1];"', binding = '[address],' },
+  { file = 'load.rs', operand = '1}]', binding = 'in(reg64) address' },
+}) do
+  client = open(host.file)
+  misspell_and_fix()
+  hover(host.operand, 'address')
+  complete(client)
+  jump(host.operand, host.binding)
+  assert(not client:supports_method('textDocument/formatting', 0), 'the server offers to format ' .. host.file)
+end
 
 client:stop()
 print('Neovim: all steps passed\n')

@@ -51,18 +51,34 @@ test("a PTX file has errors, fixes, hover, completion and definition", async () 
   await code.waitForCursor(26);
 });
 
-test("so has an asm string in a CUDA file", async () => {
-  await code.open("load.cu");
-  await colouredAlone(code.line("ld.global"), ".f32");
-  await code.goTo(3, 20);
-  await misspellAndFix();
-  await code.goTo(3, 37);
-  await hoverSays("address");
-  await code.goTo(3, 26);
-  await retypeWithCompletion();
-  await code.goTo(3, 37);
-  await code.command("Go to Definition");
-  await code.waitForCursor(5);
+// The column is that of the "g" of ld.global.
+for (const { file, line, column, operand, binding } of [
+  { file: "load.cu", line: 3, column: 20, operand: 37, binding: 5 },
+  { file: "load.cl", line: 3, column: 20, operand: 37, binding: 5 },
+  { file: "load.py", line: 8, column: 13, operand: 30, binding: 10 },
+  { file: "load.rs", line: 4, column: 13, operand: 31, binding: 6 },
+]) {
+  test(`so has the PTX in ${file}`, async () => {
+    await code.open(file);
+    await code.goTo(line, column);
+    await misspellAndFix();
+    await code.goTo(line, operand);
+    await hoverSays("address");
+    await code.goTo(line, column + "global".length);
+    await retypeWithCompletion();
+    await code.goTo(line, operand);
+    await code.command("Go to Definition");
+    await code.waitForCursor(binding);
+  });
+}
+
+test("PTX is coloured in the strings of each host, and not in a docstring", async () => {
+  for (const file of ["load.cu", "load.rs", "load.py"]) {
+    await code.open(file);
+    await colouredAlone(code.line("ld.global.f32"), ".f32");
+  }
+  await colouredAlone(code.line("prefetch"), ".b32");
+  assert.equal(await code.line("prose").getByText(".u32", { exact: true }).count(), 0);
 });
 
 test("a header has its PTX coloured, and its host assembly left alone", async () => {

@@ -3,7 +3,7 @@ import type { Readable } from "node:stream";
 import * as vscode from "vscode";
 import { DidChangeConfigurationNotification, LanguageClient, type StaticFeature } from "vscode-languageclient/node";
 
-const languages = ["ptx", "cuda-cpp", "cuda", "cpp", "c"];
+const languages = ["ptx", "cuda-cpp", "cuda", "cpp", "c", "opencl", "python", "rust"];
 
 /** Tells the server which commands its code lenses and hovers may name. */
 const ownCommands: StaticFeature = {
@@ -80,7 +80,8 @@ export class Server {
       "PTX",
       { command },
       {
-        documentSelector: languages.map((language) => ({ language })),
+        // Without an extension for OpenCL, its files are plain text.
+        documentSelector: [...languages.map((language) => ({ language })), { pattern: "**/*.cl" }],
         initializationOptions: settings,
         markdown: { isTrusted: { enabledCommands: ["ptx.showPicture"] } },
         outputChannel: this.log,

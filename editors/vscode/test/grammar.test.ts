@@ -96,3 +96,21 @@ describe("C++", () => {
   cpp('asm("{\\n" "bar.sync 0;}")', { bar: opcode });
   cpp('asm("movl %1, %%eax")', { '"movl %1, %%eax"': "string" });
 });
+
+describe("strings of other hosts", () => {
+  const python = colours.bind(null, "source.python");
+  python('f("{ .reg .pred p; @p ld.global.f32 $0, [$1];\\nbra L; }", "=f,l"); after', {
+    ".reg": modifier,
+    ld: opcode,
+    $1: placeholder,
+    bra: jump,
+    "=f,l": "string",
+    "); after": "source.python",
+  });
+  python('"mov.b64 {$w0}, {{0}, {b}};"', { mov: opcode, "{$w0}": placeholder, "{b}": placeholder });
+  python('".version 8.0\n.target sm_90\n.entry k(.param .u64 p)"', {
+    sm_90: "support.constant",
+    k: "entity.name.function",
+  });
+  python('"np.f32 is narrow" "exit the loop;"', { "np.f32 is narrow": "string", "exit the loop;": "string" });
+});

@@ -13,6 +13,7 @@ export interface Token {
 const hostPatterns: Record<string, object[]> = {
   "text.html.markdown": [],
   "source.cuda-cpp": [{ name: "comment.line", match: "//.*" }],
+  "source.python": [{ name: "string.quoted.single.python", begin: '"', end: '"' }],
   "source.cpp": [
     { name: "meta.asm.cpp", begin: "asm\\(", end: "\\)", patterns: [{ name: "string", match: '"[^"]*"' }] },
   ],
