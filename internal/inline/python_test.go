@@ -126,3 +126,14 @@ func TestPythonThatIsLeftAlone(t *testing.T) {
 	}
 	requireLeftAlone(t, python.Scan, "class C:\n  t = "+wrong+"\n  def f(self):\n    "+mlir("t", `"=r,r"`))
 }
+
+func TestNamesCannotMultiplyTheWork(t *testing.T) {
+	text := `T = "` + strings.Repeat("exit;", 2000) + "\"\n" + strings.Repeat(mlir("T", `""`), 2000)
+	total := 0
+	for _, site := range python.Scan(text, nil, 0).Sites {
+		total += site.Read()[0].Template.Len()
+	}
+	if total < 10_000 || total > 10*len(text) {
+		t.Errorf("%d bytes of source make %d of templates", len(text), total)
+	}
+}

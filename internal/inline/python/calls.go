@@ -92,7 +92,7 @@ func (e evaluator) readCall(tokens host.Tokens, i int) {
 	for _, candidate := range signatures {
 		// Libraries wrap CuTe's function under similar names, and its references are unmistakable.
 		isWrapper := candidate.family == cute && name != candidate.name && strings.Contains(name, candidate.name)
-		if name != candidate.name && !isWrapper || !e.spend(tokens[i+1].End-tokens[i].Start) {
+		if name != candidate.name && !isWrapper || !e.spendOn(tokens[i:i+2]) {
 			continue
 		}
 		c := call{signature: candidate, source: e.source, start: tokens[i].Start, list: tokens[i+1], isPartial: isWrapper}

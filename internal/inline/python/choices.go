@@ -45,7 +45,7 @@ func (e evaluator) choices(tokens host.Tokens) (all []choice) {
 		return e.choices(tokens[last].Inner)
 	case last == 0 && tokens[0].Kind == host.Word:
 		bindings := e.reaching(tokens[0].Text)
-		if len(bindings) == 0 || slices.ContainsFunc(bindings, func(b binding) bool { return !b.replaces(tokens[0].Text) }) {
+		if len(bindings) == 0 || slices.ContainsFunc(bindings, func(b binding) bool { return !e.spendOn(b.value) || !b.replaces(tokens[0].Text) }) {
 			break
 		}
 		for i, b := range bindings {

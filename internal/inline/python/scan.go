@@ -18,7 +18,7 @@ func Scan(text string, _ host.State, _ int) host.Section {
 	if !hasMark(text) && !slices.ContainsFunc(callMarks, func(mark string) bool { return strings.Contains(text, mark) }) {
 		return host.Section{Text: text}
 	}
-	const workPerByte, leastWork = 16, 1 << 20
+	const workPerByte, leastWork = 4, 1 << 18
 	f := &file{source: text, budget: leastWork + workPerByte*len(text), taken: map[int]bool{}}
 	statements := readStatements(lex(text))
 	var placeholders host.Placeholders
@@ -50,6 +50,10 @@ type file struct {
 func (f *file) spend(work int) bool {
 	f.budget -= work + 1
 	return f.budget > 0
+}
+
+func (f *file) spendOn(tokens host.Tokens) bool {
+	return f.spend(tokens.Span().End - tokens.Span().Start)
 }
 
 var asmStatement = regexp.MustCompile(`asm(__)?\s*(\(|volatile|__volatile)`)

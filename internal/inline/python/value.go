@@ -91,11 +91,11 @@ func (e evaluator) variable(name host.Token) *host.Text {
 	}
 	text := new(host.Text)
 	for i, b := range bindings {
-		switch span := b.value.Span(); {
-		case b.value == nil || i > 0 && !b.appends || !e.spend(span.End-span.Start):
+		switch {
+		case b.value == nil || i > 0 && !b.appends || !e.spendOn(b.value):
 			return nil
 		case b.appends && !e.follows(b.block):
-			text.AddHole(span)
+			text.AddHole(b.value.Span())
 		default:
 			text.Append(e.at(b).value(b.value))
 		}
