@@ -98,7 +98,7 @@ func (t *trace) readBeforeWrite(output int) (reference, bool) {
 
 // ignoresAccumulator recognises a wgmma whose scale-d is fixed when it is compiled, and may be false.
 func (t *trace) ignoresAccumulator(at ir.InstrID) bool {
-	scale := t.function.View(at).Operand("scaleD")
+	scale := t.views[at].Operand("scaleD")
 	if !scale.Exists() || scale.IsConstant() {
 		value, known := scale.Integer()
 		return scale.Exists() && (!known || value == 0)
@@ -108,7 +108,7 @@ func (t *trace) ignoresAccumulator(at ir.InstrID) bool {
 		return true
 	}
 	test := t.function.Writer(predicate.Def)
-	source, other := t.function.View(test).At(1), t.function.View(test).At(2)
+	source, other := t.views[test].At(1), t.views[test].At(2)
 	if zero, known := other.Integer(); t.function.Opcode(test).Comparison().Relation != isa.Less|isa.Greater || !known || zero != 0 {
 		return true
 	}
@@ -141,6 +141,6 @@ func (t *trace) returnsCondition() bool {
 		guards[t.guardOf(at).predicate] = true
 	}
 	return slices.ContainsFunc(slices.Concat(t.writes...), func(w access) bool {
-		return t.function.Action(w.at) == isa.DoSelp && t.guardOf(w.at) == noGuard && guards[t.function.View(w.at).At(3).Text()]
+		return t.function.Action(w.at) == isa.DoSelp && t.guardOf(w.at) == noGuard && guards[t.views[w.at].At(3).Text()]
 	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/ir"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -12,7 +13,8 @@ import (
 type trace struct {
 	*analysis
 	function      *ir.Func
-	reads, writes [][]access // of each operand, in the order of the text
+	views         []sem.Instruction // kept, since reading one costs as much as it has operands
+	reads, writes [][]access        // of each operand, in the order of the text
 }
 
 // An access is a reference in an instruction.
@@ -22,8 +24,9 @@ type access struct {
 }
 
 func newTrace(a *analysis, function *ir.Func) *trace {
-	t := &trace{a, function, make([][]access, len(a.Operands)), make([][]access, len(a.Operands))}
+	t := &trace{a, function, make([]sem.Instruction, function.NumInstrs()), make([][]access, len(a.Operands)), make([][]access, len(a.Operands))}
 	for at := range function.ImpliedReturn() {
+		t.views[at] = function.View(at)
 		written := map[int]bool{}
 		for _, o := range function.Operands(at) {
 			if o.Kind != ir.RegisterOperand {
@@ -33,7 +36,11 @@ func newTrace(a *analysis, function *ir.Func) *trace {
 			if !isOperand || o.IsWrite() && written[number] {
 				continue
 			}
-			r, ok := t.referenceIn(function.InSlot(at, o.Slot).Span(), number)
+			place := t.views[at].Guard()
+			if o.Slot != ir.GuardSlot {
+				place = t.views[at].At(int(o.Slot))
+			}
+			r, ok := t.referenceIn(place.Span(), number)
 			if ok && o.IsWrite() {
 				written[number], t.writes[number] = true, append(t.writes[number], access{r, at})
 			} else if ok {
@@ -64,7 +71,7 @@ type guard struct {
 var noGuard guard
 
 func (t *trace) guardOf(at ir.InstrID) guard {
-	g := t.function.View(at).Guard()
+	g := t.views[at].Guard()
 	return guard{g.Base().Text(), g.Negated()}
 }
 
