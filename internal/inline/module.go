@@ -2,6 +2,7 @@ package inline
 
 import (
 	"context"
+	"regexp"
 	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
@@ -16,8 +17,13 @@ func (a *analysis) checkModule() {
 	if isOpen { // The program may add the rest.
 		a.holes = append(a.holes, syntax.Span{Start: len(a.text), End: len(a.text) + 1})
 	}
-	a.result.hasCode, a.result.isPartial = true, len(a.holes) > 0
 	findings := a.findings(a.platform)
+	if placeholders := a.placeholdersIn(findings); len(placeholders) > 0 {
+		a.holes = append(a.holes, placeholders...)
+		slices.SortFunc(a.holes, func(a, b syntax.Span) int { return a.Start - b.Start })
+		findings = a.findings(a.platform)
+	}
+	a.result.hasCode, a.result.isPartial = true, len(a.holes) > 0
 	const largestOnKeystroke = 32 << 10
 	if len(a.holes) > 0 {
 		findings = slices.DeleteFunc(findings, a.mayBeMended)
@@ -28,6 +34,18 @@ func (a *analysis) checkModule() {
 	for _, found := range findings {
 		a.candidates = append(a.candidates, a.translate(found))
 	}
+}
+
+var placeholder = regexp.MustCompile(`^[\w.%$]*[A-Z]{3}\w*$`)
+
+// placeholdersIn returns the wrong words in capitals, which a program is likely to replace out of sight.
+func (f *fragment) placeholdersIn(findings []diag.Finding) (spans []syntax.Span) {
+	for _, found := range findings {
+		if found.Severity == diag.Error && !isMisspelling(found) && placeholder.MatchString(f.bare.Slice(found.Span)) {
+			spans = append(spans, found.Span)
+		}
+	}
+	return spans
 }
 
 func (f *fragment) hasFinishedBody() bool {

@@ -25,6 +25,7 @@ var rustErrors = []testCase{
 	{`asm!("not.b32 {0}, {0};", «inout(reg)» r);`, host.BadConstraint, "reg32", ""},
 	{`asm!("not.b32 {0}, {0};", inout(reg32) r, options(«pure», nostack));`, host.BadConstraint, "nomem", ""},
 	{`asm!("bar.sync «{}»;", const 0x20);`, "operand-range", "", ""},
+	{`let m = "` + moduleHead + `.entry k() { DONE: bra «DOME»; }";`, undeclaredName, "", ""},
 	{`let m = format!("` + moduleHead + `.entry {name}() {{ exit; bar«.synk» 0; }}");`, badModifier, "", "bar.sync"},
 }
 
@@ -43,7 +44,8 @@ var rustCorrect = []testCase{
 	{body: `asm!("ld.u32 {}, [{}];", out([<reg $width>]) r, in($class) p);`},
 	{body: `asm!(concat!($first, "; not.b64 {}, {};"), in(reg32) x, out(reg64) a, in(reg64) b);`},
 	{body: `asm!("add.u32 {}, {}, {p0};", out(reg32) r, $(in(reg32) $x,)* in(reg64) w, #(p~N = in(reg32) N,)*);`},
-	{body: `let m = r"` + moduleHead + `.entry k() { .reg .TYPE r; exit; }"; m.replace("TYPE", t);`},
+	{body: `let m = "` + moduleHead + `.entry k() { .reg .TYPE r; add.TYPE r, r, __STEP__; bar.sync COUNT; }";`},
+	{body: `let m = r"` + moduleHead + `.entry k() { .reg .ty r; exit; }"; m.replace(".ty", t);`},
 }
 
 func TestRustErrors(t *testing.T)   { runHostCases(t, rust.Scan, diag.Error, rustErrors) }

@@ -122,7 +122,7 @@ func (a *analysis) deferUndeclared(c *candidate, found diag.Finding) {
 	name := strings.Clone(file.Slice(found.Span))
 	a.result.borrows, a.result.isPartial = append(a.result.borrows, name), true
 	c.uncertain()
-	isMisspelt := slices.ContainsFunc(found.Fixes, func(fix diag.Fix) bool { return fix.Edits[0].Span == found.Span })
+	isMisspelt := isMisspelling(found)
 	isSibling := slices.ContainsFunc(found.Fixes, func(fix diag.Fix) bool { return areSiblings(name, fix.Edits[0].Text) })
 	const shortestTellingName = 5 // Shorter names resemble each other by chance.
 	switch isGlobal := !strings.HasPrefix(name, "%") && a.mayBeGlobal(found.Span.Start); {
@@ -137,6 +137,10 @@ func (a *analysis) deferUndeclared(c *candidate, found diag.Finding) {
 	c.inFile = func(_ *diag.Finding, s *site, file *fileScopes) bool {
 		return !file.isOpaque && !s.InMacro && !file.declared()[name] && !file.declared()[stemOf(name)]
 	}
+}
+
+func isMisspelling(found diag.Finding) bool {
+	return slices.ContainsFunc(found.Fixes, func(fix diag.Fix) bool { return fix.Edits[0].Span == found.Span })
 }
 
 // areSiblings reports whether two names are of one series, as acc_a and acc_b are.
