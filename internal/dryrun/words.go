@@ -49,9 +49,14 @@ func wordsOf(p *machine.Program, parameters []sem.Variable, isStated func(parame
 	type place struct{ parameter, offset int }
 	var words []word
 	places, holds := map[name]place{}, map[name][]int{}
+	followed := map[string]bool{} // spares most operands a lookup
+	follow := func(o sem.Operand) name {
+		followed[o.Base().Text()] = true
+		return nameOf(o)
+	}
 	for i, parameter := range parameters {
 		if !isStated(i) {
-			places[name{symbol: parameter.Symbol}] = place{parameter: i}
+			places[name{symbol: parameter.Symbol}], followed[parameter.Symbol.Name()] = place{parameter: i}, true
 		}
 	}
 	load := func(at place, t isa.Type, into sem.Operand) {
@@ -68,14 +73,14 @@ func wordsOf(p *machine.Program, parameters []sem.Variable, isStated func(parame
 			}
 			i, words = len(words), append(words, w)
 		}
-		holds[nameOf(into)] = []int{i}
+		holds[follow(into)] = []int{i}
 	}
 	for _, in := range p.Code {
 		if !in.IsWritten() { // the kernel ends
 			break
 		}
 		for i, o := range in.View.Operands() {
-			if kind := o.Kind(); i == 0 && kind != sem.AddressOperand || !o.Base().Name().IsDeclared() {
+			if !followed[o.Base().Text()] || i == 0 && o.Kind() != sem.AddressOperand || !o.Base().Name().IsDeclared() {
 				continue
 			}
 			from, to := nameOf(o), in.View.At(0)
@@ -89,10 +94,10 @@ func wordsOf(p *machine.Program, parameters []sem.Variable, isStated func(parame
 				case in.Action == isa.DoLoad:
 					load(at, in.Types[0], to)
 				case in.Action == isa.DoMov || in.Action == isa.DoToGeneric:
-					places[nameOf(to)] = at
+					places[follow(to)] = at
 				case in.Action == isa.DoAdd:
 					if n, ok := in.View.At(2).Integer(); ok {
-						places[nameOf(to)] = place{at.parameter, at.offset + int(n)}
+						places[follow(to)] = place{at.parameter, at.offset + int(n)}
 					}
 				}
 			}
@@ -101,7 +106,7 @@ func wordsOf(p *machine.Program, parameters []sem.Variable, isStated func(parame
 				continue
 			}
 			if (in.Action == isa.DoMov || in.Action == isa.DoAdd) && to.Kind() == sem.RegisterOperand && len(holds[nameOf(to)]) < 4 {
-				holds[nameOf(to)] = append(holds[nameOf(to)], held...)
+				holds[follow(to)] = append(holds[nameOf(to)], held...)
 			}
 			// Of the words in a sum, only the first that is no size is taken for the address.
 			w := &words[held[max(0, slices.IndexFunc(held, func(i int) bool { return words[i].use != asSize }))]]

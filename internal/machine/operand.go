@@ -106,7 +106,9 @@ func (l *loader) operand(in *Instruction, written sem.Operand) *operand {
 		if o.want != nil && o.want.Kind == isa.Pair {
 			o.want = o.want.Parts[0]
 		}
-		o.slots = l.values(in, written, o.want, nil)
+		if o.slots = l.values(in, written, o.want, nil); kind != sem.VectorOperand {
+			break
+		}
 		for i, element := range written.Elements() {
 			o.sinks |= uint32(bit(element.Kind() == sem.SinkOperand)) << i
 		}
