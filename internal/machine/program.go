@@ -151,6 +151,7 @@ func LoadWithin(ctx context.Context, module *sem.Module, kernel sem.Function, me
 		}
 	}
 	p.variables.placeShared(p)
+	l.reader.Close()
 	return p, nil
 }
 

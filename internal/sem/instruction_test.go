@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -166,4 +167,24 @@ func TestViewsOfBrokenCodeDoNotPanic(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestViewsOfAClosedReaderCanBeShared(t *testing.T) {
+	before := header + ".global .u32 table[8]; .entry k() { .reg .b32 x; "
+	m := moduleOf(before + "mov.u32 x, table; }")
+	reader := sem.NewReader(m)
+	in := reader.Instruction(m.Index.File().StatementAt(len(before)))
+	reader.Close()
+	var group sync.WaitGroup
+	for i, want := range []sem.OperandKind{sem.RegisterOperand, sem.VariableOperand} {
+		group.Go(func() {
+			for range 10_000 {
+				if got := in.At(i).Kind(); got != want {
+					t.Errorf("operand %d is of kind %d", i, got)
+					return
+				}
+			}
+		})
+	}
+	group.Wait()
 }

@@ -125,14 +125,23 @@ func (o Operand) Name() Name {
 	if o = o.Base(); o.reader == nil {
 		return Name{}
 	}
+	if o.reader.closed {
+		return o.uncachedName()
+	}
 	o.reader.scope = o.scope
 	return *o.reader.resolve(o.Node)
+}
+
+func (o Operand) uncachedName() Name {
+	own := Reader{module: o.reader.module, scope: o.scope}
+	return *own.lookUp(o.Node)
 }
 
 // Member returns the number in a name such as %r12 that is declared by a range, or else 0.
 // A symbol and a member identify a register or variable.
 func (o Operand) Member() int {
-	name, text := o.Name(), o.Base().Text()
+	o = o.Base()
+	name, text := o.Name(), o.Text()
 	if !name.IsDeclared() || len(name.Symbol.Name()) == len(text) {
 		return 0
 	}

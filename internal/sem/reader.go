@@ -7,7 +7,7 @@ import (
 )
 
 // A Reader makes the views of a module's instructions, and caches the names that it resolves.
-// It and its views belong to one goroutine. Views stay valid as it moves on.
+// It and its views belong to one goroutine, until [Reader.Close]. Views stay valid as it moves on.
 type Reader struct {
 	// Watcher, if not nil, is told of each lookup that the cache does not answer.
 	Watcher Watcher
@@ -15,6 +15,7 @@ type Reader struct {
 	module *Module
 	ranges [16]knownRange
 	last   Name
+	closed bool
 
 	// The state of matching one instruction.
 	scope         index.Scope
@@ -34,6 +35,9 @@ func NewReader(m *Module) *Reader { return &Reader{module: m} }
 
 // Reset makes r a new Reader for m.
 func (r *Reader) Reset(m *Module) { *r = Reader{module: m} }
+
+// Close ends the making of views. Any goroutine may then read the operands of those that were made.
+func (r *Reader) Close() { r.closed = true }
 
 // Instruction views a [syntax.Instruction], which may be broken.
 func (r *Reader) Instruction(statement syntax.Node) Instruction {
