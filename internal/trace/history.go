@@ -1,11 +1,15 @@
 package trace
 
 import (
+	"cmp"
 	"context"
+	"iter"
 	"slices"
+	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/machine"
+	"github.com/ptx-lsp/ptx-lsp/internal/watch"
 )
 
 // An act is something that a warp did which the timeline shows.
@@ -83,7 +87,7 @@ func (r Run) history(ctx context.Context, fault *machine.Fault) []*act {
 }
 
 // partiesAt yields the parties that are an instruction in a warp.
-func (h *historian) partiesAt(w *machine.Warp, in *machine.Instruction) func(func(*party) bool) {
+func (h *historian) partiesAt(w *machine.Warp, in *machine.Instruction) iter.Seq[*party] {
 	return func(yield func(*party) bool) {
 		for i := range h.parties {
 			if p := &h.parties[i]; !h.found && p.in == in && p.warp == warpNumber(w) && !yield(p) {
@@ -155,9 +159,20 @@ func (h *historian) report(f *machine.Fault) {
 	h.found = true
 	culprit, other := &h.parties[0], &h.parties[1]
 	if other.in != nil {
-		h.blame(other, other.lastTouching(culprit), otherParty)
+		h.blame(other, cmp.Or(h.lastOnBarrier(other, f), other.lastTouching(culprit)), otherParty)
 	}
-	h.blame(culprit, culprit.executions, atFault)
+	h.blame(culprit, cmp.Or(h.lastOnBarrier(culprit, f), culprit.executions), atFault)
+}
+
+// lastOnBarrier returns the last execution of a party on the mbarrier that a fault names, or 0.
+// A race is between accesses, whatever barrier it names.
+func (h *historian) lastOnBarrier(p *party, f *machine.Fault) (execution int) {
+	for _, a := range slices.Backward(h.acts) {
+		if a.in == p.in && a.warp == p.warp && !watch.IsRace(f.Code) && a.phase.barrier != "" && strings.Contains(f.Message, quoted(a.phase.barrier)) {
+			return a.execution
+		}
+	}
+	return 0
 }
 
 // lastTouching returns the last execution of p that touched what another party touches now, or else its last one.

@@ -234,3 +234,17 @@ func TestCostOfAnAccess(t *testing.T) {
 		t.Errorf("got\n%s", got.Drawing)
 	}
 }
+
+func TestTimelineBlamesTheInitOfTheBarrierAtFault(t *testing.T) {
+	const text = `.version 8.0
+.target sm_90
+.address_size 64
+.entry k() { .reg .b32 at, end; .reg .pred p; .shared .b64 gates[3];
+	mov.u32 at, gates; add.u32 end, at, 24;
+L:	mbarrier.init.shared.b64 [at], 1; add.u32 at, at, 8; setp.lt.u32 p, at, end; @p bra L;
+	mbarrier.arrive.shared.b64 _, [gates+8], 2;
+}`
+	if _, alarming := launch(t, text, sem.Extent{1, 1, 1}, 1).timeline(); !slices.Equal(alarming, []string{"6 init gates[1]", "7 arrive gates[1] #0"}) {
+		t.Errorf("in red: %q", alarming)
+	}
+}
