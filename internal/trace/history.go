@@ -33,8 +33,11 @@ type deed struct {
 	blame blame
 }
 
-// executes is the kind of an act that is no event.
-const executes machine.EventKind = 255
+// These are the kinds of the acts that are no events.
+const (
+	executes   machine.EventKind = 255 - iota // a party to the fault
+	awaitsWork                                // commits or waits for work like that of the other party
+)
 
 type phase struct {
 	barrier       string
@@ -104,6 +107,10 @@ func (h *historian) before(s machine.Step) {
 }
 
 func (h *historian) step(s machine.Step) {
+	if work := h.parties[1]; !h.found && work.in != nil && work.in.Steps.Has(isa.StepStart) && work.warp == warpNumber(s.Warp) &&
+		s.In.Protocol == work.in.Protocol && s.In.Steps.Has(isa.StepCommit|isa.StepWait) && !usesBarrier(s.In) {
+		h.add(&act{deed: deed{kind: awaitsWork, in: s.In}, warp: work.warp})
+	}
 	for p := range h.partiesAt(s.Warp, s.In) {
 		if last := h.latest[p.warp]; last == nil || last.in != p.in || last.execution != p.executions {
 			h.add(p.act())

@@ -209,6 +209,10 @@ func (c *canvas) label(a *act) string {
 		words = "STUCK " + numbered
 	case a.kind == executes:
 		words = shortName(a.in)
+	case a.kind == awaitsWork:
+		if words = shortName(a.in); a.in.View.NumOperands() == 1 {
+			words += " " + phrase.Clip(a.in.View.At(0).Text(), maxName, "…")
+		}
 	case a.isMeeting():
 		words = numbered
 	case a.kind == machine.Passes:
@@ -248,7 +252,7 @@ func (c *canvas) detail(a *act, of *column) string {
 		verb = "wait for ever for " + at
 	case a.kind == machine.Hangs:
 		verb = "stay here for ever"
-	case a.kind == executes:
+	case a.kind == executes, a.kind == awaitsWork:
 		verb = "execute " + shortName(a.in)
 	case a.kind == machine.Passes && a.phase.number < 0:
 		verb = "pass at once, since a new " + a.phase.barrier + " counts as having completed a phase of parity 1"

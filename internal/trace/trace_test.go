@@ -248,3 +248,19 @@ L:	mbarrier.init.shared.b64 [at], 1; add.u32 at, at, 8; setp.lt.u32 p, at, end; 
 		t.Errorf("in red: %q", alarming)
 	}
 }
+
+func TestTimelineShowsTheWaitsThatMissedACopy(t *testing.T) {
+	const text = `.version 8.0
+.target sm_90
+.address_size 64
+.entry k(.param .u64 in) { .reg .b64 from; .reg .b32 v; .shared .align 4 .b32 word;
+	ld.param.u64 from, [in]; cp.async.ca.shared.global [word], [from], 4;
+	cp.async.commit_group;
+	cp.async.wait_group 1;
+	ld.shared.u32 v, [word];
+}`
+	boxes, alarming := launch(t, text, sem.Extent{1, 1, 1}, 1).timeline()
+	if !slices.Equal(alarming, []string{"5 cp.async", "8 ld"}) || boxes["7 cp.async.wait_group 1"].Rect.Y <= boxes["6 cp.async.commit_group"].Rect.Y {
+		t.Errorf("got %+v", boxes)
+	}
+}

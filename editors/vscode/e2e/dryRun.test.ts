@@ -51,7 +51,7 @@ test("an action states the launch, and a lens runs it", async () => {
   await lens("Run with this launch").click();
   await code.page.locator(".terminal-wrapper", { hasText: /6\s+6\s+6.*no faults/s }).waitFor();
   await code.screenshot("run");
-  await code.command("View: Toggle Panel Visibility");
+  await code.page.keyboard.press("Control+J");
 });
 
 test("the walkthrough opens a transpose, whose conflicts a hover draws until they are padded away", async () => {
