@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -62,7 +63,7 @@ var stems = sync.OnceValue(func() []stem {
 			seconds = append(seconds, word+"."+second)
 		}
 		if seconds = slices.Compact(seconds); op.Name != word && len(seconds) > 1 {
-			s.Detail = clip(strings.Join(seconds, ", "), 80)
+			s.Detail = phrase.Clip(strings.Join(seconds, ", "), 80, "…")
 		}
 		all = append(all, s)
 	}

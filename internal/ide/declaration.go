@@ -28,7 +28,7 @@ func compact(n syntax.Node) string {
 		text.WriteString(word.Text)
 		end = word.Span.End
 	}
-	return clip(text.String(), maxQuoted)
+	return phrase.Clip(text.String(), maxQuoted, "…")
 }
 
 // attributesOf returns what stands before the names of a Variable: ".shared .align 4 .b8".
@@ -136,7 +136,7 @@ func commentsAbove(text string, startsLine bool) string {
 		}
 		if token.Kind == syntax.Comment && ownLine && !isCompilerNote(token.Text) {
 			for line := range strings.Lines(token.Text) {
-				lines = append(lines, clip(strings.TrimSpace(line), maxQuoted))
+				lines = append(lines, phrase.Clip(strings.TrimSpace(line), maxQuoted, "…"))
 			}
 		}
 		end = token.Span.End
@@ -158,7 +158,7 @@ func commentBeside(text string) string {
 			if token.Kind != syntax.Comment || isCompilerNote(token.Text) {
 				break
 			}
-			return clip(token.Text, maxQuoted)
+			return phrase.Clip(token.Text, maxQuoted, "…")
 		}
 	}
 	return ""

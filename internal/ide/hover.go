@@ -8,6 +8,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/insight"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -84,14 +85,14 @@ func (d Document) describeSymbol(r referent) Text {
 
 func describeMangled(name string) Text {
 	if readable := mangled.Full(name); readable != "" {
-		return codeBlock("cpp", clip(readable, 4*maxQuoted))
+		return codeBlock("cpp", phrase.Clip(readable, 4*maxQuoted, "…"))
 	}
 	return Text{}
 }
 
 // summarize says in a sentence what kind of thing a symbol is.
 func (d Document) summarize(r referent) Text {
-	noun, space, link := capitalized(r.Kind().String()), "", ": "
+	noun, space, link := phrase.Capitalized(r.Kind().String()), "", ": "
 	if r.Kind() == index.Variable && isRegister(r.Symbol) {
 		noun = "Register"
 	} else if r.Kind() == index.Variable && r.Space() != "" {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/lineinfo"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -130,5 +131,5 @@ func quoteBytes(bytes []byte) Text {
 	if len(bytes) < 2 || !utf8.ValidString(text) || strings.ContainsFunc(text, isBinary) || !strings.ContainsFunc(text, unicode.IsGraphic) {
 		return Text{}
 	}
-	return codeBlock("c", strconv.Quote(clip(text, 4*maxQuoted)))
+	return codeBlock("c", strconv.Quote(phrase.Clip(text, 4*maxQuoted, "…")))
 }

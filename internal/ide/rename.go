@@ -13,6 +13,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -82,7 +83,7 @@ func (p renaming) wholeRange() bool {
 func (p renaming) checkSpelling() error {
 	switch {
 	case !identifier.MatchString(p.name):
-		return fmt.Errorf("%q is not a legal name: it must start with a letter, _, $ or %%, and go on with letters, digits, _ or $", clip(p.name, 100))
+		return fmt.Errorf("%q is not a legal name: it must start with a letter, _, $ or %%, and go on with letters, digits, _ or $", phrase.Clip(p.name, 100, "…"))
 	case slices.Contains(reservedNames, p.name):
 		return fmt.Errorf("%s is a reserved word", p.name)
 	case p.wholeRange() && isDigit(p.name[len(p.name)-1]):

@@ -6,6 +6,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/mangled"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -90,9 +91,9 @@ func (d Document) callSignature(at cursor, in partialInstruction) (SignatureHelp
 	levels, name := nesting(in.operands), callee(in.operands)
 	if name != "" && len(levels) > 1 {
 		if header := d.calledHeader(at, name); header.Exists() {
-			signature, separator := Signature{Label: clip(name, maxQuoted) + "("}, ""
+			signature, separator := Signature{Label: phrase.Clip(name, maxQuoted, "…") + "("}, ""
 			if readable := mangled.Full(name); readable != "" {
-				signature.Doc = code(clip(readable, maxQuoted))
+				signature.Doc = code(phrase.Clip(readable, maxQuoted, "…"))
 			}
 			for parameter := range header.Child(syntax.Parameters).Children() {
 				signature.addParameter(separator, compact(parameter), Text{})

@@ -35,14 +35,14 @@ func (d Document) describeFile(file syntax.Node) Text {
 	if name == "" {
 		return Text{}
 	}
-	facts := []Text{sentence("Source file %v.", code(clip(name, 2*maxQuoted)))}
+	facts := []Text{sentence("Source file %v.", code(phrase.Clip(name, 2*maxQuoted, "…")))}
 	if directive := (sem.Directive{Node: file}); directive.Integer(2) > 0 {
 		facts = append(facts, sentence("It was last changed on %v UTC, and had %v.",
 			time.Unix(directive.Integer(2), 0).UTC().Format(time.DateTime), phrase.Counted(directive.Integer(3), "byte")))
 	}
 	if d.SourceLine != nil {
 		if _, err := d.SourceLine(lineinfo.Position{File: name}); err != nil {
-			facts = append(facts, sentence("%v.", capitalized(err.Error())))
+			facts = append(facts, sentence("%v.", phrase.Capitalized(err.Error())))
 		}
 	}
 	return Paragraphs(facts...)
@@ -88,9 +88,9 @@ func (d Document) describeFrame(at lineinfo.Frame, function string) (frame, trou
 	case declared && d.SourceLine != nil:
 		line, err := d.SourceLine(position)
 		if err != nil {
-			return frame, sentence("%v.", capitalized(err.Error()))
+			return frame, sentence("%v.", phrase.Capitalized(err.Error()))
 		}
-		frame = join("\n", frame, codeBlock(languageOf(position.File), clip(strings.TrimSpace(line), maxQuoted)))
+		frame = join("\n", frame, codeBlock(languageOf(position.File), phrase.Clip(strings.TrimSpace(line), maxQuoted, "…")))
 	}
 	return frame, trouble
 }

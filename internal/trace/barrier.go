@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/machine"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 )
 
 // BarrierAt tells who arrives and who waits at the barriers that the instruction at an offset uses.
@@ -111,7 +113,7 @@ func (r Run) tellRoles(roles []*role) *Account {
 			lines = append(lines, f.line)
 		}
 		slices.Sort(lines)
-		a.Facts = append(a.Facts, fmt.Sprintf("%s at %s%s.", alike[0].before, list("line", slices.Compact(lines), decimal), alike[0].after))
+		a.Facts = append(a.Facts, fmt.Sprintf("%s at %s%s.", alike[0].before, phrase.Numbers("line", slices.Compact(lines), strconv.Itoa), alike[0].after))
 	}
 	return a
 }

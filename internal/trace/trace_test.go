@@ -6,6 +6,7 @@ import (
 	"encoding/xml"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -180,7 +181,7 @@ func (s *subject) timeline() (boxes map[string]drawnBox, alarming []string) {
 	}
 	boxes = map[string]drawnBox{}
 	for _, b := range svg.Boxes {
-		if line, _, _ := strings.Cut(strings.TrimPrefix(b.Label, "Line "), " "); b.Detail != "" && line != decimal(s.lineOf(timeline.Marks[b.Mark])) {
+		if line, _, _ := strings.Cut(strings.TrimPrefix(b.Label, "Line "), " "); b.Detail != "" && line != strconv.Itoa(s.lineOf(timeline.Marks[b.Mark])) {
 			s.t.Errorf("a click on %q leads to line %d", b.Label, s.lineOf(timeline.Marks[b.Mark]))
 		}
 		if boxes[b.Label] = b; b.Rect.Stroke == alarm {
