@@ -47,13 +47,14 @@ var barrierNames = func() (names [16]string) {
 
 func decodeBarrier(in *Instruction) step {
 	counts, needsAll := in.Has("popc"), in.Has("and")
+	operands := &barrierOperands{in.operand("id"), in.operand("threads"), in.operand("id").written.Kind() == sem.IntegerOperand}
 	return func(w *Warp, lanes Lanes) {
 		m, ok := w.gather(lanes, w.Live)
 		if !ok {
 			return
 		}
 		if w.arrival.at == nil {
-			w.arrive(&m)
+			w.arrive(&m, operands)
 		}
 		if in.Action != isa.DoBarrierArrive {
 			arrival := &w.arrival
@@ -61,11 +62,13 @@ func decodeBarrier(in *Instruction) step {
 				w.parkFor(lanes, w.Live)
 				return
 			}
-			result := uint64(arrival.ayes)
-			if !counts {
-				result = bit(arrival.ayes == arrival.voters || !needsAll && arrival.ayes > 0)
+			if in.Action == isa.DoBarrierReduce {
+				result := uint64(arrival.ayes)
+				if !counts {
+					result = bit(arrival.ayes == arrival.voters || !needsAll && arrival.ayes > 0)
+				}
+				m.give("d", arrival.votes, func(int) uint64 { return result })
 			}
-			m.give("d", arrival.votes, func(int) uint64 { return result })
 			w.tellSync(Passes, m.lanes, in, barrierNames[arrival.id], arrival.phase)
 			*arrival = barrierArrival{}
 		}
@@ -73,11 +76,16 @@ func decodeBarrier(in *Instruction) step {
 	}
 }
 
-func (w *Warp) arrive(m *meeting) {
+type barrierOperands struct {
+	id, threads  *operand
+	isConstantID bool
+}
+
+func (w *Warp) arrive(m *meeting, operands *barrierOperands) {
 	in, lanes := w.in, m.parties[0].lanes
-	id, taint := w.uniform(in.operand("id"), lanes)
+	id, taint := w.uniform(operands.id, lanes)
 	expected := 0
-	if o := in.operand("threads"); o != nil {
+	if o := operands.threads; o != nil {
 		threads, more := w.uniform(o, lanes)
 		if taint.Guessed |= more.Guessed; threads%WarpSize != 0 {
 			w.fail(w.fault(BarrierMisuse, "%s counts %d threads at a barrier, which is no multiple of 32", w, threads).dependsOn(taint))
@@ -87,7 +95,7 @@ func (w *Warp) arrive(m *meeting) {
 	if id >= uint64(len(w.Block.barriers)) {
 		w.fail(w.fault(BarrierMisuse, "%s names barrier %d, but a block has only 0 to 15", w, id).dependsOn(taint))
 	}
-	if len(m.parties) > 1 || in.operand("id").written.Kind() != sem.IntegerOperand {
+	if len(m.parties) > 1 || !operands.isConstantID {
 		ids := m.take("id")
 		if _, same := ids.group(m.lanes, lowBits(32)); same != m.lanes && ids.Unsure()&m.lanes == 0 {
 			w.fail(w.fault(DivergentBarrier, "in %s, %s name another barrier than %s, but a warp arrives as a whole", w, m.lanes&^same, same))

@@ -44,8 +44,7 @@ type meeting struct {
 // not all have come, it parks the lanes and reports false.
 func (w *Warp) gather(lanes, members Lanes) (meeting, bool) {
 	m := meeting{Warp: w, parties: append(w.worker.parties[:0], party{w.in, w.frame, lanes}), lanes: lanes}
-	defer func() { w.worker.parties = m.parties }()
-	if members&w.Live == lanes {
+	if w.worker.parties = m.parties; members&w.Live == lanes {
 		return m, true
 	}
 	code := w.run.program.Code

@@ -133,6 +133,9 @@ func (m *Memory) add(r *Region) *Region {
 
 // nearest returns the region that holds an address or is closest to it, or nil if there is none.
 func nearest(regions []*Region, address uint64) *Region {
+	if len(regions) == 1 {
+		return regions[0]
+	}
 	i := sort.Search(len(regions), func(i int) bool { return regions[i].Base > address })
 	switch {
 	case len(regions) == 0:

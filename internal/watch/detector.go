@@ -68,7 +68,8 @@ func (d *detector) access(a *machine.Access) {
 		d.switchTo(c)
 	}
 	d.now, d.work = a, c.Work(a.Agent)
-	e := entry{pc: int32(a.In.PC), time: a.Time, agent: a.Agent, warp: uint16(a.Warp.ID()), scope: scopeOf(a.In)}
+	var e entry // Field by field, since copying a literal stalls on its narrow stores.
+	e.pc, e.time, e.agent, e.warp, e.scope = int32(a.In.PC), a.Time, a.Agent, uint16(a.Warp.ID()), scopeOf(a.In)
 	e.releases, e.acquired = a.Warp.Releases()
 	kind := writes.only(a.Write) | collective.only(a.Collective) | unsure.only(a.Chosen || a.Taint.Unsure()&a.Lanes != 0) |
 		swaps.only(a.In.Action == isa.DoAtomic && a.In.Is(isa.Compares))
@@ -76,7 +77,8 @@ func (d *detector) access(a *machine.Access) {
 		d.guessed[a.In] |= a.Taint.Guessed
 	}
 	size := uint64(a.Bytes)
-	tilesPage := size <= pageSize && bits.OnesCount64(size) == 1
+	tilesPage := size <= pageSize && size > 0 && size&(size-1) == 0
+	ascends := a.IsDense() || isAscending(a)
 	for rest := a.Lanes; rest != 0; {
 		first := rest.First()
 		e.lanes, e.width = 0, 0
@@ -96,6 +98,8 @@ func (d *detector) access(a *machine.Access) {
 			for other := range rest.All() {
 				if a.Address[other] == address {
 					e.lanes |= 1 << other
+				} else if ascends {
+					break
 				}
 			}
 		}
@@ -117,6 +121,18 @@ func (d *detector) access(a *machine.Access) {
 	}
 }
 
+// isAscending reports whether no lane has a lower address than one before it, so that equal ones are neighbours.
+func isAscending(a *machine.Access) bool {
+	var last uint64
+	for lane := range a.Lanes.All() {
+		if a.Address[lane] < last {
+			return false
+		}
+		last = a.Address[lane]
+	}
+	return true
+}
+
 // scopeOf returns the threads with whose volatile and atomic accesses those of an instruction do not race.
 func scopeOf(in *machine.Instruction) isa.Scope {
 	switch {
@@ -131,29 +147,39 @@ func scopeOf(in *machine.Instruction) isa.Scope {
 
 func (d *detector) record(e *entry, number uint64) {
 	p := d.page(d.now.Region, number)
-	for i := range p.writes {
-		if old := &p.writes[i]; old.overlaps(e) {
-			d.check(old, e, number)
-		}
-	}
 	if e.flags&writes == 0 {
+		for i := range p.writes {
+			if old := &p.writes[i]; old.overlaps(e) {
+				d.check(old, e, number)
+			}
+		}
 		p.addRead(e)
 		return
 	}
-	for i := range p.reads {
-		if old := &p.reads[i]; old.overlaps(e) {
-			d.check(old, e, number)
-		}
-	}
-	// A write that is allowed beside others hides none of them from a later access.
-	hides := func(old entry) bool {
-		return e.covers(&old) && (e.scope == isa.NoScope && e.flags&(agrees|unsure) == 0 ||
-			old.agent == e.agent && old.flags == e.flags && old.scope == e.scope && old.lanes&^e.lanes == 0)
-	}
-	if p.writes = append(slices.DeleteFunc(p.writes, hides), *e); len(p.writes) > maxWrites {
+	p.writes, p.reads = d.overwrite(p.writes, e, number), d.overwrite(p.reads, e, number)
+	if p.writes = append(p.writes, *e); len(p.writes) > maxWrites {
 		p.writes = slices.Delete(p.writes, 0, maxWrites/4)
 	}
-	p.reads = slices.DeleteFunc(p.reads, hides)
+}
+
+// overwrite checks a write against earlier entries, and returns those that it does not hide.
+func (d *detector) overwrite(entries []entry, e *entry, number uint64) []entry {
+	// A write that is allowed beside others hides none of them from a later access.
+	hidesAll, kept := e.scope == isa.NoScope && e.flags&(agrees|unsure) == 0, 0
+	for i := range entries {
+		old := &entries[i]
+		if old.overlaps(e) {
+			d.check(old, e, number)
+			if e.covers(old) && (hidesAll || old.agent == e.agent && old.flags == e.flags && old.scope == e.scope && old.lanes&^e.lanes == 0) {
+				continue
+			}
+		}
+		if kept != i {
+			entries[kept] = *old
+		}
+		kept++
+	}
+	return entries[:kept]
 }
 
 // maxWrites bounds the writes of a page. Only atomics by many warps come near it.
