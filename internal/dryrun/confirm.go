@@ -24,7 +24,10 @@ func (s *search) credible(t *trial) []*machine.Fault {
 			}
 			fallthrough
 		case machine.OutOfBounds, machine.WrongAddressSpace, machine.BadDescriptor:
-			return f.Guessed&(anySize|anyPointer|machine.GuessedPeers) != 0
+			// Data may bound a stack or a queue, without being a part of its address.
+			return f.Guessed&(anySize|anyPointer|machine.GuessedPeers) != 0 || f.Doubtful && f.Code == machine.OutOfBounds
+		case machine.DivergentBarrier, machine.DivergentCollective, machine.MemberMask:
+			return f.Hang && t.pilot.splits
 		case machine.EndlessLoop, machine.StackOverflow:
 			return f.Doubtful || len(s.words) > 0 && t.UsedGuess
 		}

@@ -80,6 +80,8 @@ type pilot struct {
 	bound map[int]machine.Guesses
 	// guards has, by PC, the guessed sizes and unknown data that a branch depended on.
 	guards map[int]machine.Taint
+	// splits says that a guessed size sent the lanes of a warp different ways.
+	splits bool
 	// tooLong are the sizes for which it stopped the run.
 	tooLong machine.Guesses
 }
@@ -93,6 +95,7 @@ func (p *pilot) branch(s machine.Step, taken machine.Lanes, guard machine.Taint)
 	if unsure == 0 && guard.Guessed&anySize == 0 {
 		return taken
 	}
+	p.splits = p.splits || unsure == 0 && taken != 0 && taken != s.Lanes
 	earlier := p.guards[s.In.PC]
 	p.guards[s.In.PC] = machine.Taint{Unknown: earlier.Unknown | unsure, Guessed: earlier.Guessed | guard.Guessed&anySize}
 	e, isExit := p.exits()[s.In.PC]

@@ -68,6 +68,7 @@ func (s *search) find(ctx context.Context) (*trial, []*machine.Fault) {
 		}
 		t := s.try(ctx, shape)
 		clusters.learn(t)
+		t.hides = t.hides && (best == nil || !t.isMeantForOneWarp(best[0]))
 		if best == nil || t.fitsBetter(best[0]) || !best[0].fitsBetter(t) && best[0].hides && !t.hides {
 			best, faults = []*trial{t}, s.credible(t)
 		} else if !best[0].fitsBetter(t) && (!t.hides || best[0].hides) {
@@ -146,6 +147,9 @@ func (t *trial) fitsBetter(other *trial) bool {
 	if t.fatal().Hang && other.fatal().Hang {
 		return t.reached() > other.reached() && len(t.Faults) <= 2*len(other.Faults)
 	}
+	if mine, theirs := t.fatal(), other.fatal(); !mine.Hang && !theirs.Hang && theirs.At != mine.At && other.came[mine.At.PC] {
+		return false // the other got past this fault
+	}
 	return t.reached() > other.reached()*9/8 // a few instructions more may be chance
 }
 
@@ -157,6 +161,14 @@ func (t *trial) yieldsTo(other *trial) bool {
 	bound := t.pilot.program.Kernel.Tuning().MaxThreads.Size()
 	return t.hides && !other.hides && other.fatal() == nil || t.idlesRoleOf(other) ||
 		t.block.Size() < bound && other.block.Size() == bound && bound < isa.MaxBlockThreads
+}
+
+// isMeantForOneWarp reports whether one warp does all that a larger block does, with no fault, in a kernel that
+// does not adapt to its block. A missing barrier would show between its lanes too, unless they run in lockstep.
+func (t *trial) isMeantForOneWarp(other *trial) bool {
+	p := t.pilot.program
+	return t.block.Size() == machine.WarpSize && t.cluster == other.cluster && !p.Lockstep && !p.Specials["%ntid.x"] &&
+		len(t.Faults) == 0 && t.misfit() == 0 && t.stop() == nil && t.reached() >= other.reached()
 }
 
 // idlesRoleOf reports whether a run escapes the hang of another only because it has no warp for the part that waits.

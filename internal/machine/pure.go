@@ -157,6 +157,9 @@ func (p *pure) narrow(t *Taint, registers []*register) {
 		absorb(0)
 	case isa.DoOr:
 		absorb(p.width)
+		if source(0).masked || source(1).masked { // this sets a bit field, and the other bits may stay unused
+			t.Unwritten &= source(0).Unwritten & source(1).Unwritten
+		}
 	}
-	t.computed = true
+	t.computed, t.masked = true, p.action == isa.DoAnd && p.width > 1
 }

@@ -56,6 +56,7 @@ type Taint struct {
 	guessedIn Lanes
 	origin    int32 // one more than the PC that read what was unwritten; 0 for an unset register
 	computed  bool  // the unwritten value was not merely moved
+	masked    bool  // and its last step cleared some bits
 }
 
 func guessed(g Guesses) Taint {
@@ -79,7 +80,7 @@ func (t *Taint) add(other *Taint, lanes Lanes) {
 func (t *Taint) addRare(other *Taint, lanes Lanes) {
 	if other.Unwritten&lanes != 0 {
 		t.Unwritten |= other.Unwritten & lanes
-		t.origin, t.computed = other.origin, t.computed || other.computed
+		t.origin, t.computed, t.masked = other.origin, t.computed || other.computed, other.masked
 	}
 	if other.guessedIn&lanes != 0 {
 		t.guessedIn |= other.guessedIn & lanes
