@@ -112,5 +112,6 @@ describe("strings of other hosts", () => {
     sm_90: "support.constant",
     k: "entity.name.function",
   });
+  python('"cvt.{mode}.f32 $0, $1;"', { cvt: opcode, "{mode}": placeholder });
   python('"np.f32 is narrow" "exit the loop;"', { "np.f32 is narrow": "string", "exit the loop;": "string" });
 });
