@@ -95,7 +95,7 @@ func (a *analysis) reportMissingClobber(opcode syntax.Node, pointers []pointerUs
 	a.offerClobber(c)
 	c.inFunction = func(c *candidate, s, _ *site) bool {
 		for _, pointer := range pointers {
-			at, ok := s.Pointers.Conflict(s.Site.Span, pointer.expression, pointer.isWritten, isVolatile)
+			at, ok := s.Pointers.Conflict(s.Span, pointer.expression, pointer.isWritten, isVolatile)
 			if !ok {
 				continue
 			}

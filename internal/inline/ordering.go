@@ -32,7 +32,7 @@ func (a *analysis) checkCarry(instructions []sem.Instruction) {
 	c.inFunction = func(c *candidate, s, previous *site) bool {
 		keepsOrder := isVolatile
 		if previous != nil && previous.setsCarry {
-			c.Note(host.Shift(previous.Site.Span, -s.Start), "the carry is set here")
+			c.Note(host.Shift(previous.Span, -s.Start), "the carry is set here")
 			keepsOrder = isVolatile && !previous.mayMove
 		}
 		if keepsOrder {

@@ -16,10 +16,9 @@ func mlir(template, constraints string) string {
 
 func lines(all ...string) string { return strings.Join(all, "\n") }
 
-const (
-	badModifier diag.Code = "bad-modifier"
-	moduleHead            = ".version 8.0\n.target sm_80\n.address_size 64\n"
-)
+const badModifier diag.Code = "bad-modifier"
+
+const moduleHead = ".version 8.0\n.target sm_80\n.address_size 64\n"
 
 var pythonErrors = []testCase{
 	// Strings and formatting

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { loadWASM, OnigScanner, OnigString } from "vscode-oniguruma";
-import { INITIAL, type IRawGrammar, parseRawGrammar, Registry } from "vscode-textmate";
+import { INITIAL, type IRawGrammar, parseRawGrammar, Registry, type RegistryOptions } from "vscode-textmate";
 import { contributes } from "../package.json";
 
 export interface Token {
@@ -19,7 +19,7 @@ const hostPatterns: Record<string, object[]> = {
   ],
 };
 
-const registry = new Registry({
+const options: RegistryOptions = {
   onigLib: loadWASM(readFileSync(require.resolve("vscode-oniguruma/release/onig.wasm"))).then(() => ({
     createOnigScanner: (patterns: string[]) => new OnigScanner(patterns),
     createOnigString: (text: string) => new OnigString(text),
@@ -33,11 +33,12 @@ const registry = new Registry({
   },
   getInjections: (scopeName: string): string[] =>
     contributes.grammars.filter((grammar) => grammar.injectTo?.includes(scopeName)).map((grammar) => grammar.scopeName),
-});
+};
 
 /** Splits text as VS Code would, with the grammars and injections that package.json declares. */
 export async function tokenize(scopeName: string, text: string): Promise<Token[]> {
-  const grammar = await registry.loadGrammar(scopeName);
+  // A fresh registry has only the grammars that this one asks for.
+  const grammar = await new Registry(options).loadGrammar(scopeName);
   if (!grammar) {
     throw new Error(`no grammar for ${scopeName}`);
   }
