@@ -25,7 +25,7 @@ func TestMatchSaysWhatItsModifiersMean(t *testing.T) {
 		"cp.async.ca.shared.global": "AsyncCopy [] [shared global] 1",
 	} {
 		m := firstMatch(t, text)
-		if got := fmt.Sprint(m.Action, m.Types, m.Spaces, m.Vector); got != want {
+		if got := fmt.Sprintf("%v %v %v %v", m.Action, m.Types, m.Spaces, m.Vector); got != want {
 			t.Errorf("%s: got %s, want %s", text, got, want)
 		}
 	}
