@@ -26,7 +26,7 @@ func TestTheManualsExamplesRunAsWritten(t *testing.T) {
 		os.CopyFS(filepath.Join(scratch, "examples"), os.DirFS(filepath.Join(root, "examples")))); err != nil {
 		t.Fatal(err)
 	}
-	for page, folder := range map[string]string{"README.md": root, "docs/run.md": scratch, "docs/profile.md": scratch} {
+	for page, folder := range map[string]string{"README.md": root, "docs/run.md": scratch, "docs/dry-run.md": scratch, "docs/profile.md": scratch} {
 		text, err := os.ReadFile(filepath.Join(root, page))
 		blocks := consoleBlock.FindAllStringSubmatch(string(text), -1)
 		if len(blocks) == 0 {
