@@ -37,7 +37,7 @@ and 2 if the kernel could not be run to its end.`,
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
-	r.launcher.addFlags(flags)
+	r.addFlags(flags)
 	r.outputs.addFlags(flags)
 	r.tracer.addFlags(flags)
 	r.compiler.addFlags(flags, compileUsage)
