@@ -8,8 +8,8 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
-// UnloadableTarget is the code of [Unloadable].
-const UnloadableTarget diag.Code = "unloadable-target"
+// unloadableTarget is the code of [Unloadable].
+const unloadableTarget diag.Code = "unloadable-target"
 
 // Unloadable blames the .target of a module that one of the GPUs cannot load.
 // Of the modules of one binary the driver picks one that suits, so one is enough for each GPU.
@@ -27,7 +27,7 @@ func Unloadable(modules []*index.Index, gpus []isa.Target) (findings diag.List) 
 	for _, ix := range modules {
 		c := &checker{module: readModule(ix, Options{})}
 		target := c.Platform.Target
-		f := findings.Add(diag.Error, UnloadableTarget, c.writtenTarget().Span(), "code for %s cannot be loaded on %s", target, isa.OneOf(refusing))
+		f := findings.Add(diag.Error, unloadableTarget, c.writtenTarget().Span(), "code for %s cannot be loaded on %s", target, isa.OneOf(refusing))
 		switch lowest, found := LowestFor(ix, ix.File().Span()); {
 		case !found:
 		case !slices.ContainsFunc(gpus, func(gpu isa.Target) bool { return !lowest.Target.RunsOn(gpu) }):

@@ -112,14 +112,6 @@ func stopOf(err error) *Stop {
 	return stop
 }
 
-// Findings returns those of the faults.
-func (r *Result) Findings() (findings []diag.Finding) {
-	for _, f := range r.Faults {
-		findings = append(findings, f.Finding)
-	}
-	return findings
-}
-
 // Replay repeats the run that the result describes, for an observer. It is safe for concurrent use.
 func (r *Result) Replay(ctx context.Context, hooks machine.Hooks) {
 	if r.search != nil {

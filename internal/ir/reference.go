@@ -21,7 +21,7 @@ type Reference struct {
 }
 
 // WarpSize is the number of lanes in a warp.
-const WarpSize = 32
+const WarpSize = isa.WarpSize
 
 // BulkUnit is what the size of a bulk or tensor copy is a multiple of.
 const BulkUnit = 16

@@ -42,14 +42,6 @@ func (s *ActionSet) Add(a Action) { s[a/64] |= 1 << (a % 64) }
 // Has reports whether a is in s.
 func (s ActionSet) Has(a Action) bool { return s[a/64]&(1<<(a%64)) != 0 }
 
-// Union returns the actions that are in s or in t.
-func (s ActionSet) Union(t ActionSet) ActionSet {
-	for i := range s {
-		s[i] |= t[i]
-	}
-	return s
-}
-
 // Intersects reports whether some action is in both s and t.
 func (s ActionSet) Intersects(t ActionSet) bool {
 	for i := range s {

@@ -80,7 +80,7 @@ func actionIn(b block) string {
 func TestActionSetHoldsEveryAction(t *testing.T) {
 	for a := range Action(NumActions) {
 		s, next := SetOf(a), SetOf((a+1)%NumActions)
-		if !s.Has(a) || next.Has(a) || s.Intersects(next) || !next.Union(s).Intersects(s) {
+		if !s.Has(a) || next.Has(a) || s.Intersects(next) || !s.Intersects(s) {
 			t.Errorf("a set confuses %s with its neighbour", a)
 		}
 	}

@@ -2,6 +2,9 @@ package isa
 
 import "math"
 
+// WarpSize is the number of lanes in a warp.
+const WarpSize = 32
+
 // The limits of every GPU since sm_50.
 const (
 	MaxBlockThreads    = 1024
@@ -81,7 +84,7 @@ const registerParts, registersPerPart, registerUnit = 4, 16384, 256
 // RegistersForWarps returns how many registers a thread can have if so many warps share an SM.
 func RegistersForWarps(warps int64) int64 {
 	perWarp := registersPerPart / (roundUp(max(warps, 1), registerParts) / registerParts)
-	return min(MaxThreadRegisters, perWarp/registerUnit*registerUnit/warpSize)
+	return min(MaxThreadRegisters, perWarp/registerUnit*registerUnit/WarpSize)
 }
 
 // WarpsForRegisters returns how many warps an SM has registers for, if each thread takes so many, at least one.
@@ -89,5 +92,5 @@ func WarpsForRegisters(registers int64) int64 {
 	if registers > MaxThreadRegisters {
 		return 0
 	}
-	return registersPerPart / roundUp(registers*warpSize, registerUnit) * registerParts
+	return registersPerPart / roundUp(registers*WarpSize, registerUnit) * registerParts
 }

@@ -19,10 +19,7 @@ type Memory struct {
 	Lanes       int      // how many lanes of a warp, from lane 0 on, give an address that counts
 }
 
-const (
-	warpSize     = 32
-	mbarrierSize = 8
-)
+const mbarrierSize = 8
 
 // A memoryClause is a clause such as "reads src size align 16". Its sizes depend on the modifiers.
 type memoryClause struct {
@@ -54,7 +51,7 @@ func (c memoryClause) apply(m *Match) {
 
 // describe reads: [ "value" | operand | number ] [ "align" ( operand | number ) ] [ "lanes" number ] [ "less" operands ] .
 func (c memoryClause) describe(m *Match, o *Operand) *Memory {
-	memory := &Memory{Access: memoryVerbs[c.verb].access, Align: 1, Lanes: warpSize}
+	memory := &Memory{Access: memoryVerbs[c.verb].access, Align: 1, Lanes: WarpSize}
 	memory.Space = spaceOf(m, o, memory.Access)
 	if c.verb == "signals" {
 		memory.Mbarrier, memory.Bytes, memory.Align = true, mbarrierSize, mbarrierSize

@@ -44,7 +44,7 @@ func summary(m *Memory) string {
 		size = fmt.Sprint(m.Bytes)
 	}
 	text := fmt.Sprintf("%s %s %s/%d", access, m.Space, size, m.Align)
-	if m.Lanes != warpSize {
+	if m.Lanes != WarpSize {
 		text += fmt.Sprintf(" by %d lanes", m.Lanes)
 	}
 	return text

@@ -5,10 +5,11 @@ import (
 	"math/bits"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/eval"
+	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
 // WarpSize is the number of lanes in a warp.
-const WarpSize = 32
+const WarpSize = isa.WarpSize
 
 // Lanes is a set of the lanes of a warp.
 type Lanes uint32

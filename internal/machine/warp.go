@@ -62,9 +62,6 @@ func (w *Warp) ID() int { return w.Block.Rank*len(w.Block.Warps) + w.Index }
 // Thread returns the number of a lane's thread in its block.
 func (w *Warp) Thread(lane int) int { return w.Index*WarpSize + lane }
 
-// Depth returns how many calls deep the running lanes are.
-func (w *Warp) Depth() int { return w.frame.depth }
-
 // A halt is thrown when a fault ends the run.
 type halt struct{}
 

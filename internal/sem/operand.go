@@ -220,11 +220,6 @@ func (o Operand) Index() Operand {
 	return Operand{o.location(), nil, o.reader, o.scope}.Base()
 }
 
-// IsUnified reports whether an address or element is followed by .unified.
-func (o Operand) IsUnified() bool {
-	return o.Node.Kind() != syntax.Selector && o.Node.Child(syntax.Keyword).Exists()
-}
-
 // Elements yields the parts of a vector, pair, tuple or list, and nothing for other operands.
 func (o Operand) Elements() iter.Seq2[int, Operand] {
 	return func(yield func(int, Operand) bool) {
