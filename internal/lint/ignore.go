@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
-	"github.com/ptx-lsp/ptx-lsp/internal/inline/python"
 	"github.com/ptx-lsp/ptx-lsp/internal/spell"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -169,23 +168,6 @@ func (all *ignores) silencer(code diag.Code, offset int) *ignore {
 // Ignores reports whether a comment silences a code at offset.
 func (s *Source) Ignores(code diag.Code, offset int) bool {
 	return s.ignores().silencer(code, offset) != nil
-}
-
-// IgnoreFix returns the fix that silences a finding with a comment. Python has none for a line that it continues.
-func (s *Source) IgnoreFix(finding diag.Finding) (_ diag.Fix, ok bool) {
-	line, _ := s.file.Position(finding.Span.Start)
-	code, continued := strings.CutSuffix(s.file.Line(line), `\`)
-	end := s.file.LineStart(line) + len(strings.TrimRight(code, " \t"))
-	comment := commentMarker + " " + ignoreLine + " " + string(finding.Code)
-	switch {
-	case s.language == Python && !python.InString(s.file.Text(), end):
-		comment, ok = "  # "+comment, !continued
-	case continued: // In a macro, a line comment would swallow the next line.
-		comment, ok = " /* "+comment+" */", true
-	default:
-		comment, ok = " // "+comment, true
-	}
-	return diag.Fix{Title: "Ignore " + string(finding.Code) + " on this line", Edits: []syntax.Edit{diag.Insert(end, comment)}}, ok
 }
 
 // isComment reports whether a line holds nothing but comments. Opening is how

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/inline/python"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -72,4 +73,21 @@ func (s *Source) seeks(code diag.Code, ranAll bool) bool {
 		return false // A run makes findings of all these.
 	}
 	return entry.Page != "tools.md" && code != unusedIgnore
+}
+
+// IgnoreFix returns the fix that silences a finding with a comment. Python has none for a line that it continues.
+func (s *Source) IgnoreFix(finding diag.Finding) (_ diag.Fix, ok bool) {
+	line, _ := s.file.Position(finding.Span.Start)
+	code, continued := strings.CutSuffix(s.file.Line(line), `\`)
+	end := s.file.LineStart(line) + len(strings.TrimRight(code, " \t"))
+	comment := commentMarker + " " + ignoreLine + " " + string(finding.Code)
+	switch {
+	case s.language == Python && !python.InString(s.file.Text(), end):
+		comment, ok = "  # "+comment, !continued
+	case continued: // In a macro, a line comment would swallow the next line.
+		comment, ok = " /* "+comment+" */", true
+	default:
+		comment, ok = " // "+comment, true
+	}
+	return diag.Fix{Title: "Ignore " + string(finding.Code) + " on this line", Edits: []syntax.Edit{diag.Insert(end, comment)}}, ok
 }
