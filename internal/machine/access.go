@@ -154,7 +154,7 @@ func (w *Warp) locate(a *Access, space isa.Space, address uint64) bool {
 	var regions []*Region
 	switch space.Base() {
 	case isa.Generic, isa.Global:
-		if regions = run.memory.regions; address < 0x4000_0000 || run.program.isWide() && address>>39 == 0 {
+		if regions = run.memory.regions; address < narrowGlobalBase || run.program.isWide() && address>>39 == 0 {
 			regions = nil
 		}
 	case isa.Local:

@@ -209,7 +209,8 @@ func decodeBulkCopy(in *Instruction) step {
 				before, _ = w.uniform(left, 1<<lane)
 				after, _ = w.uniform(right, 1<<lane)
 			}
-			to, from := w.sizedExtent(target, lane, size, 16, true, taint), extent{}
+			to := w.sizedExtent(target, lane, size, 16, true, taint)
+			var from extent
 			if skip := int(min(before+after, uint64(size))); skip == 0 {
 				from = w.sizedExtent(source, lane, size, 16, false, taint)
 			} else { // the ends may lie outside the buffer

@@ -23,6 +23,8 @@ const (
 	codeBase    = 0x1b00_0000
 	windowSize  = 0x1c00_0000
 
+	narrowGlobalBase = 0x4000_0000 // with addresses of 32 bits
+
 	codeStride = 16
 	maxStack   = 2 * isa.MaxLocalBytes // for each thread, with the gaps
 	frameAlign = 128
@@ -122,7 +124,7 @@ func (m *Memory) add(r *Region) *Region {
 	if m.wide {
 		// The low half is large, so that an address that was cut to 32 bits is no other address.
 		r.Base = uint64(r.Index+1)<<40 | 0xc000_0000
-	} else if r.Base = 0x4000_0000; r.Index > 0 {
+	} else if r.Base = narrowGlobalBase + 1<<24; r.Index > 0 { // with room for an address before the first
 		last := m.regions[r.Index-1]
 		r.Base = alignUp(last.Base+uint64(len(last.Data))+1<<20<<(4*bit(last.Open)), 1<<16)
 	}
