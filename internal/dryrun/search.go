@@ -67,6 +67,9 @@ func (s *search) find(ctx context.Context) (*trial, []*machine.Fault) {
 			continue
 		}
 		t := s.try(ctx, shape)
+		if best != nil && t.Effort == 0 { // the machine has no room for it
+			continue
+		}
 		clusters.learn(t)
 		t.hides = t.hides && (best == nil || !t.isMeantForOneWarp(best[0]))
 		if best == nil || t.fitsBetter(best[0]) || !best[0].fitsBetter(t) && best[0].hides && !t.hides {

@@ -112,7 +112,7 @@ func (w *Warp) resolve(a *Access, space isa.Space, lanes Lanes, align int) bool 
 	if unsure := a.Taint.Unsure() & lanes; unsure.Has(first) && (!a.Lanes.Has(first) || a.Region != nil && a.Region.Space != isa.Shared) {
 		a.Lanes = unsure
 		return false
-	} else if !a.Lanes.Has(first) && found && a.Region != nil && a.Region.Open && a.Taint.Guessed&^GuessedGrid != 0 {
+	} else if !a.Lanes.Has(first) && found && a.isFarByGuess(first) {
 		a.Lanes = lanes &^ a.Lanes // a stride was taken for a pointer
 		return false
 	} else if !a.Lanes.Has(first) {
@@ -138,6 +138,13 @@ func (w *Warp) resolve(a *Access, space isa.Space, lanes Lanes, align int) bool 
 		}
 	}
 	return true
+}
+
+// isFarByGuess reports whether a guessed address lies nowhere near a buffer, as the sum of two pointers does.
+func (a *Access) isFarByGuess(lane int) bool {
+	const near = 1 << 32
+	r := a.Region
+	return r != nil && r.Space == isa.Global && (r.Open || a.Offset(lane)+near > 2*near) && a.Taint.Guessed&^GuessedGrid != 0
 }
 
 // locate sets the region that an address is meant for, and its origin. It reports whether there is one.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
@@ -294,12 +295,28 @@ func (b *mbarrier) arrive(by act, arrivals int) {
 		if late := waiter.warp; b.clock.at(w.Block.Cluster.executed(late.Agent())) < waiter.time && !late.Reported(MbarrierOvertaken, waiter.in, by.in) {
 			f := late.NewFault(MbarrierOvertaken, waiter.in, "%s may miss %s of %s and wait for ever: nothing keeps the next phase from completing first",
 				late, phaseName(b.phase-1), b.describe(late))
+			if w.run.Guess != nil && b.awaitedWork() {
+				f.Severity = diag.Info
+				f.Append(", though that takes a whole asynchronous operation")
+			}
 			late.Report(f.Against(w, by.in, "%s completes phase %d here", w, b.phase).dependsOn(guessed(b.guessed)))
 		}
 	}
 	b.completed = append(b.completed[:0], b.clock...)
 	b.arrivals, b.lastArrivals, b.waiters = b.lastArrivals[:0], b.arrivals, b.waiters[:0]
 	b.phase, b.pending, b.expected, b.done, b.unsized = b.phase+1, b.count, 0, 0, false
+}
+
+// awaitedWork reports whether the phase has waited for asynchronous work that the last one had not.
+// Kernels in wide use count on a spinning warp to look at least once in such a time.
+func (b *mbarrier) awaitedWork() bool {
+	c := b.block.Cluster
+	for agent := c.executed(Agent(c.warps)); agent < len(b.clock); agent++ {
+		if b.clock[agent] > b.completed.at(agent) {
+			return true
+		}
+	}
+	return false
 }
 
 func phaseName(phase int) string {

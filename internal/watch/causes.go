@@ -31,7 +31,7 @@ func followsFromRace(f *machine.Fault) bool {
 
 // isAlike takes two accesses that come too early in the same stretch of code to lack the same barrier or wait.
 func isAlike(first, f *machine.Fault) bool {
-	if first.Code != f.Code && (!lacksOrder(first) || !lacksOrder(f)) {
+	if first.Severity != f.Severity || first.Code != f.Code && (!lacksOrder(first) || !lacksOrder(f)) {
 		return false
 	}
 	return slices.ContainsFunc(parties(first), func(a *machine.Instruction) bool {
