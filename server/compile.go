@@ -70,7 +70,7 @@ func (s *server) compile(d *document) {
 		s.withProgress(ctx, "nvcc "+filepath.Base(d.path), func(ctx context.Context, _ func(int, int)) {
 			done := &compilation{of: d}
 			if done.unit, done.err = s.runNvcc(ctx, d); done.err == nil {
-				done.files, done.err = done.unit.Findings(ctx)
+				done.files, done.err = done.unit.Findings(ctx, !s.settings().DryRun)
 			}
 			switch {
 			case errors.Is(done.err, compdb.ErrNotCUDA):

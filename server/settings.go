@@ -64,7 +64,7 @@ func (s *server) didChangeConfiguration(params *protocol.DidChangeConfigurationP
 	}
 	before := s.settings()
 	s.applySettings(params.Settings)
-	if !reflect.DeepEqual(s.settings().Compile, before.Compile) {
+	if !reflect.DeepEqual(s.settings().Compile, before.Compile) || s.settings().DryRun != before.DryRun {
 		s.warned.Clear()
 		for _, d := range s.documents.all() {
 			s.compileIfSource(d)

@@ -53,7 +53,7 @@ func (b *batch) compileOne(command *cobra.Command, path string, target isa.Targe
 	if !unit.HasCodeOf(b.absolute(path)) && slices.Contains(b.named, path) {
 		printError(command.ErrOrStderr(), fmt.Errorf("%s gave no device code to check; a template needs an instance, and an inline function a caller", path))
 	}
-	found, err := unit.Findings(command.Context())
+	found, err := unit.Findings(command.Context(), b.noRun)
 	if err != nil && !errors.Is(err, toolchain.ErrMissing) {
 		err = fmt.Errorf("%s: %w", path, err)
 	}

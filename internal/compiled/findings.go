@@ -27,8 +27,8 @@ type File struct {
 const maxInPTX = 5000
 
 // Findings checks, analyses and assembles the PTX, and returns what was found on the lines that it came from.
-func (u *Unit) Findings(ctx context.Context) ([]File, error) {
-	query := lint.Query{Limit: maxInPTX}
+func (u *Unit) Findings(ctx context.Context, noRun bool) ([]File, error) {
+	query := lint.Query{Limit: maxInPTX, NoRun: noRun}
 	var analysed, assembled *lint.Deferred
 	var analysisErr, assemblyErr error
 	parallel.Do(

@@ -103,20 +103,16 @@ func (c *canvas) body(columns []*column, places []box) {
 			c.y = max(c.y, c.boxes[a].y+rowPitch)
 		}
 	}
-	var culprit, other *act
+	blamed := map[blame]*act{}
 	for _, column := range columns {
 		for _, a := range column.acts {
 			for _, cause := range a.causes {
 				c.arrow(cause, a, ` stroke="currentColor" opacity=".45" marker-end="url(#head)"`)
 			}
-			if a.blame == atFault {
-				culprit = a
-			} else if a.blame == otherParty {
-				other = a
-			}
+			blamed[a.blame] = a
 		}
 	}
-	c.arrow(other, culprit, ` stroke="`+alarm+`" stroke-width="2" stroke-dasharray="4 3"`)
+	c.arrow(blamed[otherParty], blamed[atFault], ` stroke="`+alarm+`" stroke-width="2" stroke-dasharray="4 3"`)
 	for _, column := range columns {
 		for _, a := range column.acts {
 			c.box(a, column)
@@ -191,7 +187,8 @@ func (c *canvas) label(a *act) string {
 	if a.phase.block != a.warp/maxWarps && a.in.Protocol != isa.ClusterBarrierProtocol {
 		name += fmt.Sprint("@", a.phase.block)
 	}
-	numbered, words := fmt.Sprint(name, " #", a.phase.number), ""
+	var words string
+	numbered := fmt.Sprint(name, " #", a.phase.number)
 	if a.phase.number < 0 {
 		numbered = name + " (new)"
 	}
