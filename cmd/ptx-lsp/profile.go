@@ -27,7 +27,7 @@ many lanes, and what its accesses cost: wavefronts in shared memory, and sectors
 global memory. The costs follow NVIDIA's documented rules, and no time is predicted.
 
 The launch is that of the flags, or else of a comment "` + launch.CommentOpening + ` FLAGS".
-If the block or an argument is left out, one block is run with a guess.
+If the block or an argument is left out, the dry run guesses it.
 
 ` + valueUsage + `
 
@@ -86,7 +86,7 @@ func (p *profileCommand) guess(stdout *bufio.Writer, j *job) error {
 	counter := cost.NewCounter(result.Program, cost.Options{})
 	result.Replay(ctx, counter.Hooks())
 	summary := result.Report()
-	title := fmt.Sprintf("%s, dry run: %s\nThis is the first block or cluster, with guessed sizes. Accesses at addresses that come from data are left out.",
+	title := fmt.Sprintf("%s, dry run: %s\nOnly the start of the grid ran, with guessed sizes. Accesses at addresses that come from data are left out.",
 		j.kernelName(), report.Printable(summary.Describe(j.File)))
 	if p.output == "json" {
 		fmt.Fprintln(j.command.ErrOrStderr(), title)

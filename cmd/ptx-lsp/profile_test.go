@@ -23,7 +23,7 @@ func TestProfileSumsOverTheLaunch(t *testing.T) {
 	type entry struct{ Line, Executions, Lanes, Requests, Wavefronts, Ideal int }
 	for flags, want := range map[string]entry{
 		"--grid 3 --block 40 --arg 0": {10, 6, 120, 6, 120, 6},
-		"--grid 3 --block 40":         {10, 2, 40, 2, 40, 2}, // one block, since the argument is guessed
+		"--grid 3 --block 40":         {10, 4, 80, 4, 80, 4}, // two blocks, since the argument is guessed
 	} {
 		var got []entry
 		if err := json.Unmarshal([]byte(expectCommand(t, "profile k.ptx --format json "+flags, 0).Stdout), &got); err != nil || !slices.Contains(got, want) {

@@ -34,6 +34,7 @@ func TestStatsAsText(t *testing.T) {
                    with 256 threads (assumed) of 2 registers (estimated)
   lowest version   1.4, for a kernel's parameter list on line 5
   lowest target    sm_10
+  dry run          no fault, with a guessed --block 1, reaching 4 of 4 instructions
   instructions     4
                    1 bra, 1 ld.param 8B, 1 setp, 1 st.shared 4B
 

@@ -70,7 +70,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		whole[:len(whole)-1]:                  "promises f32[2], which takes 8 bytes, and 7 follow",
 		npyMagic + "\x02\x00\xff\xff\xff\xff": "header claims",
 		strings.Replace(whole, "\x01\x00", "\x09\x00", 1):                                "version 9",
-		strings.Replace(whole, "<f4", "<U4", 1):                                          `type "U4"`,
+		strings.Replace(whole, "<f4", "<U4", 1):                                          `type code "U4"`,
 		strings.Replace(whole, "'<f4'", "[(,)]", 1):                                      "records",
 		strings.Replace(whole, "(2,)", "(-2)", 1):                                        "damaged",
 		npy("{'descr':'<f4','fortran_order':False,'shape':(4294967296,4294967296)}", ""): "takes 6.872e+10 GB",
