@@ -13,6 +13,9 @@ import (
 func (s *search) credible(t *trial) []*machine.Fault {
 	sure := s.isStated && !s.guessesShape
 	return slices.DeleteFunc(slices.Clone(t.Faults), func(f *machine.Fault) bool {
+		if f.Guessed&machine.GuessedCluster != 0 && len(s.clusters()) > 1 || f.Hang && t.pilot.rolesCountApart() {
+			return true
+		}
 		switch f.Code {
 		case machine.Trap, machine.FailedAssert:
 			return !sure || f.Doubtful || len(s.words) > 0

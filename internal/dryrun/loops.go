@@ -78,6 +78,8 @@ type pilot struct {
 	trips map[[2]int]int // by warp and PC
 	most  map[int]int    // by PC, for the loops that synchronise
 	bound map[int]machine.Guesses
+	// roles has, by warp, the sizes that bound its loops which synchronise.
+	roles map[int]machine.Guesses
 	// guards has, by PC, the guessed sizes and unknown data that a branch depended on.
 	guards map[int]machine.Taint
 	// splits says that a guessed size sent the lanes of a warp different ways.
@@ -87,7 +89,8 @@ type pilot struct {
 }
 
 func newPilot(s *search, u *setup) *pilot {
-	return &pilot{search: s, setup: u, trips: map[[2]int]int{}, most: map[int]int{}, bound: map[int]machine.Guesses{}, guards: map[int]machine.Taint{}}
+	return &pilot{search: s, setup: u, trips: map[[2]int]int{}, most: map[int]int{}, bound: map[int]machine.Guesses{},
+		roles: map[int]machine.Guesses{}, guards: map[int]machine.Taint{}}
 }
 
 func (p *pilot) branch(s machine.Step, taken machine.Lanes, guard machine.Taint) machine.Lanes {
@@ -123,6 +126,7 @@ func (p *pilot) branch(s machine.Step, taken machine.Lanes, guard machine.Taint)
 	}
 	if len(e.syncs) > 0 && unsure == 0 {
 		p.most[s.In.PC], p.bound[s.In.PC] = max(p.most[s.In.PC], trips), p.bound[s.In.PC]|guard.Guessed&anySize
+		p.roles[s.Warp.ID()] |= guard.Guessed & anySize
 	}
 	if p.trips[key] = trips; leaving == s.Lanes {
 		p.trips[key] = 0
@@ -136,6 +140,15 @@ func (p *pilot) deciding() (sizes machine.Guesses) {
 		sizes |= guard.Guessed
 	}
 	return sizes
+}
+
+// rolesCountApart reports whether warps take their trips from different parameters, which only the host keeps in step.
+func (p *pilot) rolesCountApart() bool {
+	common := anySize
+	for _, sizes := range p.roles {
+		common &= sizes
+	}
+	return common == 0
 }
 
 // tooShort returns the sizes that bound only short loops.

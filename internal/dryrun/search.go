@@ -1,6 +1,7 @@
 package dryrun
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -81,8 +82,10 @@ func (s *search) find(ctx context.Context) (*trial, []*machine.Fault) {
 			break
 		}
 	}
-	if tiny := s.tryTiny(ctx, best[0]); tiny != nil {
-		best, faults = []*trial{tiny}, s.credible(tiny)
+	if f := best[0].fatal(); len(faults) > 0 || f != nil && f.Hang {
+		if t := cmp.Or(s.tryWarps(ctx, best[0]), s.tryTiny(ctx, best[0])); t != nil {
+			best, faults = []*trial{t}, s.credible(t)
+		}
 	}
 	if len(faults) == 0 {
 		best[0] = slices.MinFunc(best, func(a, b *trial) int { return len(a.Faults) - len(b.Faults) })
@@ -97,39 +100,6 @@ func (s *search) find(ctx context.Context) (*trial, []*machine.Fault) {
 		}
 	}
 	return best[0], watch.Causes(faults)
-}
-
-// tryTiny returns a run of less than a warp that fits, if the best one has too many threads for an array or a member mask.
-func (s *search) tryTiny(ctx context.Context, best *trial) *trial {
-	f := best.fatal()
-	if f == nil || f.Hang || f.Code != machine.MemberMask && (f.Code != machine.OutOfBounds || !f.At.Effects.Has(isa.Store)) ||
-		len(s.blocks()) == 1 || slices.ContainsFunc(s.program.Code, needsWholeWarp) {
-		return nil
-	}
-	tiny := []sem.Extent{line(16), line(8), line(4)}
-	if best.block[1] > 1 {
-		tiny = []sem.Extent{{3, 3, 1}, {2, 2, 1}}
-	} else if f.Lane > 1 {
-		tiny = slices.Insert(tiny, 0, line(int64(f.Lane)))
-	}
-	for _, block := range tiny {
-		if t := s.try(ctx, shape{block, best.cluster, true}); t.misfit() == 0 {
-			return t
-		}
-	}
-	return nil
-}
-
-func needsWholeWarp(in *machine.Instruction) bool {
-	if in.Protocol != isa.WarpProtocol {
-		return in.Effects.Has(isa.Aligned) && in.Protocol != isa.BarrierProtocol
-	}
-	for _, o := range in.View.Operands() {
-		if mask, ok := o.Integer(); ok && o.Want != nil && o.Want.Name == "membermask" {
-			return mask>>16&0xffff != 0
-		}
-	}
-	return false
 }
 
 // leavesOutByData reports whether other data might take a run that fits to shared memory where it has not been.
