@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/machine"
@@ -15,18 +14,22 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-// maxTextForFixes bounds the cost of trying a fix, for which the file is read again.
-const maxTextForFixes = 1 << 20
+// maxChunkForFixes bounds the cost of trying a fix, for which its chunk is read again.
+const maxChunkForFixes = 32 << 10
 
 // offerFix gives a kernel's only fault the first likely edit with which it runs clean. That
 // does not show that the author meant it, so the fix is never certain.
 func (s *search) offerFix(ctx context.Context, t *trial, faults []*machine.Fault) {
-	file := s.program.Module.Index.File()
-	if len(faults) != 1 || s.budget < Deep || len(file.Text()) > maxTextForFixes {
+	if len(faults) != 1 || s.budget < Deep {
 		return
 	}
+	ix := s.program.Module.Index
 	for _, fix := range s.likelyFixes(t, faults[0]) {
-		module := sem.NewModule(index.Build(syntax.Parse(diag.Apply(file.Text(), fix.Edits))), sem.Options{})
+		file, edit := ix.File(), fix.Edits[0]
+		if len(file.Chunk(file.ChunkAt(edit.Span.Start)).Text()) > maxChunkForFixes {
+			continue
+		}
+		module := sem.NewModule(ix.Update(file.Edit(edit.Span.Start, edit.Span.End, edit.Text)), sem.Options{})
 		kernel, _ := module.Function(s.program.Kernel.Name())
 		edited, err := newSearch(ctx, module, kernel, &s.stated, s.budget)
 		if err != nil {
@@ -40,6 +43,7 @@ func (s *search) offerFix(ctx context.Context, t *trial, faults []*machine.Fault
 	}
 }
 
+// likelyFixes returns fixes of one edit each.
 func (s *search) likelyFixes(t *trial, f *machine.Fault) (fixes []diag.Fix) {
 	code := s.program.Code
 	insert := func(statement, where string, before *machine.Instruction) {
