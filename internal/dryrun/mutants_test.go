@@ -50,3 +50,21 @@ func TestMutantsEndWithAVerdict(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatCannotRunIsNamed(t *testing.T) {
+	for kernel, reason := range map[string]string{
+		"() { @nowhere ret; }":                                         "has a mistake",
+		"() { L: @L ret; }":                                            "has a mistake",
+		"() { .reg .b32 x; @x ret; }":                                  "has a mistake",
+		"() { .reg .b3 x; add.u32 x, x, 1; }":                          "has a mistake",
+		"() { .reg .b32 x; .shared .b8 s[; ld.shared.u32 x, [s]; }":    "has a mistake",
+		"(.param .u32 n, .param .u32 n) { ret; }":                      "has a mistake",
+		"(.local .u32 n) { ret; }":                                     "has a mistake",
+		"() { .shared .align 0x80000000 .b8 s; st.shared.u8 [s], 1; }": "is aligned to more",
+	} {
+		module := sem.NewModule(index.Build(syntax.Parse(".version 8.0\n.target sm_80\n.entry k"+kernel)), sem.Options{})
+		if stop := dryrun.Kernel(t.Context(), module, dryrun.Kernels(module)[0], dryrun.Quick).Stop; stop == nil || !strings.Contains(stop.Reason, reason) {
+			t.Errorf("%s: got %+v", kernel, stop)
+		}
+	}
+}

@@ -96,8 +96,8 @@ func (l *loader) add(in *Instruction) {
 func (l *loader) instruction(view sem.Instruction) *Instruction {
 	// OptiX programs call built-ins that they do not declare.
 	callsUndeclared := view.Fits && view.Match.Action == isa.DoCall && view.Call().Callee.Kind() == sem.UndeclaredOperand
-	if !view.Fits || view.HasUndeclared && !callsUndeclared || view.Statement.Broken() {
-		panic(limitAt(view.Statement.Span(), "this statement has a mistake"))
+	if !view.Fits || view.HasUndeclared && !callsUndeclared || view.Statement.Broken() || view.IsGuarded() && !isPredicate(view.Guard().Name()) {
+		panic(mistakeIn(view))
 	}
 	in := &Instruction{Match: view.Match, View: view, aligned: view.Match.Effects.Has(isa.Aligned)}
 	if callsUndeclared {
@@ -123,6 +123,14 @@ func (l *loader) instruction(view sem.Instruction) *Instruction {
 		l.Communicates = true
 	}
 	return in
+}
+
+func isPredicate(name sem.Name) bool {
+	return name.Type == isa.Pred && (name.Kind == sem.RegisterOperand || name.Kind == sem.SpecialOperand)
+}
+
+func mistakeIn(view sem.Instruction) *Limit {
+	return limitAt(view.Statement.Span(), "this statement has a mistake")
 }
 
 var (

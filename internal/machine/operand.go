@@ -149,6 +149,8 @@ func (l *loader) values(in *Instruction, written sem.Operand, want *isa.Operand,
 		for range max(1, t.Bits()/64) {
 			slots = append(slots, l.slot(slotKey{kind: sinkSlot}))
 		}
+	case sem.BrokenOperand: // It fits anywhere, since the mistake is reported on its declaration.
+		panic(mistakeIn(in.View))
 	case sem.FunctionOperand:
 		slots = append(slots, l.constant(l.function(l.Module.FunctionOf(written.Name().Symbol)).address))
 	case sem.VariableOperand, sem.ElementOperand:
@@ -175,6 +177,9 @@ func (l *loader) register(symbol index.Symbol, member int, t isa.Type, first, co
 
 // formal returns where a function keeps a parameter or result.
 func (l *loader) formal(declared sem.Variable) *operand {
+	if first, _ := declared.Symbol.Definition(); first != declared.Symbol || declared.Symbol.Broken() || declared.Space != ".reg" && declared.Space != ".param" {
+		panic(limitAt(declared.Symbol.Span(), "this parameter has a mistake"))
+	}
 	if declared.Space == ".reg" {
 		return &operand{slots: l.register(declared.Symbol, 0, declared.Type, 0, declared.Vector, nil)}
 	}

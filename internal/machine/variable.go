@@ -46,6 +46,9 @@ func (l *loader) variable(symbol index.Symbol, member int) *variable {
 	if limit := spaceLimits[v.space]; v.Bytes() < 0 || limit > 0 && v.Bytes() > limit {
 		panic(limitAt(symbol.Span(), "%s has more than the %d bytes that a .%s variable can have in a run", symbol.Name(), limit, v.space))
 	}
+	if v.space != isa.Global && v.Align > maxShared {
+		panic(limitAt(symbol.Span(), "%s is aligned to more bytes than a run can give it", symbol.Name()))
+	}
 	switch {
 	case v.space == isa.Param && symbol.Kind() == index.Parameter && l.current.IsKernel():
 		all.parameter = appendAfter(all.parameter, v, 4*gap)
