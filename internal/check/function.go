@@ -50,7 +50,7 @@ func (c *checker) functionHeader(s sem.Signature) {
 // linkage checks the words of a header before its name.
 func (c *checker) linkage(s sem.Signature) {
 	first := true
-	for part := range (sem.Declaration{Node: s.Node}).Words() {
+	for part := range sem.Declaration(s).Words() {
 		word, at := part.Keyword(), part.Word().Span()
 		switch directive := isa.LookupDirective(word); {
 		case word == ".entry" || word == ".func":
