@@ -27,8 +27,7 @@ func (s *search) credible(t *trial) []*machine.Fault {
 			}
 			fallthrough
 		case machine.OutOfBounds, machine.WrongAddressSpace, machine.BadDescriptor:
-			// Data may bound a stack or a queue, without being a part of its address.
-			return f.Guessed&(anySize|anyPointer|machine.GuessedPeers) != 0 || f.Doubtful && f.Code == machine.OutOfBounds
+			return f.Guessed&(anySize|anyPointer|machine.GuessedPeers) != 0 || f.Doubtful && f.Code == machine.OutOfBounds && t.dataSteer(f.At)
 		case machine.DivergentBarrier, machine.DivergentCollective, machine.MemberMask:
 			return f.Hang && t.pilot.splits
 		case machine.EndlessLoop, machine.StackOverflow:
