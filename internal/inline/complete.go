@@ -26,6 +26,9 @@ func (d *Document) Complete(offset int) (ide.Completions, bool) {
 		}
 	}
 	completions := ide.Completions{Span: c.absolute(typed), Incomplete: found.Incomplete}
+	if !completions.Span.Contains(offset) { // The cursor is inside an escape of the frame.
+		return ide.Completions{}, false
+	}
 	wanted := c.wantedOperands()
 	if isReference || typed.Start == typed.End {
 		found.Items = append(c.valueItems(wanted), found.Items...)

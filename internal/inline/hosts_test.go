@@ -75,6 +75,7 @@ func TestNoAssistsOutsidePTX(t *testing.T) {
 		`llvm.inline_asm(t, [‸x], "not.b32 $0, $1;", "=r,r")`: python.Scan,
 		mlir(`f"not.b32 $0, {na‸me};"`, `"=r"`):               python.Scan,
 		mlir(`"v_rcp_f32 $‸0, $1"`, `"=v,v"`):                 python.Scan,
+		`k = "asm(\"exit;\‸t\");"`:                            python.Scan,
 		`k = 'void f‸oo() { asm("exit;"); }'`:                 python.Scan,
 		`asm!("not.b32 {0}, {0};", inout(reg32) ‸x);`:         rust.Scan,
 	} {
