@@ -40,6 +40,7 @@ var rustWarnings = []testCase{
 var rustCorrect = []testCase{
 	{body: `asm!("ld.u32 {}, [{}];", out(reg32) r, in(reg64) p, options(pure, readonly));`},
 	{body: `asm!("ld.u32 {}, [{} + {}];", out(reg32) r, sym TABLE, const 4 * N);`},
+	{body: `asm!("not.b32 {0}, {0}4;", inout(reg32) r);`},
 	{body: `asm!("bar.sync {};", const 015);`},
 	{body: `asm!("ld.u32 {}, [{}];", out([<reg $width>]) r, in($class) p);`},
 	{body: `asm!(concat!($first, "; not.b64 {}, {};"), in(reg32) x, out(reg64) a, in(reg64) b);`},

@@ -78,6 +78,7 @@ func (t *template) substitute(w *host.Rewriter, r host.Reference) {
 	case r.Operand == host.UniqueNumber:
 		t.unique = append(t.unique, t.paste(w, uniqueNumber))
 		return
+	case o.Class.IsRegister() && after != "" && '0' <= after[0] && after[0] <= '9': // That is another of the compiler's registers.
 	case o.Class.IsRegister():
 		text, kind = t.registerName(r.Operand), nil
 	case o.Value != "":
