@@ -30,6 +30,7 @@ var rustErrors = []testCase{
 }
 
 var rustWarnings = []testCase{
+	{`asm!("not.b32 {0}, «{0}tail»;", inout(reg32) r);`, undeclaredName, "{0}tail is", ""},
 	{`asm!("«st.u32» [{}], 0;", in(reg64) p, options(nostack, readonly));`, noMemoryClobber, "readonly", "options(nostack, )"},
 	{`asm!("«fence.sc.gpu»;", options(nomem, nostack));`, noMemoryClobber, "nomem", "options(nostack)"},
 	{`asm!("mov.u32 {}, «%clock»;", out(reg32) r, options(pure, nomem));`, notVolatile, "pure", "options(nomem)"},

@@ -132,7 +132,7 @@ func (a *analysis) deferUndeclared(c *candidate, found diag.Finding) {
 	case isGlobal, isSibling, isMisspelt && compilerRegister.MatchString(name):
 		c.Severity = diag.Warning
 	case !isMisspelt && len(found.Notes) == 0:
-		c.Severity, c.Message = diag.Warning, clip(name, 40)+" is declared neither here nor by another asm statement of this file"
+		c.Severity, c.Message = diag.Warning, clip(a.inWords(name), 40)+" is declared neither here nor by another asm statement of this file"
 	}
 	c.inFile = func(_ *diag.Finding, s *site, file *fileScopes) bool {
 		return !file.isOpaque && !s.InMacro && !file.declared()[name] && !file.declared()[stemOf(name)]
