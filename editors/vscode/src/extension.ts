@@ -54,9 +54,11 @@ function registerPictures({ extensionUri, subscriptions }: vscode.ExtensionConte
     vscode.commands.registerCommand("ptx.showControlFlowGraph", graph.show, graph),
     vscode.commands.registerCommand("ptx.showLayout", layout.show, layout),
     vscode.commands.registerCommand("ptx.showTimeline", timeline.show, timeline),
-    vscode.commands.registerCommand("ptx.showPicture", (uri: string, position: Position, kind: string) =>
-      panelOf(kind).show(uri, position),
-    ),
+    vscode.commands.registerCommand("ptx.showPicture", (uri: string, position: Position, kind: string) => {
+      // The hover with the link would cover the picture. Older versions of VS Code lack the command.
+      vscode.commands.executeCommand("editor.action.hideHover").then(undefined, () => {});
+      return panelOf(kind).show(uri, position);
+    }),
   );
 }
 
