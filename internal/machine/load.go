@@ -190,18 +190,19 @@ func (w *Warp) store(a *Access, data *operand, size int) {
 		return
 	}
 	// Where stand-ins are scattered, equal ones mean that two threads hold copies of one value.
-	comparable := w.run.Guess != nil && w.run.Guess.Scatter != 0
-	for lane := range changed.All() {
-		changed &^= Lanes(bit(comparable && r.states[a.Offset(lane)]&standsIn != 0)) << lane
+	var comparable Lanes
+	if w.run.Guess != nil && w.run.Guess.Scatter != 0 {
+		for lane := range changed.All() {
+			comparable |= Lanes(bit(r.states[a.Offset(lane)]&standsIn != 0)) << lane
+		}
 	}
+	changed &^= comparable
 	for i := range data.slots {
 		if isSink(data, i) {
 			continue
 		}
 		b, origin := w.source(data, i), a.Origin-uint64(i*size)
-		if !comparable {
-			changed |= b.Unsure()
-		}
+		changed |= b.Unsure() ^ comparable
 		plain := r != nil && settled && r.guessed == nil && (b.Unsure()|b.guessedIn)&a.Lanes == 0
 		for lane := range a.Lanes.All() {
 			to, offset := a.regionOf(lane), a.Address[lane]-origin
