@@ -2,6 +2,7 @@ package check
 
 import (
 	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -27,7 +28,7 @@ func (c *checker) alias(s sem.Directive) {
 		}
 	}
 	if first := c.Alias(aliasName.Text()); first != s {
-		c.errorf(duplicateName, aliasName.Span(), "%s is already an alias", alias.Name()).Note(first.Span(), "first made one here")
+		c.errorf(diag.DuplicateName, aliasName.Span(), "%s is already an alias", alias.Name()).Note(first.Span(), "first made one here")
 	}
 }
 

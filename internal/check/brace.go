@@ -8,8 +8,6 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-const unbalancedBrace diag.Code = "unbalanced-brace"
-
 func (c *checker) brace(s syntax.Node) {
 	opens := s.Kind() == syntax.BlockOpen
 	switch fault := c.Index.Fault(s); {
@@ -19,7 +17,7 @@ func (c *checker) brace(s syntax.Node) {
 		c.errorf(misplacedStatement, s.Span(), "a section holds no blocks")
 	case fault == index.Paired || c.options.Fragment:
 	case !opens:
-		c.errorf(unbalancedBrace, s.Span(), `this "}" closes nothing`).atMost(mostRepeats, "}").Fix(`Remove "}"`, diag.Replace(s.Span(), ""))
+		c.errorf(diag.UnbalancedBrace, s.Span(), `this "}" closes nothing`).atMost(mostRepeats, "}").Fix(`Remove "}"`, diag.Replace(s.Span(), ""))
 	case c.inFunction && c.function.Broken():
 	case c.inFunction:
 		c.errorf(misplacedStatement, s.Span(), `the header before this body ends with ";", which makes it a prototype`).
@@ -35,10 +33,10 @@ func (c *checker) closed(scope index.Scope) {
 		return
 	}
 	if !scope.Brace().Exists() {
-		c.errorf(unbalancedBrace, lastWord(c.statement), `missing a body in "{ }"`)
+		c.errorf(diag.UnbalancedBrace, lastWord(c.statement), `missing a body in "{ }"`)
 		return
 	}
-	r := c.errorf(unbalancedBrace, scope.Brace().Span(), `missing "}"`)
+	r := c.errorf(diag.UnbalancedBrace, scope.Brace().Span(), `missing "}"`)
 	if r.Finding == nil {
 		return
 	}

@@ -139,7 +139,7 @@ func (c *checker) fileDirective(s sem.Directive) {
 	number := s.Argument(0)
 	if value, ok := c.count(number); ok {
 		if first := c.Index.SourceFile(value); first != s.Node {
-			c.errorf(duplicateName, number.Span(), "there is already a .file %d", value).Note(first.Span(), "the first is here")
+			c.errorf(diag.DuplicateName, number.Span(), "there is already a .file %d", value).Note(first.Span(), "the first is here")
 		}
 	}
 	c.asciiOnly(s.Argument(1))

@@ -8,9 +8,8 @@ import (
 )
 
 const (
-	deprecatedInstruction diag.Code = "deprecated-instruction"
-	suspectInstruction    diag.Code = "suspect-instruction"
-	failsToCompile        diag.Code = "fails-to-compile"
+	suspectInstruction diag.Code = "suspect-instruction"
+	failsToCompile     diag.Code = "fails-to-compile"
 )
 
 // operandRules are the checks that rows of the table name with "check". One runs when
@@ -78,7 +77,7 @@ func (c *checker) objections(in sem.Instruction) {
 		}
 		switch at := in.ModifierSpan(o.Modifier); o.Verdict {
 		case isa.Deprecated:
-			c.offerFinished(c.warnf(deprecatedInstruction, at, "%s", o.Message), in)
+			c.offerFinished(c.warnf(diag.DeprecatedInstruction, at, "%s", o.Message), in)
 		case isa.Warned:
 			if r := c.warnf(suspectInstruction, at, "%s", o.Message); isa.IsVectorSize(o.Modifier) {
 				c.offerVectorSize(r, in)

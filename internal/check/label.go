@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -36,7 +37,7 @@ func (c *checker) branchTargetRange(stem, written syntax.Node) {
 		c.uses.addName(name)
 		if _, ok := c.scope.Lookup(name, stem.Span().Start); !ok {
 			if !c.options.Fragment {
-				c.errorf(undeclaredName, stem.Span(), "%s is not declared", name)
+				c.errorf(diag.UndeclaredName, stem.Span(), "%s is not declared", name)
 			}
 			return
 		}

@@ -23,7 +23,7 @@ type settings struct {
 // certainInAnyVersion are the errors that a later PTX will not make legal.
 var certainInAnyVersion = map[diag.Code]bool{
 	"missing-semicolon": true, "bad-character": true, "unclosed-comment": true, "unbalanced-brace": true, "too-deep": true,
-	undeclaredName: true, registerOutOfRange: true, duplicateName: true,
+	diag.UndeclaredName: true, diag.RegisterOutOfRange: true, diag.DuplicateName: true,
 }
 
 func readModule(ix *index.Index, options Options) *module {

@@ -13,11 +13,6 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-const (
-	undeclaredName diag.Code = "undeclared-name"
-	duplicateName  diag.Code = "duplicate-name"
-)
-
 // mostRepeats is how often a function is told of one mistake, such as a missing declaration.
 const mostRepeats = 10
 
@@ -59,7 +54,7 @@ func (c *checker) undeclared(name syntax.Node, implied isa.Type, access isa.Acce
 		c.outOfRange(name, access, short)
 		return
 	}
-	r := c.errorf(undeclaredName, at, "%s is not declared", text)
+	r := c.errorf(diag.UndeclaredName, at, "%s is not declared", text)
 	if isMember && strings.HasPrefix(text, "%") {
 		r.atMost(mostRepeats, stem)
 	} else {

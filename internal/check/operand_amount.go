@@ -36,7 +36,7 @@ func (c *checker) fraction(in sem.Instruction) {
 	}
 	value, _ := n.Constant() // The operand has passed, so it has a value.
 	if share := float32(value.Float); !(share > 0 && share <= 1) {
-		c.errorf(operandRange, n.Span(), "the fraction must be above 0 and at most 1, not %s", brief(n))
+		c.errorf(diag.OperandRange, n.Span(), "the fraction must be above 0 and at most 1, not %s", brief(n))
 	}
 }
 
@@ -45,7 +45,7 @@ func (c *checker) primaryWithinTotal(in sem.Instruction) {
 	primary, primaryKnown := n.Integer()
 	total, totalKnown := in.Operand("totalSize").Integer()
 	if primaryKnown && totalKnown && uint32(primary) > uint32(total) {
-		c.errorf(operandRange, n.Span(), "the primary size must be at most the total size, %d, not %d", uint32(total), uint32(primary))
+		c.errorf(diag.OperandRange, n.Span(), "the primary size must be at most the total size, %d, not %d", uint32(total), uint32(primary))
 	}
 }
 
@@ -54,21 +54,21 @@ func (c *checker) sourceWithinCopy(in sem.Instruction) {
 	source, sourceKnown := n.Integer()
 	size, sizeKnown := in.Operand("size").Integer()
 	if sourceKnown && sizeKnown && (source < 0 || source > size) {
-		c.errorf(operandRange, n.Span(), "the bytes to read must be 0 to the size of the copy, %d, not %s", size, brief(n))
+		c.errorf(diag.OperandRange, n.Span(), "the bytes to read must be 0 to the size of the copy, %d, not %s", size, brief(n))
 	}
 }
 
 func (c *checker) powerOfTwo(in sem.Instruction) {
 	n := in.Operand("alignment")
 	if alignment, known := n.Integer(); known && bits.OnesCount32(uint32(alignment)) != 1 {
-		c.errorf(operandRange, n.Span(), "the alignment must be a power of two, not %s", brief(n))
+		c.errorf(diag.OperandRange, n.Span(), "the alignment must be a power of two, not %s", brief(n))
 	}
 }
 
 func (c *checker) someThreads(in sem.Instruction) {
 	n := in.Operand("threads")
 	if threads, known := n.Integer(); known && threads == 0 {
-		c.errorf(operandRange, n.Span(), "%s needs at least 32 threads, not 0", in.Name())
+		c.errorf(diag.OperandRange, n.Span(), "%s needs at least 32 threads, not 0", in.Name())
 	}
 }
 
@@ -80,7 +80,7 @@ func (c *checker) reportingCount(in sem.Instruction) {
 		severity = diag.Warning
 	}
 	if count, known := n.Integer(); known && count > most {
-		c.reportf(severity, operandRange, n.Span(), "with .layout::v1 the count must be 1 to %d, not %s", most, brief(n))
+		c.reportf(severity, diag.OperandRange, n.Span(), "with .layout::v1 the count must be 1 to %d, not %s", most, brief(n))
 	}
 }
 

@@ -14,7 +14,6 @@ import (
 const (
 	operandCount diag.Code = "operand-count"
 	operandType  diag.Code = "operand-type"
-	operandRange diag.Code = "operand-range"
 	badOperand   diag.Code = "bad-operand"
 	badAddress   diag.Code = "bad-address"
 )
@@ -28,7 +27,7 @@ func codeOf(f sem.Fault) diag.Code {
 	case f.Kind < sem.OutOfRange:
 		return badAddress
 	default:
-		return operandRange
+		return diag.OperandRange
 	}
 }
 
@@ -64,7 +63,7 @@ func explain(f sem.Fault, op string) string {
 		return explainType(f, op)
 	case badAddress:
 		return explainAddress(f, op)
-	case operandRange:
+	case diag.OperandRange:
 		return fmt.Sprintf("operand %s of %s must be %s, not %s", f.At.Want.Name, op, describeRanges(f.At.Want.Ranges), brief(f.At))
 	default:
 		return explainShape(f, op)

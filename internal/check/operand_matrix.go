@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
@@ -89,9 +90,9 @@ func (c *checker) scaleSelector(in sem.Instruction, name string, bytes, threads 
 	}
 	first, thread := selector.At(0), selector.At(1)
 	if value, known := first.Integer(); known && !bytes.Has(value) {
-		c.errorf(operandRange, first.Span(), "with this kind of scaling, the byte in %s must be %s, not %d", name, bytes, value)
+		c.errorf(diag.OperandRange, first.Span(), "with this kind of scaling, the byte in %s must be %s, not %d", name, bytes, value)
 	}
 	if value, known := thread.Integer(); known && !threads.Has(value) {
-		c.errorf(operandRange, thread.Span(), "the thread in %s must be %s, not %d", name, threads, value)
+		c.errorf(diag.OperandRange, thread.Span(), "the thread in %s must be %s, not %d", name, threads, value)
 	}
 }

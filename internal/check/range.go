@@ -11,8 +11,6 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-const registerOutOfRange diag.Code = "register-out-of-range"
-
 // An overrun is a use of a register past the end of its range, such as %r4 for %r<4>.
 // Chunks keep them all, so that one fix can cover a whole function without reading it.
 type overrun struct {
@@ -42,7 +40,7 @@ func (c *checker) outOfRange(name syntax.Node, access isa.Access, short index.Sy
 	if !c.wording {
 		c.overruns = append(c.overruns, overrun{name.Text(), int32(name.Span().Start - c.base), access&isa.Write != 0})
 	}
-	r := c.errorf(registerOutOfRange, name.Span(), "%s is outside %s<%d>", name.Text(), stem, count).atMost(mostRepeats, stem)
+	r := c.errorf(diag.RegisterOutOfRange, name.Span(), "%s is outside %s<%d>", name.Text(), stem, count).atMost(mostRepeats, stem)
 	if r.Finding == nil {
 		return
 	}

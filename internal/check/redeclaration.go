@@ -24,7 +24,7 @@ func (c *checker) declared(name syntax.Node) {
 		c.errorf(badDeclaration, at, "%s is a keyword of .loc, and cannot be a name", text)
 	case !ok || c.scope.Damaged() && symbol.Scope() != c.Index.Module():
 	case symbol.Scope() == c.Index.Module() && isa.LookupSpecial(text) != nil:
-		c.errorf(duplicateName, at, "%s is a special register", text)
+		c.errorf(diag.DuplicateName, at, "%s is a special register", text)
 	default:
 		if earlier, found := precedent(symbol); found {
 			c.redeclared(earlier, symbol)
@@ -85,7 +85,7 @@ func (c *checker) clashWithRange(symbol index.Symbol) {
 	if zero, ok := symbol.Scope().Declared(stem + "0"); precedes(symbol) && (ok && precedes(zero) || symbol.Name()[len(stem)] == '0') {
 		report = c.warnf
 	}
-	report(duplicateName, symbol.Span(), "%s is also declared by %s<%d>", symbol.Name(), stem, count).Note(other.Span(), "the range is here")
+	report(diag.DuplicateName, symbol.Span(), "%s is also declared by %s<%d>", symbol.Name(), stem, count).Note(other.Span(), "the range is here")
 }
 
 func (c *checker) redeclared(earlier, symbol index.Symbol) {
@@ -98,7 +98,7 @@ func (c *checker) redeclared(earlier, symbol index.Symbol) {
 	case earlier.Kind() == index.Variable && symbol.Kind() == index.Variable && (!isDefinition(earlier) || !isDefinition(symbol)):
 		difference = variableDifference(earlier, symbol)
 	default:
-		c.errorf(duplicateName, symbol.Span(), "%s is already declared, as %s", symbol.Name(), describe(earlier)).Note(earlier.Span(), "first declared here")
+		c.errorf(diag.DuplicateName, symbol.Span(), "%s is already declared, as %s", symbol.Name(), describe(earlier)).Note(earlier.Span(), "first declared here")
 		return
 	}
 	if difference != "" {

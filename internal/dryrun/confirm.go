@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/machine"
 	"github.com/ptx-lsp/ptx-lsp/internal/watch"
@@ -21,14 +22,14 @@ func (s *search) credible(t *trial) []*machine.Fault {
 			return !sure || f.Doubtful || len(s.words) > 0
 		case watch.GlobalRace, machine.UnwrittenValue:
 			return !sure
-		case machine.MisalignedAccess:
+		case diag.MisalignedAccess:
 			if f.Guessed&anyPointer != 0 && f.At.Space().Base() != isa.Shared {
 				return false // the lanes of a warp disagree, which no pointer mends
 			}
 			fallthrough
-		case machine.OutOfBounds, machine.WrongAddressSpace, machine.BadDescriptor:
-			return f.Guessed&(anySize|anyPointer|machine.GuessedPeers) != 0 || f.Doubtful && f.Code == machine.OutOfBounds && t.dataSteer(f.At)
-		case machine.DivergentBarrier, machine.DivergentCollective, machine.MemberMask:
+		case diag.OutOfBounds, diag.WrongAddressSpace, diag.BadDescriptor:
+			return f.Guessed&(anySize|anyPointer|machine.GuessedPeers) != 0 || f.Doubtful && f.Code == diag.OutOfBounds && t.dataSteer(f.At)
+		case diag.DivergentBarrier, diag.DivergentCollective, diag.MemberMask:
 			return f.Hang && t.pilot.splits
 		case machine.EndlessLoop, machine.StackOverflow:
 			return f.Doubtful || len(s.words) > 0 && t.UsedGuess

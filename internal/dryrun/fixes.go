@@ -10,7 +10,6 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/machine"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
-	"github.com/ptx-lsp/ptx-lsp/internal/watch"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -66,13 +65,13 @@ func (s *search) likelyFixes(t *trial, f *machine.Fault) (fixes []diag.Fix) {
 		return fixes
 	}
 	switch f.Code {
-	case watch.MissingProxyFence:
+	case diag.MissingProxyFence:
 		insert("fence.proxy.async", "after the stores", nextAfter(code, f.Other, func(in *machine.Instruction) bool { return in == f.At || in.Protocol != isa.NoProtocol }))
-	case machine.MissingWait:
+	case diag.MissingWait:
 		if wait := lastBefore(code, f.At, isa.DoAsyncWait, isa.DoBulkWait, isa.DoWgmmaWait); wait != nil {
 			change(wait, "", "Change the groups left pending to %d", func(n int64) int64 { return n - 1 })
 		}
-	case watch.SharedRace, machine.UnsynchronizedMbarrier:
+	case diag.SharedRace, diag.UnsynchronizedMbarrier:
 		for _, party := range []*machine.Instruction{code[max(f.At.PC, f.Other.PC)], code[min(f.At.PC, f.Other.PC)]} {
 			if f.Warp == f.OtherWarp {
 				insert("bar.warp.sync -1", "before the accesses", t.meetingPoint(code, f, party))

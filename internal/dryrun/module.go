@@ -72,5 +72,5 @@ func explains(static diag.Finding, f *machine.Fault) bool {
 
 // isAboutPlace tells the findings about where an access goes from those about when it happens.
 func isAboutPlace(code diag.Code) bool {
-	return slices.Contains([]diag.Code{machine.OutOfBounds, machine.MisalignedAccess, machine.WrongAddressSpace, machine.BadDescriptor, "underaligned-variable"}, code)
+	return slices.Contains([]diag.Code{diag.OutOfBounds, diag.MisalignedAccess, diag.WrongAddressSpace, diag.BadDescriptor, "underaligned-variable"}, code)
 }

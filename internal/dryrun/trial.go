@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/cost"
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/launch"
 	"github.com/ptx-lsp/ptx-lsp/internal/machine"
@@ -120,17 +121,17 @@ func (s *search) run(ctx context.Context, u setup) *trial {
 func (s *search) try(ctx context.Context, shape shape) (t *trial) {
 	kept, keptShrunk := s.sizes, s.shrunk
 	defer func() { // Sizes that were shrunk in vain would leave the next shape too few trips.
-		if f := t.fatal(); f != nil && f.Code == machine.OutOfBounds {
+		if f := t.fatal(); f != nil && f.Code == diag.OutOfBounds {
 			s.sizes, s.shrunk = kept, keptShrunk
 		}
 	}()
 	for {
 		t = s.run(ctx, setup{shape: shape, sizes: s.sizes})
 		shrink := t.pilot.tooLong
-		if f := t.fatal(); f != nil && f.Code == machine.OutOfBounds && s.dependsOnSizes(ctx, t, f) {
+		if f := t.fatal(); f != nil && f.Code == diag.OutOfBounds && s.dependsOnSizes(ctx, t, f) {
 			f.Guessed |= t.pilot.deciding()
 			shrink = s.sizes.above(f.Guessed, smallSize)
-		} else if f != nil && f.Code == machine.OutOfBounds {
+		} else if f != nil && f.Code == diag.OutOfBounds {
 			f.Guessed, shrink = f.Guessed&^anySize, 0
 		}
 		growable := anySize &^ s.shrunk &^ s.sizes.above(anySize, largeSize-1)

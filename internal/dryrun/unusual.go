@@ -34,7 +34,7 @@ func (s *search) tryWarps(ctx context.Context, best *trial) *trial {
 // tryTiny returns a run of less than a warp that fits, if the best one has too many threads for an array or a member mask.
 func (s *search) tryTiny(ctx context.Context, best *trial) *trial {
 	f := best.fatal()
-	if f == nil || f.Hang || f.Code != machine.MemberMask && (f.Code != machine.OutOfBounds || !f.At.Effects.Has(isa.Store)) ||
+	if f == nil || f.Hang || f.Code != diag.MemberMask && (f.Code != diag.OutOfBounds || !f.At.Effects.Has(isa.Store)) ||
 		len(s.blocks()) == 1 || slices.ContainsFunc(s.program.Code, needsWholeWarp) {
 		return nil
 	}

@@ -14,11 +14,9 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/layout"
 )
 
-const badDescriptor diag.Code = "bad-descriptor"
-
 var (
 	takesDescriptors  = ir.Either(isWgmma, isTcgen05Producer)
-	badDescriptorRule = rule{codes: []diag.Code{badDescriptor}, needs: takesDescriptors, run: checkDescriptors}
+	badDescriptorRule = rule{codes: []diag.Code{diag.BadDescriptor}, needs: takesDescriptors, run: checkDescriptors}
 )
 
 // checkDescriptors reports a descriptor whose constant bits cannot be right.
@@ -34,8 +32,8 @@ func checkDescriptors(p *pass) {
 				return
 			}
 			// All the steps of a tile are made from one constant, so they share a finding.
-			if err := judge(op, p.BitsOf(o)); err != nil && p.runs(at) && p.isFirst(badDescriptor, err.Error()) {
-				p.warn(badDescriptor, p.OperandSpan(at, o), "this descriptor cannot be right: %v", err)
+			if err := judge(op, p.BitsOf(o)); err != nil && p.runs(at) && p.isFirst(diag.BadDescriptor, err.Error()) {
+				p.warn(diag.BadDescriptor, p.OperandSpan(at, o), "this descriptor cannot be right: %v", err)
 			}
 		}
 		for _, name := range matrixDescriptors {

@@ -155,20 +155,20 @@ func TestSlipsInAGemm(t *testing.T) {
 		code     diag.Code
 		at       string
 	}{
-		{"[full], 2560", "[full], 2048", transactionMismatch, "2048"},
-		{"Bs[512]", "Bs[256]", outOfBounds, "[Bs]"},
-		{"[Bs], [b]", "[Bs+16], [b]", outOfBounds, "[Bs+16]"},
-		{"mov.u32 k, 0;", "", unsetRegister, "k"},
-		{"[d+32]", "[d+36]", misalignedAccess, "[d+36]"},
-		{"[d], {", "[d+4], {", misalignedAccess, "[d+4]"},
-		{"shared::cta;\n    bar.sync 0;", "shared::cta;", unsynchronizedMbarrier, "[full]"},
+		{"[full], 2560", "[full], 2048", diag.TransactionMismatch, "2048"},
+		{"Bs[512]", "Bs[256]", diag.OutOfBounds, "[Bs]"},
+		{"[Bs], [b]", "[Bs+16], [b]", diag.OutOfBounds, "[Bs+16]"},
+		{"mov.u32 k, 0;", "", diag.UnsetRegister, "k"},
+		{"[d+32]", "[d+36]", diag.MisalignedAccess, "[d+36]"},
+		{"[d], {", "[d+4], {", diag.MisalignedAccess, "[d+4]"},
+		{"shared::cta;\n    bar.sync 0;", "shared::cta;", diag.UnsynchronizedMbarrier, "[full]"},
 		{"wgmma.fence.sync.aligned;", "", missingWgmmaFence, "wgmma.mma_async.sync.aligned.m64n16k16.f32.f16.f16"},
-		{"wgmma.wait_group.sync.aligned 0;", "", missingWait, "acc0"},
-		{"wgmma.commit_group.sync.aligned;", "", missingWait, "acc0"},
-		{"wait_group.sync.aligned 0", "wait_group.sync.aligned 1", missingWait, "acc0"},
-		{"mbarrier.try_wait.parity.shared::cta.b64 ready, [full], phase;", "mov.pred ready, 1;", missingWait, "wgmma.mma_async.sync.aligned.m64n16k16.f32.f16.f16"},
-		{"db, keep,", "db, 1,", unsetRegister, "acc0"},
-		{"setp.ne.u32 keep", "setp.eq.u32 keep", unsetRegister, "acc0"},
+		{"wgmma.wait_group.sync.aligned 0;", "", diag.MissingWait, "acc0"},
+		{"wgmma.commit_group.sync.aligned;", "", diag.MissingWait, "acc0"},
+		{"wait_group.sync.aligned 0", "wait_group.sync.aligned 1", diag.MissingWait, "acc0"},
+		{"mbarrier.try_wait.parity.shared::cta.b64 ready, [full], phase;", "mov.pred ready, 1;", diag.MissingWait, "wgmma.mma_async.sync.aligned.m64n16k16.f32.f16.f16"},
+		{"db, keep,", "db, 1,", diag.UnsetRegister, "acc0"},
+		{"setp.ne.u32 keep", "setp.eq.u32 keep", diag.UnsetRegister, "acc0"},
 	} {
 		text := strings.Replace(gemm, slip.old, slip.new, 1)
 		got := findingsOf(t, text, diag.Warning)

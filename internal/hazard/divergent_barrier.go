@@ -9,9 +9,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
-const divergentBarrier diag.Code = "divergent-barrier"
-
-var divergentBarrierRule = rule{codes: []diag.Code{divergentBarrier}, needs: isBlockBarrier, run: checkBarriers}
+var divergentBarrierRule = rule{codes: []diag.Code{diag.DivergentBarrier}, needs: isBlockBarrier, run: checkBarriers}
 
 // checkBarriers reports block-wide barriers that only some threads reach while the
 // others go on. Threads that just exit are no trouble: a barrier does not wait for them.
@@ -72,7 +70,7 @@ func checkBranch(p *pass, id ir.BlockID, decision *ir.Operand) {
 }
 
 func reportDivergence(p *pass, barrier ir.InstrID) *diag.Finding {
-	return p.warn(divergentBarrier, p.OpcodeSpan(barrier),
+	return p.warn(diag.DivergentBarrier, p.OpcodeSpan(barrier),
 		"only some threads of the block reach this barrier while the others go on, so the block can hang or pass it too early")
 }
 

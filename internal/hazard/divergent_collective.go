@@ -8,9 +8,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/sample"
 )
 
-const divergentCollective diag.Code = "divergent-collective"
-
-var divergentCollectiveRule = rule{codes: []diag.Code{divergentCollective}, needs: needsWholeWarp, run: checkCollectives}
+var divergentCollectiveRule = rule{codes: []diag.Code{diag.DivergentCollective}, needs: needsWholeWarp, run: checkCollectives}
 
 const warpgroupSize = 4 * ir.WarpSize
 
@@ -37,11 +35,11 @@ func checkCollectives(p *pass) {
 		}
 		for _, o := range p.Operands(at) {
 			if o.IsWrite() {
-				p.isFirst(unsetRegister, o.Register()) // That the other threads lack the result is no second mistake.
+				p.isFirst(diag.UnsetRegister, o.Register()) // That the other threads lack the result is no second mistake.
 			}
 		}
-		if p.isFirst(divergentCollective, cause) {
-			r := p.warn(divergentCollective, p.OpcodeSpan(at), "thread %d executes this %s and thread %d does not, but the whole %s must, so it can hang or give wrong results",
+		if p.isFirst(diag.DivergentCollective, cause) {
+			r := p.warn(diag.DivergentCollective, p.OpcodeSpan(at), "thread %d executes this %s and thread %d does not, but the whole %s must, so it can hang or give wrong results",
 				present, p.Opcode(at).Name, absent, group)
 			if writer := p.Writer(cause.Def); writer != ir.None {
 				r.Note(p.Statement(writer).Span(), "this condition depends on the thread")

@@ -1,12 +1,9 @@
 package hazard
 
 import (
-	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/ir"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
-
-const missingWait diag.Code = "missing-wait"
 
 // The phases of an operation that completes in a group. The low bits count the commits since it began.
 const (

@@ -137,7 +137,7 @@ func TestLargeFunctionsAreAnalysedToTheEnd(t *testing.T) {
 		"a huge range":   ".reg .b32 v<2000000000>; mov.u32 v1999999999, 0;",
 	} {
 		text := kernelWith(body + "\nst.global.u32 [g], x;")
-		if got := findingsOf(t, text, diag.Warning); len(got) != 1 || got[0].Code != unsetRegister {
+		if got := findingsOf(t, text, diag.Warning); len(got) != 1 || got[0].Code != diag.UnsetRegister {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}
@@ -171,7 +171,7 @@ func TestATangleExhaustsTheBudgetInSilence(t *testing.T) {
 
 func TestASmallBudgetOnlyLosesFindings(t *testing.T) {
 	for _, c := range readCases(t) {
-		if strings.Contains(c.wrong, string(divergentCollective)) {
+		if strings.Contains(c.wrong, string(diag.DivergentCollective)) {
 			continue // If that finding is lost, the unset results show in its place, which is true too.
 		}
 		ix := index.Build(syntax.Parse(c.wrong + strings.ReplaceAll(c.right[strings.Index(c.right, ".visible"):], " k(", " twin(")))

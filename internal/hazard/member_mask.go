@@ -8,9 +8,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/sample"
 )
 
-const memberMask diag.Code = "member-mask"
-
-var memberMaskRule = rule{codes: []diag.Code{memberMask}, needs: isWarpCollective, run: checkMemberMasks}
+var memberMaskRule = rule{codes: []diag.Code{diag.MemberMask}, needs: isWarpCollective, run: checkMemberMasks}
 
 // checkMemberMasks reports a lane that executes a collective instruction whose mask leaves it out.
 func checkMemberMasks(p *pass) {
@@ -39,7 +37,7 @@ func checkMemberMask(p *pass, at ir.InstrID) {
 	}
 	for thread := range existing {
 		if lane := thread % ir.WarpSize; threads.Of(thread) == sample.Present && mask>>lane&1 == 0 && !p.dependsOnLaunch(at) {
-			p.warn(memberMask, p.OperandSpan(at, operand), "lane %d executes this %s but is not in its member mask 0x%08x, which makes the behaviour undefined",
+			p.warn(diag.MemberMask, p.OperandSpan(at, operand), "lane %d executes this %s but is not in its member mask 0x%08x, which makes the behaviour undefined",
 				lane, p.Opcode(at).Name, mask)
 			return
 		}

@@ -11,12 +11,9 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
 
-const (
-	misalignedAccess     diag.Code = "misaligned-access"
-	underalignedVariable diag.Code = "underaligned-variable"
-)
+const underalignedVariable diag.Code = "underaligned-variable"
 
-var misalignedAccessRule = rule{codes: []diag.Code{misalignedAccess, underalignedVariable}, run: checkAlignments}
+var misalignedAccessRule = rule{codes: []diag.Code{diag.MisalignedAccess, underalignedVariable}, run: checkAlignments}
 
 // checkAlignments reports addresses that are not the multiple that their instruction needs.
 func checkAlignments(p *pass) {
@@ -49,7 +46,7 @@ func checkAlignment(p *pass, a facts.Access) bool {
 	}
 	if excess := address.Offset & (step - 1); excess != 0 {
 		if p.runs(a.At) {
-			r := p.warn(misalignedAccess, p.addressSpan(a), "this access needs an address that is a multiple of %d, but is %s past a multiple of %d, %s",
+			r := p.warn(diag.MisalignedAccess, p.addressSpan(a), "this access needs an address that is a multiple of %d, but is %s past a multiple of %d, %s",
 				a.Needs, countBytes(excess), step, misalignment)
 			if address.Variable != 0 {
 				r.Note(v.Symbol.Span(), "declared here, aligned to %d", v.Align)
@@ -74,7 +71,7 @@ func checkAlignment(p *pass, a facts.Access) bool {
 func checkBulkSize(p *pass, at ir.InstrID) {
 	operand := p.Named(at, "size")
 	if size, ok := p.ConstantOf(operand); ok && operand.IsRead() && size%ir.BulkUnit != 0 && p.runs(at) {
-		p.warn(misalignedAccess, p.OperandSpan(at, operand), "this bulk copy has %s, but its size must be a multiple of %d, so what it does is undefined", countBytes(size), ir.BulkUnit)
+		p.warn(diag.MisalignedAccess, p.OperandSpan(at, operand), "this bulk copy has %s, but its size must be a multiple of %d, so what it does is undefined", countBytes(size), ir.BulkUnit)
 	}
 }
 
@@ -83,7 +80,7 @@ func checkStride(p *pass, a facts.Access) bool {
 	touches := p.samples.Small().Footprint(a, sample.First, false).Touches
 	for i := 1; i < len(touches); i++ {
 		if low, high := touches[i-1], touches[i]; low.Sure && high.Sure && (high.Offset-low.Offset)&(a.Needs-1) != 0 && !p.dependsOnLaunch(a.At) {
-			p.warn(misalignedAccess, p.addressSpan(a), "this access needs an address that is a multiple of %d, but threads %d and %d are %s apart, %s",
+			p.warn(diag.MisalignedAccess, p.addressSpan(a), "this access needs an address that is a multiple of %d, but threads %d and %d are %s apart, %s",
 				a.Needs, low.Thread, high.Thread, countBytes(high.Offset-low.Offset), misalignment)
 			return false
 		}
@@ -130,7 +127,7 @@ func checkAgreement(p *pass, a facts.Access, anchors map[ir.DefID]facts.Access) 
 		blamed, other, anchors[a.Address.Term] = anchor, a, a
 	}
 	if p.runs(a.At) {
-		p.warn(misalignedAccess, p.addressSpan(blamed), "this access and another are %s apart, but both need a multiple of %d, so one of them faults or uses another address",
+		p.warn(diag.MisalignedAccess, p.addressSpan(blamed), "this access and another are %s apart, but both need a multiple of %d, so one of them faults or uses another address",
 			countBytes(max(distance, -distance)), step).Note(p.addressSpan(other), "the other access")
 	}
 }

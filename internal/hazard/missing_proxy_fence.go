@@ -7,9 +7,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
-const missingProxyFence diag.Code = "missing-proxy-fence"
-
-var missingProxyFenceRule = rule{codes: []diag.Code{missingProxyFence}, needs: ir.Either(isBulkOrTensorCopy, isWgmma, isTcgen05Producer), run: checkProxyFences}
+var missingProxyFenceRule = rule{codes: []diag.Code{diag.MissingProxyFence}, needs: ir.Either(isBulkOrTensorCopy, isWgmma, isTcgen05Producer), run: checkProxyFences}
 
 // checkProxyFences reports ordinary stores that an operation of the async proxy reads with no fence between.
 func checkProxyFences(p *pass) {
@@ -31,8 +29,8 @@ func checkProxyFences(p *pass) {
 			}
 			return ok && touchesPending(p, stored, source, repeated, neverFences)
 		}})
-		if found && p.isFirst(missingProxyFence, stored.Address.Variable) {
-			r := p.warn(missingProxyFence, p.OpcodeSpan(h.at), "%s reads %s through the async proxy, and with no fence.proxy.async it may miss the ordinary stores before it",
+		if found && p.isFirst(diag.MissingProxyFence, stored.Address.Variable) {
+			r := p.warn(diag.MissingProxyFence, p.OpcodeSpan(h.at), "%s reads %s through the async proxy, and with no fence.proxy.async it may miss the ordinary stores before it",
 				p.Opcode(h.at).Name, p.variableName(stored)).Note(p.addressSpan(stored), "the store")
 			offerProxyFence(p, r, at, h)
 		}

@@ -10,9 +10,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/sample"
 )
 
-const outOfBounds diag.Code = "out-of-bounds"
-
-var outOfBoundsRule = rule{codes: []diag.Code{outOfBounds}, run: checkAllBounds}
+var outOfBoundsRule = rule{codes: []diag.Code{diag.OutOfBounds}, run: checkAllBounds}
 
 // checkAllBounds reports accesses that leave their variable.
 func checkAllBounds(p *pass) {
@@ -51,7 +49,7 @@ func checkBounds(p *pass, a facts.Access) bool {
 	if v.IsExtern || !p.runs(a.At) {
 		return true
 	}
-	p.warn(outOfBounds, p.addressSpan(a), "%s takes %s at offset %d of %s, which has only %s, so it reaches other data or faults",
+	p.warn(diag.OutOfBounds, p.addressSpan(a), "%s takes %s at offset %d of %s, which has only %s, so it reaches other data or faults",
 		who, countBytes(a.Bytes), offset, p.variableName(a), countBytes(v.Size)).Note(v.Symbol.Span(), "declared here")
 	return false
 }

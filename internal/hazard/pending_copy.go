@@ -8,7 +8,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-var pendingCopyRule = rule{codes: []diag.Code{missingWait, sharedRace}, needs: copiesAsynchronously, run: checkCopies}
+var pendingCopyRule = rule{codes: []diag.Code{diag.MissingWait, diag.SharedRace}, needs: copiesAsynchronously, run: checkCopies}
 
 var (
 	copiesAsynchronously = ir.Either(ir.Does(isa.DoAsyncCopy), isBulkOrTensorCopy)
@@ -79,8 +79,8 @@ func (r raceFinder) checkAsyncCopy(target facts.Access) {
 	case h.phase == landed:
 		later, w, _ := r.conflict(target, hit{h.at, 0, h.repeated})
 		r.reportRace(target, later, w)
-	case r.isFirst(missingWait, variableInBlock{r.BlockOf(h.at), target.Address.Variable}):
-		r.warn(missingWait, touchSpan(r.pass, h.at), "a cp.async into this part of %s may still be in flight, so the data is unpredictable: %s",
+	case r.isFirst(diag.MissingWait, variableInBlock{r.BlockOf(h.at), target.Address.Variable}):
+		r.warn(diag.MissingWait, touchSpan(r.pass, h.at), "a cp.async into this part of %s may still be in flight, so the data is unpredictable: %s",
 			r.variableName(target), whyPending(h.phase, "cp.async")).Note(r.OpcodeSpan(target.At), "the copy")
 	}
 }
@@ -99,7 +99,7 @@ func checkBulkCopy(p *pass, target facts.Access) {
 		return ok && touchesPending(p, target, later, repeated, neverWaits)
 	}})
 	if found {
-		p.warn(missingWait, touchSpan(p, h.at), "a bulk copy into this part of %s may still be in flight, so the data is unpredictable: nothing has waited on its mbarrier since",
+		p.warn(diag.MissingWait, touchSpan(p, h.at), "a bulk copy into this part of %s may still be in flight, so the data is unpredictable: nothing has waited on its mbarrier since",
 			p.variableName(target)).Note(p.OpcodeSpan(target.At), "the copy")
 	}
 }
@@ -114,8 +114,8 @@ func checkBulkSource(p *pass, copying ir.InstrID) {
 		later, ok := p.SharedAccess(at, facts.Writing)
 		return ok && ir.IsPlainAccess(p.Opcode(at)) && touchesPending(p, source, later, repeated, false)
 	}})
-	if found && p.isFirst(missingWait, variableInBlock{p.BlockOf(h.at), source.Address.Variable}) {
-		p.warn(missingWait, touchSpan(p, h.at), "a bulk copy may still be reading this part of %s, so it can send the new data: no cp.async.bulk.wait_group has come since",
+	if found && p.isFirst(diag.MissingWait, variableInBlock{p.BlockOf(h.at), source.Address.Variable}) {
+		p.warn(diag.MissingWait, touchSpan(p, h.at), "a bulk copy may still be reading this part of %s, so it can send the new data: no cp.async.bulk.wait_group has come since",
 			p.variableName(source)).Note(p.OpcodeSpan(copying), "the copy")
 	}
 }

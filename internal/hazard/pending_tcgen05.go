@@ -8,7 +8,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
-var pendingTcgen05Rule = rule{codes: []diag.Code{missingWait}, run: checkTensorMemory}
+var pendingTcgen05Rule = rule{codes: []diag.Code{diag.MissingWait}, run: checkTensorMemory}
 
 var (
 	isTcgen05Load     = ir.Does(isa.DoTcgen05Load, isa.DoTcgen05LoadReduce, isa.DoTcgen05LoadCompress, isa.DoTcgen05LoadReduceCompress)
@@ -66,10 +66,10 @@ func checkTensorLoad(p *pass, load ir.InstrID) {
 		},
 	})
 	// A result that is used only under a condition, or never, does no harm on the other paths.
-	if !found || !isUsedAfter(p, load, h.at) || !p.isFirst(missingWait, h.at) {
+	if !found || !isUsedAfter(p, load, h.at) || !p.isFirst(diag.MissingWait, h.at) {
 		return
 	}
-	r := p.warn(missingWait, p.OpcodeSpan(h.at), "this overwrites or gives up tensor memory that a tcgen05.ld may still be reading, so that may load other data: no tcgen05.wait::ld has come since").
+	r := p.warn(diag.MissingWait, p.OpcodeSpan(h.at), "this overwrites or gives up tensor memory that a tcgen05.ld may still be reading, so that may load other data: no tcgen05.wait::ld has come since").
 		Note(p.OpcodeSpan(load), "the load")
 	if p.BlockOf(h.at) == p.BlockOf(load) {
 		p.insertBefore(r, h.at, "tcgen05.wait::ld.sync.aligned;")
@@ -92,7 +92,7 @@ func checkTensorWrite(p *pass, write ir.InstrID, wait, users ir.Kind, why string
 		return users(p.Opcode(at)) && sameColumns(p, write, at, repeated)
 	}})
 	if found {
-		p.warn(missingWait, p.OpcodeSpan(h.at), "the %s into this tensor memory may still be running, so the data is unpredictable: %s", p.Opcode(write).Name, why).
+		p.warn(diag.MissingWait, p.OpcodeSpan(h.at), "the %s into this tensor memory may still be running, so the data is unpredictable: %s", p.Opcode(write).Name, why).
 			Note(p.OpcodeSpan(write), "started here")
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
-var pendingWgmmaRule = rule{codes: []diag.Code{missingWait}, needs: isWgmma, run: checkWgmmaWaits}
+var pendingWgmmaRule = rule{codes: []diag.Code{diag.MissingWait}, needs: isWgmma, run: checkWgmmaWaits}
 
 func checkWgmmaWaits(p *pass) {
 	if p.IsDebugBuild() {
@@ -78,10 +78,10 @@ func checkInFlight(p *pass, multiply ir.InstrID) {
 	if !accumulators[o.Register()] {
 		what = "the wgmma.mma_async that reads %s may still be running, so changing it spoils the product: %s"
 	}
-	if !p.isFirst(missingWait, p.BlockOf(h.at)) {
+	if !p.isFirst(diag.MissingWait, p.BlockOf(h.at)) {
 		return
 	}
-	r := p.warn(missingWait, p.OperandSpan(h.at, o), what, p.RegisterName(o.Register()), whyPending(h.phase, "wgmma")).Note(p.OpcodeSpan(multiply), "started here")
+	r := p.warn(diag.MissingWait, p.OperandSpan(h.at, o), what, p.RegisterName(o.Register()), whyPending(h.phase, "wgmma")).Note(p.OpcodeSpan(multiply), "started here")
 	if len(p.perThreadConditions(h.at)) <= len(p.perThreadConditions(multiply)) || p.Guard(h.at) != nil && p.BlockOf(h.at) == p.BlockOf(multiply) {
 		statements := []string{"wgmma.commit_group.sync.aligned;", "wgmma.wait_group.sync.aligned 0;"}
 		p.insertBefore(r, h.at, statements[min(1, h.phase.commits()):]...)

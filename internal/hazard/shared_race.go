@@ -12,9 +12,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/sample"
 )
 
-const sharedRace diag.Code = "shared-race"
-
-var sharedRaceRule = rule{codes: []diag.Code{sharedRace}, run: checkRaces}
+var sharedRaceRule = rule{codes: []diag.Code{diag.SharedRace}, run: checkRaces}
 
 // warpMet is the phase in which the lanes of a warp have waited for each other, but the warps have not.
 const warpMet phase = 1
@@ -162,7 +160,7 @@ func (r raceFinder) findOnOtherWay(s search) (hit, bool) {
 }
 
 func (r raceFinder) reportRace(first, second facts.Access, w sample.Witness) {
-	if !r.isFirst(sharedRace, variableInBlock{r.BlockOf(second.At), first.Address.Variable}) {
+	if !r.isFirst(diag.SharedRace, variableInBlock{r.BlockOf(second.At), first.Address.Variable}) {
 		return
 	}
 	outcome := "so it may see the old value"
@@ -173,7 +171,7 @@ func (r raceFinder) reportRace(first, second facts.Access, w sample.Witness) {
 	if w.First.Thread == ir.None {
 		earlier, later = "another thread", "a thread"
 	}
-	report := r.warn(sharedRace, r.addressSpan(second), "%s %s a part of %s that %s %s, with no barrier between, %s",
+	report := r.warn(diag.SharedRace, r.addressSpan(second), "%s %s a part of %s that %s %s, with no barrier between, %s",
 		later, verbOf(second), r.variableName(first), earlier, verbOf(first), outcome)
 	report.Note(r.addressSpan(first), "%s %s it here", earlier, verbOf(first))
 	offerBarrier(r.pass, report, first.At, second.At)

@@ -8,9 +8,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
-const tensorMemoryLeak diag.Code = "tensor-memory-leak"
-
-var tensorMemoryLeakRule = rule{codes: []diag.Code{tensorMemoryLeak}, run: checkAllocations}
+var tensorMemoryLeakRule = rule{codes: []diag.Code{diag.TensorMemoryLeak}, run: checkAllocations}
 
 // checkAllocations reports tensor memory that a kernel can end without freeing.
 func checkAllocations(p *pass) {
@@ -35,7 +33,7 @@ func checkFreed(p *pass, alloc ir.InstrID) {
 		return endsKernel(p, at) && (!p.Has(isTcgen05Dealloc) || !mayBeOneWarp(p, at, own))
 	}})
 	if found {
-		p.warn(tensorMemoryLeak, p.OpcodeSpan(alloc), "the kernel can end without a tcgen05.dealloc for this tensor memory, which PTX requires; later allocations can block or the launch can fail").
+		p.warn(diag.TensorMemoryLeak, p.OpcodeSpan(alloc), "the kernel can end without a tcgen05.dealloc for this tensor memory, which PTX requires; later allocations can block or the launch can fail").
 			Note(p.OpcodeSpan(h.at), "it ends here")
 	}
 }

@@ -10,9 +10,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
-const transactionMismatch diag.Code = "transaction-mismatch"
-
-var transactionMismatchRule = rule{codes: []diag.Code{transactionMismatch}, needs: isBulkOrTensorCopy, run: checkTransactions}
+var transactionMismatchRule = rule{codes: []diag.Code{diag.TransactionMismatch}, needs: isBulkOrTensorCopy, run: checkTransactions}
 
 // batch is what one run of code announces to an mbarrier, and copies on its account, between two waits.
 type batch struct {
@@ -75,8 +73,8 @@ func checkUnannouncedCopies(p *pass) {
 		return
 	}
 	for at := range p.Reachable(isBulkOrTensorCopy) {
-		if barrier, ok := p.SharedAccess(at, facts.OnMbarrier); ok && p.isFirst(transactionMismatch, barrier.Address.Variable) {
-			p.warn(transactionMismatch, p.addressSpan(barrier),
+		if barrier, ok := p.SharedAccess(at, facts.OnMbarrier); ok && p.isFirst(diag.TransactionMismatch, barrier.Address.Variable) {
+			p.warn(diag.TransactionMismatch, p.addressSpan(barrier),
 				"this copy signals its bytes to the mbarrier in %s, but no expect_tx announces them, so the phase completes before the data has arrived, or never", p.variableName(barrier))
 		}
 	}
@@ -129,7 +127,7 @@ func reportMismatch(p *pass, b *batch) {
 	}
 	at := b.expects[0]
 	count := p.Named(at, "txCount")
-	r := p.warn(transactionMismatch, p.OperandSpan(at, count), "the mbarrier expects %s, but the copies that signal it bring %d, %s", countBytes(b.expected), b.copied, outcome)
+	r := p.warn(diag.TransactionMismatch, p.OperandSpan(at, count), "the mbarrier expects %s, but the copies that signal it bring %d, %s", countBytes(b.expected), b.copied, outcome)
 	for _, at := range b.copies {
 		target, _ := p.FindAccess(at, facts.Writing)
 		r.Note(p.OpcodeSpan(at), "this copy brings %s", countBytes(target.Bytes))

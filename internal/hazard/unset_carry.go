@@ -6,7 +6,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
-var unsetCarryRule = rule{codes: []diag.Code{unsetRegister}, needs: readsCarry, run: checkCarry}
+var unsetCarryRule = rule{codes: []diag.Code{diag.UnsetRegister}, needs: readsCarry, run: checkCarry}
 
 func readsCarry(op *ir.Opcode) bool { return op.Effects.Has(isa.CarryIn) }
 
@@ -19,7 +19,7 @@ func checkCarry(p *pass) {
 		for at := p.Blocks[id].First; at < p.Blocks[id].Past; at++ {
 			switch op := p.Opcode(at); {
 			case readsCarry(op) && p.Blocks[id].Loop == ir.None:
-				p.warn(unsetRegister, p.OpcodeSpan(at), "%s reads the carry flag before an instruction with .cc sets it, so the flag is arbitrary", op.Name)
+				p.warn(diag.UnsetRegister, p.OpcodeSpan(at), "%s reads the carry flag before an instruction with .cc sets it, so the flag is arbitrary", op.Name)
 				return
 			case op.Effects.Has(isa.CarryOut):
 				return

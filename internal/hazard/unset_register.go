@@ -11,12 +11,11 @@ import (
 )
 
 const (
-	unsetRegister      diag.Code = "unset-register"
 	maybeUnsetRegister diag.Code = "maybe-unset-register"
 	missingReturnValue diag.Code = "missing-return-value"
 )
 
-var unsetRegisterRule = rule{codes: []diag.Code{unsetRegister, maybeUnsetRegister, missingReturnValue}, run: checkUnset}
+var unsetRegisterRule = rule{codes: []diag.Code{diag.UnsetRegister, maybeUnsetRegister, missingReturnValue}, run: checkUnset}
 
 // checkUnset reports reads of registers that were not written. Compilers copy and
 // compute with such registers freely when the result goes unused, so the search
@@ -92,10 +91,10 @@ func reportUnset(p *pass, blamed read, skipped ir.InstrID) {
 		at   ir.InstrID
 		slot uint8
 	}
-	if !p.isFirst(unsetRegister, register) || !p.isFirst(unsetRegister, place{blamed.at, blamed.operand.Slot}) {
+	if !p.isFirst(diag.UnsetRegister, register) || !p.isFirst(diag.UnsetRegister, place{blamed.at, blamed.operand.Slot}) {
 		return
 	}
-	if skipped != ir.None && !p.EndsBlock(skipped) && p.Guard(skipped) != nil && !p.isFirst(unsetRegister, skipped) {
+	if skipped != ir.None && !p.EndsBlock(skipped) && p.Guard(skipped) != nil && !p.isFirst(diag.UnsetRegister, skipped) {
 		return
 	}
 	name, span := p.RegisterName(register), p.OperandSpan(blamed.at, blamed.operand)
@@ -106,7 +105,7 @@ func reportUnset(p *pass, blamed read, skipped ir.InstrID) {
 		r = p.warn(missingReturnValue, span, "%s can return here without writing %s, so its caller gets an arbitrary value", p.Source.Name(), name)
 		r.Note(declared.Span(), "the return parameter")
 	case skipped == ir.None:
-		r = p.warn(unsetRegister, span, "%s is read before anything writes it, so it holds an arbitrary value", name)
+		r = p.warn(diag.UnsetRegister, span, "%s is read before anything writes it, so it holds an arbitrary value", name)
 	default:
 		r = p.warn(maybeUnsetRegister, span, "%s is not written on every path to this read, and then holds an arbitrary value", name)
 	}

@@ -8,9 +8,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/sample"
 )
 
-const unsynchronizedMbarrier diag.Code = "unsynchronized-mbarrier"
-
-var unsynchronizedMbarrierRule = rule{codes: []diag.Code{unsynchronizedMbarrier}, run: checkBarrierSetup}
+var unsynchronizedMbarrierRule = rule{codes: []diag.Code{diag.UnsynchronizedMbarrier}, run: checkBarrierSetup}
 
 // checkBarrierSetup reports an mbarrier that one thread can use before another has initialised it.
 func checkBarrierSetup(p *pass) {
@@ -42,11 +40,11 @@ func checkBarrierSetup(p *pass) {
 			_, _, found := early(at, ph, repeated)
 			return found
 		}})
-		if !found || !p.isFirst(unsynchronizedMbarrier, setup.Address.Variable) {
+		if !found || !p.isFirst(diag.UnsynchronizedMbarrier, setup.Address.Variable) {
 			continue
 		}
 		use, w, _ := early(h.at, h.phase, h.repeated)
-		report := p.warn(unsynchronizedMbarrier, p.addressSpan(use), "thread %d can use the mbarrier in %s before thread %d has initialised it, so it can hang or pass too early",
+		report := p.warn(diag.UnsynchronizedMbarrier, p.addressSpan(use), "thread %d can use the mbarrier in %s before thread %d has initialised it, so it can hang or pass too early",
 			w.Second.Thread, p.variableName(use), w.First.Thread)
 		report.Note(p.OpcodeSpan(at), "thread %d initialises it here, and no barrier follows", w.First.Thread)
 		offerBarrier(p, report, at, h.at)

@@ -10,9 +10,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
-const wrongAddressSpace diag.Code = "wrong-address-space"
-
-var wrongAddressSpaceRule = rule{codes: []diag.Code{wrongAddressSpace}, run: checkSpaces}
+var wrongAddressSpaceRule = rule{codes: []diag.Code{diag.WrongAddressSpace}, run: checkSpaces}
 
 // checkSpaces reports an address of one state space that is used as one of another.
 func checkSpaces(p *pass) {
@@ -81,7 +79,7 @@ func checkConversions(p *pass) {
 		if v.Space == op.Space {
 			problem = "and converting it a second time gives a wrong address"
 		}
-		r := p.warn(wrongAddressSpace, p.OperandSpan(at, source), "%s holds %s, %s", name, describeAddress(v), problem)
+		r := p.warn(diag.WrongAddressSpace, p.OperandSpan(at, source), "%s holds %s, %s", name, describeAddress(v), problem)
 		noteOrigin(p, r, source)
 	}
 }
@@ -97,7 +95,7 @@ func checkSpace(p *pass, a facts.Access) bool {
 	if p.Opcode(a.At).Protocol == isa.Tcgen05Protocol && a.Address.Space == isa.Shared {
 		return true
 	}
-	if !p.isFirst(wrongAddressSpace, origin(p, a.Operand)) {
+	if !p.isFirst(diag.WrongAddressSpace, origin(p, a.Operand)) {
 		return false
 	}
 	expected := "a generic address"
@@ -105,7 +103,7 @@ func checkSpace(p *pass, a facts.Access) bool {
 		expected = describeAddress(offsetIn(a.Space))
 	}
 	op := p.Opcode(a.At)
-	r := p.warn(wrongAddressSpace, p.OperandSpan(a.At, a.Operand), "%s holds %s, but %s takes it as %s, so it may touch other memory or fault",
+	r := p.warn(diag.WrongAddressSpace, p.OperandSpan(a.At, a.Operand), "%s holds %s, but %s takes it as %s, so it may touch other memory or fault",
 		p.RegisterName(a.Operand.Register()), describeAddress(a.Address), op.Name, expected)
 	noteOrigin(p, r, a.Operand)
 	// The table knows which spaces the instruction can name.

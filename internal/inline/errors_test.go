@@ -14,9 +14,9 @@ var errorCases = []testCase{
 	{`asm("add«.i32» %0, %1, 1;" : "=r"(r) : "r"(x));`, "bad-modifier", "", `"add.s32 %0`},
 	{`asm("{\n\t.reg .b32 t;\n\t" /* c */ "«mvo».b32 t, %1;\n\t" "mov.b32 %0, t; }" : "=r"(r) : "r"(x));`, "unknown-opcode", "", `"mov.b32 t`},
 	{"asm(R\"x(\n  mov.u32 %0, «1.0f»;\n)x\" : \"=r\"(r));", "bad-literal", "", ""},
-	{`asm("mov.u32 %0, «%%lanid»;" : "=r"(r));`, undeclaredName, "%laneid", `%0, %%laneid;`},
-	{`asm volatile("{ .reg .b32 t; mov.u32 t, «%lanid»; }");`, undeclaredName, "%laneid", `t, %laneid;`},
-	{`asm("{ .reg .b32 total; mov.u32 total, 1; neg.s32 %0, «totl»; }" : "=r"(r));`, undeclaredName, "total", `%0, total;`},
+	{`asm("mov.u32 %0, «%%lanid»;" : "=r"(r));`, diag.UndeclaredName, "%laneid", `%0, %%laneid;`},
+	{`asm volatile("{ .reg .b32 t; mov.u32 t, «%lanid»; }");`, diag.UndeclaredName, "%laneid", `t, %laneid;`},
+	{`asm("{ .reg .b32 total; mov.u32 total, 1; neg.s32 %0, «totl»; }" : "=r"(r));`, diag.UndeclaredName, "total", `%0, total;`},
 	{`asm("mov.u32 %0, «%1»" : "=r"(r) : "r"(x));`, "missing-semicolon", "", `%1;"`},
 	{`asm("not.b32 %0, «%1»\n\t" "not.b32 %0, %0;" : "=r"(r) : "r"(x));`, "missing-semicolon", "", `%1;\n\t"`},
 	{`asm volatile("membar«.gl»");`, "missing-semicolon", "", `.gl;"`},
@@ -24,8 +24,8 @@ var errorCases = []testCase{
 	{`asm volatile("«exitt»;");`, "unknown-opcode", "", `"exit;"`},
 	{`asm volatile("«]»membar.gl;");`, "syntax-error", "", ""},
 	{`asm volatile("{ membar.gl; }«;»");`, "syntax-error", "", `}")`},
-	{`asm volatile("«{» membar.gl;");`, unbalancedBrace, "closes", ""},
-	{`asm volatile("membar.gl; «}»");`, unbalancedBrace, "opens", ""},
+	{`asm volatile("«{» membar.gl;");`, diag.UnbalancedBrace, "closes", ""},
+	{`asm volatile("membar.gl; «}»");`, diag.UnbalancedBrace, "opens", ""},
 	{`asm volatile("«shfl.up.b32» %0, %1, 1, 0;" : "=r"(r) : "r"(x));`, "removed-feature", ".sync", ""},
 	{`asm volatile("cp.async.ca.shared.global [%0], [%1], «%2»;" :: "r"(x), "l"(p), "n"(5) : "memory");`, "operand-range", "not 5", ""},
 	{`asm volatile("cp.async.cg.shared.global [%0], [%1], «%2»;" :: "r"(x), "l"(p), "n"(sizeof(float2)) : "memory");`, "operand-range", "not 8", ""},
@@ -146,10 +146,10 @@ func TestNamesFromElsewhere(t *testing.T) {
 	runCases(t, diag.Warning, []testCase{
 		{body: `asm volatile("ld.global.u32 %0, [counter]; mov.u64 %1, table;" : "=r"(r), "=l"(w) :: "memory");`},
 		{body: `asm volatile("call (%0), helper, (%1);" : "=r"(r) : "r"(x));`},
-		{`asm volatile("{ .reg .b32 remote; mov.b32 remote, 0; st.shared.u32 [«remot»], 1; }" ::: "memory");`, undeclaredName, "remote", "[remote]"},
-		{`asm("add.u32 %0, «%%r1», %1;" : "=r"(r) : "r"(x));`, undeclaredName, "", ""},
-		{`asm volatile("{ .reg .b32 acc_a; mov.b32 acc_a, 1; mov.b32 «acc_b», acc_a; }");`, undeclaredName, "", ""},
-		{`asm volatile("@«ready» membar.gl;");`, undeclaredName, "another asm statement", ""},
+		{`asm volatile("{ .reg .b32 remote; mov.b32 remote, 0; st.shared.u32 [«remot»], 1; }" ::: "memory");`, diag.UndeclaredName, "remote", "[remote]"},
+		{`asm("add.u32 %0, «%%r1», %1;" : "=r"(r) : "r"(x));`, diag.UndeclaredName, "", ""},
+		{`asm volatile("{ .reg .b32 acc_a; mov.b32 acc_a, 1; mov.b32 «acc_b», acc_a; }");`, diag.UndeclaredName, "", ""},
+		{`asm volatile("@«ready» membar.gl;");`, diag.UndeclaredName, "another asm statement", ""},
 	})
 }
 

@@ -11,16 +11,8 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-// Codes of package check that mean something else in a fragment.
-const (
-	undeclaredName        diag.Code = "undeclared-name"
-	registerOutOfRange    diag.Code = "register-out-of-range"
-	deprecatedInstruction diag.Code = "deprecated-instruction"
-	badConstant           diag.Code = "bad-constant"
-	operandRange          diag.Code = "operand-range"
-	duplicateName         diag.Code = "duplicate-name"
-	unbalancedBrace       diag.Code = "unbalanced-brace"
-)
+// badConstant is a code of package syntax, which a placeholder can cause.
+const badConstant diag.Code = "bad-constant"
 
 // checkPTX reports what the checker of PTX files finds, in the terms of the site.
 func (a *analysis) checkPTX() {
@@ -33,16 +25,16 @@ func (a *analysis) checkPTX() {
 	const refitBytes = 64 << 10 // Each refit costs several checks of the whole template.
 	refitsLeft := refitBytes / (len(a.result.source) + 1<<10)
 	for _, found := range findings {
-		if found.Code == deprecatedInstruction && a.Reach.Certain.First(isCurrent) == 0 {
+		if found.Code == diag.DeprecatedInstruction && a.Reach.Certain.First(isCurrent) == 0 {
 			continue // The old form may be kept for old targets alone.
 		}
 		c := a.translate(found)
 		if slices.ContainsFunc(own, func(o *candidate) bool { return o.Severity == diag.Error && overlap(o.Span, c.Span) }) {
 			continue
 		}
-		if found.Code == undeclaredName {
+		if found.Code == diag.UndeclaredName {
 			a.deferUndeclared(c, found)
-		} else if found.Severity == diag.Error && found.Code != operandRange && refitsLeft > 0 {
+		} else if found.Severity == diag.Error && found.Code != diag.OperandRange && refitsLeft > 0 {
 			refitsLeft--
 			a.blameConstraint(c, found, countErrors(findings))
 		}
@@ -61,12 +53,12 @@ func (f *fragment) findings(platform isa.Platform) []diag.Finding {
 		switch {
 		case !ok || at.Start >= len(f.text) || overlapsAny(at, doubtful):
 			return true
-		case found.Code == undeclaredName && overlapsAny(at, f.untyped):
+		case found.Code == diag.UndeclaredName && overlapsAny(at, f.untyped):
 			return true
 		case found.Code == badConstant:
 			return overlapsAny(at, f.constants)
 		default:
-			return len(f.holes) > 0 && (found.Code == undeclaredName || found.Code == duplicateName || found.Code == registerOutOfRange)
+			return len(f.holes) > 0 && (found.Code == diag.UndeclaredName || found.Code == diag.DuplicateName || found.Code == diag.RegisterOutOfRange)
 		}
 	})
 }

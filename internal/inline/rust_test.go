@@ -25,12 +25,12 @@ var rustErrors = []testCase{
 	{`asm!("not.b32 {0}, {0};", «inout(reg)» r);`, host.BadConstraint, "reg32", ""},
 	{`asm!("not.b32 {0}, {0};", inout(reg32) r, options(«pure», nostack));`, host.BadConstraint, "nomem", ""},
 	{`asm!("bar.sync «{}»;", const 0x20);`, "operand-range", "", ""},
-	{`let m = "` + moduleHead + `.entry k() { DONE: bra «DOME»; }";`, undeclaredName, "", ""},
+	{`let m = "` + moduleHead + `.entry k() { DONE: bra «DOME»; }";`, diag.UndeclaredName, "", ""},
 	{`let m = format!("` + moduleHead + `.entry {name}() {{ exit; bar«.synk» 0; }}");`, badModifier, "", "bar.sync"},
 }
 
 var rustWarnings = []testCase{
-	{`asm!("not.b32 {0}, «{0}tail»;", inout(reg32) r);`, undeclaredName, "{0}tail is", ""},
+	{`asm!("not.b32 {0}, «{0}tail»;", inout(reg32) r);`, diag.UndeclaredName, "{0}tail is", ""},
 	{`asm!("«st.u32» [{}], 0;", in(reg64) p, options(nostack, readonly));`, noMemoryClobber, "readonly", "options(nostack, )"},
 	{`asm!("«fence.sc.gpu»;", options(nomem, nostack));`, noMemoryClobber, "nomem", "options(nostack)"},
 	{`asm!("mov.u32 {}, «%clock»;", out(reg32) r, options(pure, nomem));`, notVolatile, "pure", "options(nomem)"},

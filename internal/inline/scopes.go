@@ -72,7 +72,7 @@ func (a *analysis) reportUnpaired(braces []syntax.Span, message string, hasPartn
 	if len(braces) == 0 {
 		return
 	}
-	a.report(diag.Error, unbalancedBrace, a.ptx.Source(braces[0]), "%s", message).inFile = func(_ *diag.Finding, s *site, file *fileScopes) bool {
+	a.report(diag.Error, diag.UnbalancedBrace, a.ptx.Source(braces[0]), "%s", message).inFile = func(_ *diag.Finding, s *site, file *fileScopes) bool {
 		return !hasPartner(file) && !file.isOpaque && !s.InMacro
 	}
 }

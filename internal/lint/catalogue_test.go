@@ -73,23 +73,30 @@ func TestEveryCodeHasOneEntry(t *testing.T) {
 	for _, entry := range diag.Catalogue() {
 		entries[entry.Code]++
 	}
-	declaration := regexp.MustCompile(`(?:diag\.Code = |Code: |errorf\(|&Error\{)"([a-z-]+)"`)
-	found := 0
+	declaration := regexp.MustCompile(`(?:diag\.Code = |\t\w+ +Code = |Code: |errorf\(|&Error\{)"([a-z-]+)"`)
+	declaredIn := map[string]string{}
 	err := filepath.WalkDir("../..", func(path string, file fs.DirEntry, err error) error {
 		if file != nil && file.Name() == "node_modules" {
 			return fs.SkipDir
 		}
 		if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
 			for _, match := range declaration.FindAllStringSubmatch(testenv.Read(t, path), -1) {
-				if found++; entries[diag.Code(match[1])] != 1 {
+				if entries[diag.Code(match[1])] != 1 {
 					t.Errorf("%s: %s has %d entries in the catalogue", path, match[1], entries[diag.Code(match[1])])
 				}
+				if !strings.Contains(match[0], "Code =") {
+					continue
+				}
+				if other, ok := declaredIn[match[1]]; ok {
+					t.Errorf("%s and %s both declare %s: move it to package diag", other, path, match[1])
+				}
+				declaredIn[match[1]] = path
 			}
 		}
 		return err
 	})
-	if err != nil || found == 0 {
-		t.Fatalf("found %d codes: %v", found, err)
+	if err != nil || len(declaredIn) == 0 {
+		t.Fatalf("found %d codes: %v", len(declaredIn), err)
 	}
 }
 

@@ -1,9 +1,7 @@
 package machine
 
 import (
-	"fmt"
-	"slices"
-
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/eval"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
@@ -134,7 +132,7 @@ func (w *Warp) resolve(a *Access, space isa.Space, lanes Lanes, align int) bool 
 		if a.Write && r.Space == isa.Global {
 			r.save()
 		} else if a.Write && (r.Space == isa.Const || r.Space == isa.Param) {
-			w.fail(w.fault(WrongAddressSpace, "%s writes to %s, which is read-only .%s memory", w.Describe(a.Lanes), r.Name, r.Space))
+			w.fail(w.fault(diag.WrongAddressSpace, "%s writes to %s, which is read-only .%s memory", w.Describe(a.Lanes), r.Name, r.Space))
 		}
 	}
 	return true
@@ -271,121 +269,8 @@ func (w *Warp) checkAlignment(a *Access, align int) {
 	}
 	if misaligned != 0 {
 		lane := misaligned.First()
-		w.fail(w.fault(MisalignedAccess, "%s %s %s, which is no multiple of %d",
+		w.fail(w.fault(diag.MisalignedAccess, "%s %s %s, which is no multiple of %d",
 			w.Describe(1<<lane), a.verb(), w.describePlace(a, lane), align).dependsOn(a.Taint))
-	}
-}
-
-func (a *Access) verb() string {
-	if a.Write {
-		return fmt.Sprintf("writes %s at", Count(a.Bytes, "byte"))
-	}
-	return fmt.Sprintf("reads %s at", Count(a.Bytes, "byte"))
-}
-
-// nearestLocal returns the variable of a lane's stack that an offset is meant for, as a region.
-func (w *Warp) nearestLocal(offset uint64) *Region {
-	var regions []*Region
-	for f := w.frame; f != nil; f = f.parent {
-		for _, v := range slices.Backward(f.function.locals) {
-			regions = append(regions, &Region{Name: v.Symbol.Name(), Span: v.Symbol.Span(), Base: f.base + v.offset, Data: make([]byte, v.Bytes())})
-		}
-	}
-	slices.Reverse(regions)
-	return nearest(regions, offset)
-}
-
-// place returns the variable or buffer that a lane's address is meant for, and how far into it that is.
-func (w *Warp) place(a *Access, lane int) (r *Region, offset int64) {
-	if a.Region != nil {
-		return a.Region, int64(a.Offset(lane))
-	}
-	if r = w.nearestLocal(a.Offset(lane)); r == nil {
-		r = &Region{Name: "local memory"}
-	}
-	return r, int64(a.Offset(lane) - r.Base)
-}
-
-func (w *Warp) describePlace(a *Access, lane int) string {
-	r, offset := w.place(a, lane)
-	return r.DescribeByte(w.Block, uint64(offset))
-}
-
-// DescribeByte names a place in a region, as a block sees it.
-func (r *Region) DescribeByte(from *Block, offset uint64) string {
-	text := fmt.Sprintf("offset %d of %s", int64(offset), r.Name)
-	if r.Space == isa.TensorMemory {
-		text = describeStrip(offset)
-	}
-	if r.Block != nil && r.Block != from {
-		text += " in block " + r.Block.String()
-	}
-	return text
-}
-
-// failAccess returns only in a guessed run, which goes on past an overrun to see how far it reaches.
-func (w *Warp) failAccess(a *Access, space isa.Space, lane int, found bool) {
-	// Compilers load a short array as one vector, padding and all.
-	if found && (w.worker.overrun != nil || w.run.Guess != nil && !a.Write && a.Bytes > 4 && a.Region != nil && a.Offset(lane) == 0) {
-		return
-	}
-	address, who := a.Address[lane], w.Describe(1<<lane)
-	if found {
-		r, offset := w.place(a, lane)
-		f := w.fault(OutOfBounds, "%s %s %s, which has %s", who, a.verb(), w.describePlace(a, lane), Count(len(r.Data), "byte"))
-		if r.Span.End > 0 {
-			f.Note(r.Span, "%s is declared here", r.Name)
-		}
-		if a.Region != nil && a.Region.Space == isa.Shared && a.Region.Base == a.Region.Block.sharedBase()+w.run.program.variables.dynamicOffset && offset >= 0 {
-			f.Append(" in this launch")
-		}
-		if w.run.Guess == nil {
-			w.fail(f.dependsOn(a.Taint))
-		}
-		f.Fatal = true
-		w.Report(f.dependsOn(a.Taint))
-		w.worker.overrun, f.Touches, f.Lane = f, [2]uint64{address, address}, lane
-		return
-	}
-	if rank := int(address >> rankShift); space == isa.SharedCluster && address < localBase && rank >= len(w.Block.Cluster.Blocks) && a.Taint.Guessed == 0 {
-		w.inBlock(extent{}, rank, 1<<lane) // which fails
-	}
-	actual := ""
-	switch global := nearest(w.run.memory.regions, address); {
-	case address-w.run.window < windowSize:
-		actual = fmt.Sprintf("a generic address of .%s memory", spaceOf(address-w.run.window))
-	case global != nil && global.holds(address, 0):
-		actual = "the address of " + global.Name + " in .global memory"
-	case address < localBase && space == isa.Shared && address>>rankShift < uint64(len(w.Block.Cluster.Blocks)) && address>>rankShift != uint64(w.Block.Rank):
-		actual = "an address in another block, which needs .shared::cluster"
-	case address < windowSize && address%(1<<rankShift) >= firstShared && spaceOf(address) != space.Base():
-		var probe Access
-		if own := spaceOf(address); w.locate(&probe, own, address) && (probe.Region == nil || probe.Region.holds(address, 0)) {
-			actual = fmt.Sprintf("an address in .%s memory", own)
-		}
-	}
-	wanted := "a generic one"
-	if space != isa.Generic {
-		wanted = "one in ." + space.String()
-	}
-	if actual != "" {
-		w.fail(w.fault(WrongAddressSpace, "%s gives %s, but %s takes %s", who, actual, w.in.View.Name(), wanted).dependsOn(a.Taint))
-	}
-	f := w.fault(OutOfBounds, "%s %s address %#x, where nothing is allocated", who, a.verb(), address).dependsOn(a.Taint)
-	if address >= 4096 && (space == isa.Generic || space == isa.Global) { // the host may have put something there
-		f.Guessed |= GuessedPeers
-	}
-	w.fail(f)
-}
-
-// followOverrun notes how far the instruction goes that a guessed run has found out of bounds.
-func (w *Warp) followOverrun(a *Access) {
-	if f := w.worker.overrun; f != nil && f.At == w.in {
-		for lane := range a.Lanes.All() {
-			if address := a.Address[lane]; (address^f.Touches[0])>>32 == 0 {
-				f.Touches = [2]uint64{min(f.Touches[0], address), max(f.Touches[1], address)}
-			}
-		}
 	}
 }
 
@@ -401,58 +286,6 @@ func (w *Warp) storeAnywhere(a *Access, space isa.Space) {
 	} else if a.Region != nil && a.Region.Space == isa.Shared {
 		a.Region.blur()
 	}
-}
-
-// An extent is bytes that one thread names in one piece, as in a bulk copy.
-// Its Region is nil if the address is not known.
-type extent struct {
-	*Region
-	offset uint64
-	size   int
-	taint  Taint
-}
-
-// extentOf checks the bytes at a lane's address. They cannot be in local memory.
-func (w *Warp) extentOf(o *operand, lane, size, align int, write bool) extent {
-	a := &w.worker.access
-	w.addresses(a, o, 1<<lane, size, write)
-	return w.resolveExtent(a, o.space(), lane, align)
-}
-
-// extentAt is [Warp.extentOf] for an address that is computed, as from a descriptor.
-func (w *Warp) extentAt(space isa.Space, address uint64, taint Taint, lane, size, align int, write bool) extent {
-	a := &w.worker.access
-	a.Warp, a.In, a.Bytes, a.Write, a.Taint, a.Address[lane] = w, w.in, size, write, taint, address
-	a.forgetPattern()
-	return w.resolveExtent(a, space, lane, align)
-}
-
-func (w *Warp) resolveExtent(a *Access, space isa.Space, lane, align int) extent {
-	if a.Taint.Unsure().Has(lane) || !w.resolve(a, space, 1<<lane, align) {
-		return extent{size: a.Bytes, taint: a.Taint}
-	}
-	if a.Region == nil {
-		w.fail(w.fault(WrongAddressSpace, "%s gives an address in .local memory, which %s cannot take", w.Describe(1<<lane), w.in.View.Name()))
-	}
-	return extent{a.Region, a.Offset(lane), a.Bytes, a.Taint}
-}
-
-// touch tells the observers that some lanes, acting as one, access an extent.
-func (w *Warp) touch(e extent, lanes Lanes, write bool, agent Agent, time uint32) {
-	if e.Region == nil || e.size == 0 {
-		return
-	}
-	a := &w.worker.access
-	a.Warp, a.In, a.Region, a.Lanes, a.Origin, a.Bytes = w, w.in, e.Region, lanes, e.Base, e.size
-	a.Write, a.Same, a.Taint, a.Agent, a.Time, a.Collective, a.Chosen = write, 0, e.taint, agent, time, true, false
-	a.forgetPattern()
-	for lane := range lanes.All() {
-		a.Address[lane] = e.Base + e.offset
-	}
-	if write {
-		w.Block.Cluster.changes++
-	}
-	w.tell(a)
 }
 
 func (w *Warp) tell(a *Access) {

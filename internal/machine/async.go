@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
@@ -234,7 +235,7 @@ func (c *Cluster) land() {
 func (b *Block) checkWorkEnded() {
 	for _, w := range b.Warps {
 		if s := w.streams[bulkReadStream]; s != nil && b.exited.at(int(s.agent)) < s.started {
-			w.Report(w.NewFault(MissingWait, s.last.in, "the block may exit while this copy still reads its shared memory: no cp.async.bulk.wait_group covers it"))
+			w.Report(w.NewFault(diag.MissingWait, s.last.in, "the block may exit while this copy still reads its shared memory: no cp.async.bulk.wait_group covers it"))
 		}
 	}
 }

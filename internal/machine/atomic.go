@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/eval"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
@@ -37,7 +38,7 @@ func decodeAtomic(in *Instruction) step {
 			case !w.resolve(a, u.space, rest, a.Bytes):
 				w.storeAnywhere(a, u.space)
 			case a.Region == nil:
-				w.fail(w.fault(WrongAddressSpace, "%s gives an address in .local memory, which has no atomics", w.Describe(a.Lanes)))
+				w.fail(w.fault(diag.WrongAddressSpace, "%s gives an address in .local memory, which has no atomics", w.Describe(a.Lanes)))
 			default:
 				w.update(a, u)
 				if w.tell(a); u.old != nil {

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
 
@@ -98,7 +100,7 @@ func (w *Warp) arrive(m *meeting, operands *barrierOperands) {
 	if len(m.parties) > 1 || !operands.isConstantID {
 		ids := m.take("id")
 		if _, same := ids.group(m.lanes, lowBits(32)); same != m.lanes && ids.Unsure()&m.lanes == 0 {
-			w.fail(w.fault(DivergentBarrier, "in %s, %s name another barrier than %s, but a warp arrives as a whole", w, m.lanes&^same, same))
+			w.fail(w.fault(diag.DivergentBarrier, "in %s, %s name another barrier than %s, but a warp arrives as a whole", w, m.lanes&^same, same))
 		}
 	}
 	b := &w.Block.barriers[id]
@@ -109,7 +111,7 @@ func (w *Warp) arrive(m *meeting, operands *barrierOperands) {
 			if warps == 0 {
 				return "the whole block"
 			}
-			return Count(warps*WarpSize, "thread")
+			return phrase.Counted(warps*WarpSize, "thread")
 		}
 		first := b.arrivals[0]
 		f := w.fault(BarrierMisuse, "%s comes to barrier %d for %s, while %s is there for %s", w, id, threads(expected), first.warp, threads(b.expected))

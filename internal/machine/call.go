@@ -3,6 +3,7 @@ package machine
 import (
 	"slices"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
@@ -50,7 +51,7 @@ func decodeCall(in *Instruction) step {
 			address, same := r.group(lanes, w.run.addressMask)
 			i := (address - codeBase) / codeStride
 			if i >= uint64(len(functions)) || functions[i].address != address || functions[i].IsKernel() {
-				w.fail(w.fault(OutOfBounds, "%s calls address %#x, where no function is", w.Describe(same), address))
+				w.fail(w.fault(diag.OutOfBounds, "%s calls address %#x, where no function is", w.Describe(same), address))
 			}
 			if callee := functions[i]; callee.entry < 0 {
 				w.callExternal(&c, callee, same)
@@ -65,7 +66,7 @@ func decodeCall(in *Instruction) step {
 func (w *Warp) call(c *call, callee *function, lanes Lanes) {
 	caller := w.frame
 	if len(c.arguments) != len(callee.parameters) || len(c.results) != len(callee.results) {
-		w.fail(w.fault(OutOfBounds, "%s calls %s, which has other parameters than this call", w.Describe(lanes), callee.Name()))
+		w.fail(w.fault(diag.OutOfBounds, "%s calls %s, which has other parameters than this call", w.Describe(lanes), callee.Name()))
 	}
 	i := slices.IndexFunc(caller.children, func(f *frame) bool { return f.call == w.in && f.function == callee })
 	if i < 0 {

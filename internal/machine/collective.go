@@ -3,6 +3,7 @@ package machine
 import (
 	"slices"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/eval"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
@@ -116,7 +117,7 @@ func collective(in *Instruction, compute func(*meeting)) step {
 				var value uint64
 				value, same = w.source(mask, 0).group(rest, lowBits(32))
 				if members = Lanes(value); same&^members != 0 {
-					w.fail(w.fault(MemberMask, "%s executes %s, but its member mask %#08x leaves it out",
+					w.fail(w.fault(diag.MemberMask, "%s executes %s, but its member mask %#08x leaves it out",
 						w.Describe(same&^members), in.View.Name(), value).dependsOn(w.source(mask, 0).in(same)))
 				}
 			}

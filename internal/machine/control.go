@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
@@ -52,7 +53,7 @@ func decodeIndexedBranch(in *Instruction) step {
 		for lanes != 0 {
 			i, same := r.group(lanes, lowBits(32))
 			if i >= uint64(len(in.Targets)) && sure {
-				w.fail(w.fault(OutOfBounds, "%s picks target %d of a list of %d", w.Describe(same), i, len(in.Targets)).dependsOn(r.in(same)))
+				w.fail(w.fault(diag.OutOfBounds, "%s picks target %d of a list of %d", w.Describe(same), i, len(in.Targets)).dependsOn(r.in(same)))
 			}
 			w.jump(same, in.Targets[i%uint64(len(in.Targets))])
 			lanes &^= same

@@ -3,8 +3,10 @@ package machine
 import (
 	"slices"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/eval"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 )
 
 func init() {
@@ -41,7 +43,7 @@ func decodeAsyncCopy(in *Instruction) step {
 			unsure = r.Unsure()
 			for lane := range (lanes &^ unsure).All() {
 				if sizes[lane] = int(uint32(r.row[lane])); sizes[lane] > size {
-					w.fail(w.fault(OutOfBounds, "%s gives a source size of %d for a copy of %d bytes", w.Describe(1<<lane), sizes[lane], size).dependsOn(r.Taint))
+					w.fail(w.fault(diag.OutOfBounds, "%s gives a source size of %d for a copy of %d bytes", w.Describe(1<<lane), sizes[lane], size).dependsOn(r.Taint))
 				}
 			}
 		}
@@ -154,14 +156,14 @@ func (w *Warp) checkCopied(from extent, lanes Lanes) {
 		}
 	}
 	w.Report(w.fault(UnwrittenValue, "%s copies %s at offset %d of %s to global memory, but nothing wrote them",
-		w.Describe(lanes), Count(from.size, "byte"), from.offset, from.Name))
+		w.Describe(lanes), phrase.Counted(from.size, "byte"), from.offset, from.Name))
 }
 
 // bulkSize returns the size that a lane gives for a bulk operation.
 func (w *Warp) bulkSize(o *operand, lane, multiple int) (int, Taint) {
 	size, taint := w.uniform(o, 1<<lane)
 	if size%uint64(multiple) != 0 {
-		w.fail(w.fault(MisalignedAccess, "%s gives a size of %d bytes, which is no multiple of %d", w.Describe(1<<lane), size, multiple).dependsOn(taint))
+		w.fail(w.fault(diag.MisalignedAccess, "%s gives a size of %d bytes, which is no multiple of %d", w.Describe(1<<lane), size, multiple).dependsOn(taint))
 	}
 	return int(min(size, 1<<31)), taint
 }
@@ -264,7 +266,7 @@ func decodeAsyncStore(in *Instruction) step {
 			if w.addresses(a, u.address, 1<<lane, u.bytes(), true); !w.resolve(a, u.space, 1<<lane, a.Bytes) {
 				w.storeAnywhere(a, u.space)
 			} else if a.Region == nil || a.Region.Block != barriers[0].block {
-				w.fail(w.fault(WrongAddressSpace, "%s gives an address that is not in the same block's shared memory as the mbarrier", w.Describe(1<<lane)))
+				w.fail(w.fault(diag.WrongAddressSpace, "%s gives an address that is not in the same block's shared memory as the mbarrier", w.Describe(1<<lane)))
 			} else {
 				if in.Action == isa.DoStoreAsync {
 					w.store(a, u.data, u.size)

@@ -3,7 +3,6 @@ package machine
 import (
 	"fmt"
 	"runtime/debug"
-	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
@@ -11,33 +10,21 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
-// The codes of the faults. A static rule that finds the same fault has the same code.
+// The codes of the faults that only a run finds. Package diag has the others.
 const (
-	OutOfBounds            diag.Code = "out-of-bounds"
-	MisalignedAccess       diag.Code = "misaligned-access"
-	WrongAddressSpace      diag.Code = "wrong-address-space"
-	DivergentBarrier       diag.Code = "divergent-barrier"
-	DivergentCollective    diag.Code = "divergent-collective"
-	MemberMask             diag.Code = "member-mask"
-	UnsynchronizedMbarrier diag.Code = "unsynchronized-mbarrier"
-	MissingWait            diag.Code = "missing-wait"
-	TransactionMismatch    diag.Code = "transaction-mismatch"
-	UnsetRegister          diag.Code = "unset-register"
-	UnwrittenValue         diag.Code = "unwritten-value"
-	Deadlock               diag.Code = "deadlock"
-	EndlessLoop            diag.Code = "endless-loop"
-	Trap                   diag.Code = "trap"
-	FailedAssert           diag.Code = "failed-assert"
-	MbarrierMisuse         diag.Code = "mbarrier-misuse"
-	MbarrierOvertaken      diag.Code = "mbarrier-overtaken"
-	BarrierMisuse          diag.Code = "barrier-misuse"
-	BlockNotRunning        diag.Code = "block-not-running"
-	RegisterPool           diag.Code = "register-pool"
-	StackOverflow          diag.Code = "stack-overflow"
-	TensorMemoryLeak       diag.Code = "tensor-memory-leak"
-	TensorMemoryMisuse     diag.Code = "tensor-memory-misuse"
-	MissingTensorFence     diag.Code = "missing-tcgen05-fence"
-	BadDescriptor          diag.Code = "bad-descriptor"
+	UnwrittenValue     diag.Code = "unwritten-value"
+	Deadlock           diag.Code = "deadlock"
+	EndlessLoop        diag.Code = "endless-loop"
+	Trap               diag.Code = "trap"
+	FailedAssert       diag.Code = "failed-assert"
+	MbarrierMisuse     diag.Code = "mbarrier-misuse"
+	MbarrierOvertaken  diag.Code = "mbarrier-overtaken"
+	BarrierMisuse      diag.Code = "barrier-misuse"
+	BlockNotRunning    diag.Code = "block-not-running"
+	RegisterPool       diag.Code = "register-pool"
+	StackOverflow      diag.Code = "stack-overflow"
+	TensorMemoryMisuse diag.Code = "tensor-memory-misuse"
+	MissingTensorFence diag.Code = "missing-tcgen05-fence"
 )
 
 // A Fault is something that a kernel does wrong.
@@ -169,13 +156,13 @@ func (w *Warp) reportUnwritten(t *Taint, o *operand, use string) {
 	if o.written.Kind() != sem.VectorOperand {
 		what = o.written.Base().Text()
 	}
-	f := w.fault(UnsetRegister, "in %s, %s %s, but it comes from a register that was never set", who, what, use)
+	f := w.fault(diag.UnsetRegister, "in %s, %s %s, but it comes from a register that was never set", who, what, use)
 	if t.origin > 0 {
 		origin := w.run.program.Code[t.origin-1]
 		f = w.fault(UnwrittenValue, "in %s, %s %s, but it comes from memory that nothing wrote", who, what, use)
 		note := "the unwritten memory is read here"
 		if origin.Action == isa.DoShuffle {
-			f = w.fault(MemberMask, "in %s, %s %s, but it comes from a lane that took no part in a shuffle", who, what, use)
+			f = w.fault(diag.MemberMask, "in %s, %s %s, but it comes from a lane that took no part in a shuffle", who, what, use)
 			note = "this is the shuffle"
 		}
 		f.Against(w, origin, "%s", note)
@@ -187,76 +174,4 @@ func (w *Warp) reportUnwritten(t *Taint, o *operand, use string) {
 
 func internalError(cause any) error {
 	return &Limit{syntax.Span{}, fmt.Sprintf("internal error: %v\n%s", cause, debug.Stack())}
-}
-
-// Describe names the first of some lanes, as "thread 5", with its block where there are several.
-func (w *Warp) Describe(lanes Lanes) string {
-	return "thread " + formatPlace(place(w.Thread(lanes.First()%WarpSize), w.run.Block), w.run.Block) + w.Block.suffix()
-}
-
-// String names the warp, with its block where there are several.
-func (w *Warp) String() string { return fmt.Sprintf("warp %d%s", w.Index, w.Block.suffix()) }
-
-func (b *Block) String() string { return formatPlace(b.ID, b.Cluster.run.Grid) }
-
-// DescribeWarpOf names a warp of another cluster of the run.
-func (c *Cluster) DescribeWarpOf(cluster int64, id int) string {
-	w := c.Warps[id]
-	return fmt.Sprintf("warp %d of block %s", w.Index, formatPlace(c.run.blockID(cluster, w.Block.Rank), c.run.Grid))
-}
-
-func (b *Block) suffix() string {
-	if run := b.Cluster.run; len(b.Cluster.Blocks) == 1 && run.clusters == 1 {
-		return ""
-	}
-	return " of block " + b.String()
-}
-
-func formatPlace(p [3]int64, within sem.Extent) string {
-	switch {
-	case within[2] > 1:
-		return fmt.Sprintf("(%d,%d,%d)", p[0], p[1], p[2])
-	case within[1] > 1:
-		return fmt.Sprintf("(%d,%d)", p[0], p[1])
-	default:
-		return fmt.Sprint(p[0])
-	}
-}
-
-// String lists the lanes, as "lanes 0 to 15 and 20".
-func (l Lanes) String() string { return l.List("lane") }
-
-// List words a set of up to 32 numbers after a noun.
-func (l Lanes) List(noun string) string {
-	var runs []string
-	for rest := l; rest != 0; {
-		first := rest.First()
-		length := (^(rest >> first)).First()
-		if length > 2 {
-			runs = append(runs, fmt.Sprintf("%d to %d", first, first+length-1))
-		} else {
-			runs, length = append(runs, fmt.Sprint(first)), 1
-		}
-		rest &^= Lanes(lowBits(first + length))
-	}
-	switch last := len(runs) - 1; {
-	case l.Count() == 1:
-		return noun + " " + runs[0]
-	case last < 0:
-		return "no " + noun
-	case last == 0:
-		return noun + "s " + runs[0]
-	case last > 4:
-		return noun + "s " + strings.Join(runs[:3], ", ") + " … " + runs[last]
-	default:
-		return noun + "s " + strings.Join(runs[:last], ", ") + " and " + runs[last]
-	}
-}
-
-// Count words a number of things.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

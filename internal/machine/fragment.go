@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/layout"
 )
 
@@ -147,7 +148,7 @@ func (w *Warp) valueIfKnown(o *operand, element, lane int) (value uint64, taint 
 // needWholeWarp fails unless all 32 lanes execute the instruction, and has them meet.
 func (w *Warp) needWholeWarp(lanes Lanes) {
 	if lanes != AllLanes {
-		f := w.fault(DivergentCollective, "the whole warp must execute %s, but %s lacks %s", w.in.View.Name(), w, ^lanes)
+		f := w.fault(diag.DivergentCollective, "the whole warp must execute %s, but %s lacks %s", w.in.View.Name(), w, ^lanes)
 		if int64(w.Thread(WarpSize)) > w.run.Block.Size() {
 			f.Guessed |= GuessedBlock
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 )
 
 // A cause ranks the waits of a hang. Most waits only follow from another; the lowest is the likeliest to be at fault.
@@ -130,7 +131,7 @@ func (w *Warp) stallOf(p path) stall {
 			if p.members != 0 {
 				missing &= p.members
 			}
-			s.code, s.reason = MemberMask, fmt.Sprintf("the member mask names %s, which will not come", missing)
+			s.code, s.reason = diag.MemberMask, fmt.Sprintf("the member mask names %s, which will not come", missing)
 		}
 		for _, other := range w.paths {
 			if other.lanes&missing != 0 {
@@ -174,9 +175,9 @@ func (w *Warp) stallOf(p path) stall {
 // divergenceCode is that of an instruction which only a part of a warp executes.
 func divergenceCode(in *Instruction) diag.Code {
 	if in.Protocol == isa.BarrierProtocol || in.Protocol == isa.ClusterBarrierProtocol {
-		return DivergentBarrier
+		return diag.DivergentBarrier
 	}
-	return DivergentCollective
+	return diag.DivergentCollective
 }
 
 func (s *stall) note(at *Instruction, format string, args ...any) {
@@ -190,7 +191,7 @@ func (b *mbarrier) stall(wait act) stall {
 	phase := fmt.Sprintf("phase %d of %s", b.phase, b.describe(wait.warp))
 	switch {
 	case b.pending > 0:
-		s.cause, s.reason = someArrivals, fmt.Sprintf("%s lacks %d of %s", phase, b.pending, Count(b.count, "arrival"))
+		s.cause, s.reason = someArrivals, fmt.Sprintf("%s lacks %d of %s", phase, b.pending, phrase.Counted(b.count, "arrival"))
 		if b.count == 1 && b.pending == 1 {
 			s.reason = phase + " lacks its one arrival"
 		}
@@ -200,15 +201,15 @@ func (b *mbarrier) stall(wait act) stall {
 			s.miscount = Miscount{b.init.in, "count", -int64(b.pending)}
 		}
 	case b.expected > b.done:
-		s.cause, s.code, s.reason = wrongBytes, TransactionMismatch, fmt.Sprintf("%s lacks %d of %d bytes", phase, b.expected-b.done, b.expected)
+		s.cause, s.code, s.reason = wrongBytes, diag.TransactionMismatch, fmt.Sprintf("%s lacks %d of %d bytes", phase, b.expected-b.done, b.expected)
 	default:
-		s.cause, s.code, s.reason = wrongBytes, TransactionMismatch, fmt.Sprintf("%s gets %d bytes, but expects %d", phase, b.done, b.expected)
+		s.cause, s.code, s.reason = wrongBytes, diag.TransactionMismatch, fmt.Sprintf("%s gets %d bytes, but expects %d", phase, b.done, b.expected)
 	}
 	if b.phase >= 2 && b.seen[wait.warp] < b.phase-1 {
 		s.cause = overtaken
 		s.reason += fmt.Sprintf("; phases %d and %d both completed before the warp looked", b.phase-2, b.phase-1)
 	}
-	s.note(b.init.in, "it is initialised here, for %s", Count(b.count, "arrival"))
+	s.note(b.init.in, "it is initialised here, for %s", phrase.Counted(b.count, "arrival"))
 	for _, arrival := range b.arrivals {
 		if s.cause == wrongBytes && arrival.in.Steps.Has(isa.StepExpect) {
 			s.miscount = Miscount{arrival.in, "txCount", int64(b.done - b.expected)}

@@ -3,6 +3,7 @@ package machine
 import (
 	"slices"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
@@ -63,7 +64,7 @@ func (w *Warp) checkAccumulators(products []*Instruction) {
 			if own.latest[product] > g.committed {
 				lacks = "it is not committed, so no wait covers it"
 			}
-			f := w.fault(MissingWait, "%s uses an accumulator that a wgmma may still write: %s", w, lacks)
+			f := w.fault(diag.MissingWait, "%s uses an accumulator that a wgmma may still write: %s", w, lacks)
 			w.Report(f.Against(w, product, "the wgmma starts here"))
 			clear(own.latest) // its other accumulators would tell the same
 		}

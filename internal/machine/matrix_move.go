@@ -3,6 +3,7 @@ package machine
 import (
 	"bytes"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/layout"
 	"github.com/ptx-lsp/ptx-lsp/internal/matrix"
@@ -108,7 +109,7 @@ func (m *matrixMove) resolve(w *Warp, a *Access, lines Lanes) bool {
 		space = a.Region.Space
 	}
 	if space == isa.Local || m.sharedOnly && space != isa.Shared {
-		w.fail(w.fault(WrongAddressSpace, "%s gives an address in .%s memory, which %s cannot take", w.Describe(a.Lanes), space, w.in.View.Name()))
+		w.fail(w.fault(diag.WrongAddressSpace, "%s gives an address in .%s memory, which %s cannot take", w.Describe(a.Lanes), space, w.in.View.Name()))
 	}
 	return true
 }

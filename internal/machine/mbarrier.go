@@ -6,6 +6,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 )
 
 func init() {
@@ -115,7 +116,7 @@ func (w *Warp) mbarrierExtent(o *operand, lane int) extent {
 		w.doubt("the address of the mbarrier is not known")
 	}
 	if e.Space != isa.Shared {
-		w.fail(w.fault(WrongAddressSpace, "%s gives an address in .%s memory, but an mbarrier lies in shared memory", w.Describe(1<<lane), e.Space))
+		w.fail(w.fault(diag.WrongAddressSpace, "%s gives an address in .%s memory, but an mbarrier lies in shared memory", w.Describe(1<<lane), e.Space))
 	}
 	return e
 }
@@ -124,7 +125,7 @@ func (w *Warp) mbarrierExtent(o *operand, lane int) extent {
 func (w *Warp) inBlock(e extent, rank int, lanes Lanes) extent {
 	blocks := w.Block.Cluster.Blocks
 	if rank >= len(blocks) {
-		w.fail(w.fault(OutOfBounds, "%s names the block of rank %d, but the cluster has %s", w.Describe(lanes), rank, Count(len(blocks), "block")).dependsOn(guessed(GuessedCluster)))
+		w.fail(w.fault(diag.OutOfBounds, "%s names the block of rank %d, but the cluster has %s", w.Describe(lanes), rank, phrase.Counted(len(blocks), "block")).dependsOn(guessed(GuessedCluster)))
 	}
 	if e.Region != nil {
 		e.Region = nearest(blocks[rank].regions, blocks[rank].sharedBase()+e.Base&lowBits(rankShift))
@@ -143,8 +144,8 @@ func (w *Warp) mbarrierAt(e extent, lanes Lanes) *mbarrier {
 		w.poll.missing = e
 		return nil
 	}
-	if !w.follows(b.init, lanes) && !w.Reported(UnsynchronizedMbarrier, w.in, b.init.in) {
-		f := w.fault(UnsynchronizedMbarrier, "%s may use %s before it is initialised: no barrier lies in between", w, b.describe(w))
+	if !w.follows(b.init, lanes) && !w.Reported(diag.UnsynchronizedMbarrier, w.in, b.init.in) {
+		f := w.fault(diag.UnsynchronizedMbarrier, "%s may use %s before it is initialised: no barrier lies in between", w, b.describe(w))
 		w.Report(f.Against(b.init.warp, b.init.in, "%s initialises it here", b.init.warp.Describe(b.init.lanes)))
 	}
 	if e.load(e.offset, 8) != mbarrierMark && e.stateOf(e.offset, 8) == known {
@@ -228,8 +229,8 @@ func decodeMbarrierInit(in *Instruction) step {
 // checkUnused reports an init that may wipe out an arrival.
 func (b *mbarrier) checkUnused(w *Warp) {
 	for _, arrival := range slices.Concat(b.arrivals, b.lastArrivals) {
-		if arrival.warp != w && !w.follows(arrival, 0) && !w.Reported(UnsynchronizedMbarrier, arrival.in, w.in) {
-			f := arrival.warp.NewFault(UnsynchronizedMbarrier, arrival.in, "%s may use %s before it is initialised: no barrier lies in between", arrival.warp, b.describe(arrival.warp))
+		if arrival.warp != w && !w.follows(arrival, 0) && !w.Reported(diag.UnsynchronizedMbarrier, arrival.in, w.in) {
+			f := arrival.warp.NewFault(diag.UnsynchronizedMbarrier, arrival.in, "%s may use %s before it is initialised: no barrier lies in between", arrival.warp, b.describe(arrival.warp))
 			w.Report(f.Against(w, w.in, "%s initialises it here", w))
 		}
 	}
@@ -284,7 +285,7 @@ func (b *mbarrier) arrive(by act, arrivals int) {
 	w := by.warp
 	w.Block.Cluster.changes++
 	if arrivals > b.pending {
-		f := w.NewFault(MbarrierMisuse, by.in, "%s arrives at %s, whose phase %d has %d of its %s left to make", w.Describe(by.lanes), b.describe(w), b.phase, b.pending, Count(b.count, "arrival"))
+		f := w.NewFault(MbarrierMisuse, by.in, "%s arrives at %s, whose phase %d has %d of its %s left to make", w.Describe(by.lanes), b.describe(w), b.phase, b.pending, phrase.Counted(b.count, "arrival"))
 		w.fail(f.Against(b.init.warp, b.init.in, "the count is set here").dependsOn(guessed(b.guessed)))
 	}
 	if b.pending -= arrivals; b.pending > 0 || b.expected != b.done && (!b.unsized || b.inFlight > 0) {
@@ -329,13 +330,13 @@ func phaseName(phase int) string {
 func (b *mbarrier) checkNothingInFlight() {
 	for _, s := range b.block.Cluster.inFlight {
 		if w := s.by.warp; s.mbarrier == b && s.bytes != 0 {
-			f := w.NewFault(TransactionMismatch, s.by.in, "phase %d of %s completes while this copy is in flight: it expects only %s", b.phase, b.describe(w), Count(b.expected, "byte"))
+			f := w.NewFault(diag.TransactionMismatch, s.by.in, "phase %d of %s completes while this copy is in flight: it expects only %s", b.phase, b.describe(w), phrase.Counted(b.expected, "byte"))
 			for _, arrival := range b.arrivals {
 				if arrival.in.Steps.Has(isa.StepExpect) || f.Other == nil && arrival == b.arrivals[len(b.arrivals)-1] {
 					f.Against(arrival.warp, arrival.in, "%s arrives here", arrival.warp)
 				}
 			}
-			f.Note(b.init.in.Span(), "it is initialised here, for %s", Count(b.count, "arrival"))
+			f.Note(b.init.in.Span(), "it is initialised here, for %s", phrase.Counted(b.count, "arrival"))
 			w.fail(f.dependsOn(guessed(b.guessed)))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/float"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/layout"
@@ -159,8 +160,8 @@ func (w *Warp) placeSparse(bits, stored int, pattern func(row, i int) uint8) {
 	for at := range s.Sparse {
 		row, i := at%matrix.Rows, at/matrix.Rows
 		slots := pattern(row, i/layout.StoredPerPattern(bits))
-		if !layout.ValidPattern(bits, slots, ordered) && !w.Reported(BadDescriptor, w.in, nil) {
-			w.Report(w.fault(BadDescriptor, "the metadata of %s has the pattern %#04b in row %d, which has no meaning for %s", w, slots, row, w.in.View.Name()))
+		if !layout.ValidPattern(bits, slots, ordered) && !w.Reported(diag.BadDescriptor, w.in, nil) {
+			w.Report(w.fault(diag.BadDescriptor, "the metadata of %s has the pattern %#04b in row %d, which has no meaning for %s", w, slots, row, w.in.View.Name()))
 		}
 		s.Sparse[at] = uint8(layout.SparseColumn(bits, i, slots))
 	}
@@ -184,7 +185,7 @@ func (w *Warp) scaleFactors(f *fragment, selector *operand, lines int, scratch *
 	blocks := scaleBlocks(w.in)
 	first, thread := int(uint16(w.source(selector, 0).row[0])), int(uint16(w.source(selector, 1).row[0]))
 	if first%blocks != 0 || first >= 4 || thread >= WarpSize/lines {
-		w.fail(w.fault(BadDescriptor, "%s selects the scale factors at byte %d of thread %d, which this form does not have", w, first, thread).dependsOn(w.matrixTaint(selector)))
+		w.fail(w.fault(diag.BadDescriptor, "%s selects the scale factors at byte %d of thread %d, which this form does not have", w, first, thread).dependsOn(w.matrixTaint(selector)))
 	}
 	factors := sized(scratch, lines*blocks)
 	for line := range lines {

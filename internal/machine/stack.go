@@ -3,6 +3,7 @@ package machine
 import (
 	"slices"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
@@ -65,7 +66,7 @@ func decodeStackRestore(in *Instruction) step {
 		for lane := range lanes.All() {
 			top := uint32(w.source(in.operands[0], 0).row[lane]) - localBase
 			if top > f.top[lane] || uint64(top) < f.base+uint64(len(f.function.stack)) {
-				w.fail(w.fault(OutOfBounds, "%s restores a stack pointer that stacksave did not give in this call", w.Describe(1<<lane)))
+				w.fail(w.fault(diag.OutOfBounds, "%s restores a stack pointer that stacksave did not give in this call", w.Describe(1<<lane)))
 			}
 			f.top[lane] = top
 		}

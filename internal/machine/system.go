@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 )
 
@@ -109,7 +110,7 @@ func (w *Warp) free(lane int, arguments []uint64) uint64 {
 	}
 	region := nearest(w.run.memory.regions, address)
 	if region == nil || region.Base != address || !region.onHeap {
-		w.fail(w.fault(OutOfBounds, "%s frees address %#x, which malloc did not return or which is free already", w.Describe(1<<lane), address))
+		w.fail(w.fault(diag.OutOfBounds, "%s frees address %#x, which malloc did not return or which is free already", w.Describe(1<<lane), address))
 	}
 	w.run.heapBytes -= len(region.Data) + 16
 	region.Name, region.Data, region.states, region.onHeap = "memory that was freed", nil, nil, false

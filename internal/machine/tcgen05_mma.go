@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/layout"
 	"github.com/ptx-lsp/ptx-lsp/internal/matrix"
@@ -84,7 +85,7 @@ func (w *Warp) tensorMatrix(o *operand, lane int) sharedMatrix {
 	value, taint, ok := w.valueIfKnown(o, 0, lane)
 	d, err := layout.Tcgen05Descriptor(value)
 	if ok && err != nil {
-		w.fail(w.fault(BadDescriptor, "%s gives the descriptor %#x in %s: %v", w.Describe(1<<lane), value, o.written.Text(), err).dependsOn(taint))
+		w.fail(w.fault(diag.BadDescriptor, "%s gives the descriptor %#x in %s: %v", w.Describe(1<<lane), value, o.written.Text(), err).dependsOn(taint))
 	}
 	if ok && d.LeadingAbsolute {
 		w.doubt("a descriptor with an absolute leading address is not modelled")
@@ -180,7 +181,7 @@ func (p *tensorProduct) readShape() bool {
 		err = errors.New("its bit for a sparse A must be set with .sp, and only then")
 	}
 	if err != nil {
-		w.fail(w.fault(BadDescriptor, "%s gives the instruction descriptor %#08x: %v", w.Describe(1<<p.lane), uint32(value), err).dependsOn(p.taint))
+		w.fail(w.fault(diag.BadDescriptor, "%s gives the instruction descriptor %#08x: %v", w.Describe(1<<p.lane), uint32(value), err).dependsOn(p.taint))
 	}
 	if p.K == 96 {
 		w.doubt("a product with a K of 96 is not modelled")
@@ -355,7 +356,7 @@ func (p *tensorProduct) unpackRows(a patch, values []float32) {
 // scaleFactors returns those of so many rows of A or columns of B, from a byte of their cells on.
 func (p *tensorProduct) scaleFactors(from patch, first, lines int, scratch *[]float32) []float32 {
 	if w := p.warp; first%p.scaleBlocks != 0 {
-		w.fail(w.fault(BadDescriptor, "%s selects %d scale factors from byte %d on, which is no multiple of that", w.Describe(1<<p.lane), p.scaleBlocks, first).dependsOn(p.taint))
+		w.fail(w.fault(diag.BadDescriptor, "%s selects %d scale factors from byte %d on, which is no multiple of that", w.Describe(1<<p.lane), p.scaleBlocks, first).dependsOn(p.taint))
 	}
 	element, factors := matrix.ElementOf(p.Scale, 8), sized(scratch, lines*p.scaleBlocks)
 	for i := range factors {

@@ -3,6 +3,7 @@ package machine
 import (
 	"math"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/float"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/layout"
@@ -75,7 +76,7 @@ func (m *tensorMove) firstLane(w *Warp, p patch) int {
 		p.lane += own
 	}
 	if p.lane < own || p.lane+m.lanes > own+WarpSize {
-		w.fail(w.fault(OutOfBounds, "%s uses lanes %d to %d of tensor memory, but it can reach only lanes %d to %d",
+		w.fail(w.fault(diag.OutOfBounds, "%s uses lanes %d to %d of tensor memory, but it can reach only lanes %d to %d",
 			w, p.lane, p.lane+m.lanes-1, own, own+WarpSize-1).dependsOn(p.taint))
 	}
 	return p.lane

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/eval"
 	"github.com/ptx-lsp/ptx-lsp/internal/float"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
@@ -159,7 +160,7 @@ func (b *box) send(agent Agent, time uint32) {
 	case b.warp.in.Action == isa.DoTensorReduce:
 		move = b.reduction()
 	case b.Type == layout.B4x16P64:
-		b.warp.fail(b.warp.fault(BadDescriptor, "%s stores through a tensor map of %s, which is only for loads", b.warp.Describe(1<<b.lane), b.Type))
+		b.warp.fail(b.warp.fault(diag.BadDescriptor, "%s stores through a tensor map of %s, which is only for loads", b.warp.Describe(1<<b.lane), b.Type))
 	case b.Type == layout.B6x16P32:
 		move = packSixBits
 	}
@@ -200,7 +201,7 @@ var reducedTypes = map[layout.ElementType]struct {
 func (b *box) reduction() func(to, from extent) {
 	w, t := b.warp, reducedTypes[b.Type]
 	if !slices.ContainsFunc(t.operations, w.in.Has) {
-		w.fail(w.fault(BadDescriptor, "%s gives a tensor map of %s, which this reduction does not take", w.Describe(1<<b.lane), b.Type))
+		w.fail(w.fault(diag.BadDescriptor, "%s gives a tensor map of %s, which this reduction does not take", w.Describe(1<<b.lane), b.Type))
 	}
 	combine := eval.AtomicOn(w.in.Match, t.Type, isa.Global)
 	return func(to, from extent) { to.reduceFrom(from, t.Bits()/8, combine) }

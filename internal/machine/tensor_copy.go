@@ -3,8 +3,10 @@ package machine
 import (
 	"slices"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/layout"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 )
 
 func init() { define(decodeTensorCopy, isa.DoTensorCopy, isa.DoTensorReduce) }
@@ -76,7 +78,7 @@ func (c *tensorCopy) boxOf(w *Warp, lane int, write bool) *box {
 		b.Address = number(c.base, 0)
 	}
 	if bits := corner[0] * int64(b.Type.Bits()); b.hasTensor && !c.im2col && bits%128 != 0 {
-		w.fail(w.fault(MisalignedAccess, "%s starts the box at element %d of a row, but that must be a multiple of 16 bytes", w.Describe(1<<lane), corner[0]).dependsOn(b.taint))
+		w.fail(w.fault(diag.MisalignedAccess, "%s starts the box at element %d of a row, but that must be a multiple of 16 bytes", w.Describe(1<<lane), corner[0]).dependsOn(b.taint))
 	}
 	switch b.count = b.BoxRows(); {
 	case c.fourRows:
@@ -96,11 +98,11 @@ func (c *tensorCopy) checkMode(b *box) {
 	w, who := b.warp, b.warp.Describe
 	switch mode := map[bool]string{false: "tiled", true: "im2col"}; {
 	case b.Rank != c.rank:
-		w.fail(w.fault(BadDescriptor, "%s copies in %s, but the tensor map has %d", who(1<<b.lane), Count(c.rank, "dimension"), b.Rank))
+		w.fail(w.fault(diag.BadDescriptor, "%s copies in %s, but the tensor map has %d", who(1<<b.lane), phrase.Counted(c.rank, "dimension"), b.Rank))
 	case b.Im2col != c.im2col:
-		w.fail(w.fault(BadDescriptor, "%s copies in %s mode, but the tensor map is for %s mode", who(1<<b.lane), mode[c.im2col], mode[b.Im2col]))
+		w.fail(w.fault(diag.BadDescriptor, "%s copies in %s mode, but the tensor map is for %s mode", who(1<<b.lane), mode[c.im2col], mode[b.Im2col]))
 	case c.fourRows && b.Box[1] != 1:
-		w.fail(w.fault(BadDescriptor, "%s copies four single rows, but the box of the tensor map has %d rows", who(1<<b.lane), b.Box[1]))
+		w.fail(w.fault(diag.BadDescriptor, "%s copies four single rows, but the box of the tensor map has %d rows", who(1<<b.lane), b.Box[1]))
 	}
 }
 

@@ -65,26 +65,26 @@ add.u32 %r9, %r9, 1; setp.lt.u32 %p, %r9, 2; @%p bra AGAIN;
 func TestSlipsWithWgmma(t *testing.T) {
 	checkTensorSlips(t, "sm_90a", 128, 1, hopperRefill, []tensorSlip{
 		{"[%map, {", "[map, {", "", "", false},
-		{"@!%p bra WAIT;", "", machine.MissingWait, "may still", false},
-		{"aligned 0;\nst.global.b32 [%out], %r3;", "aligned 1;", machine.MissingWait, "wgmma.wait_group must come", false},
-		{"wgmma.commit_group.sync.aligned;", "", machine.MissingWait, "uses an accumulator that a wgmma may still write: it is not committed", false},
-		{"wgmma.wait_group", "add.u32 %x, %r2, 1; wgmma.wait_group", machine.MissingWait, "uses an accumulator", false},
+		{"@!%p bra WAIT;", "", diag.MissingWait, "may still", false},
+		{"aligned 0;\nst.global.b32 [%out], %r3;", "aligned 1;", diag.MissingWait, "wgmma.wait_group must come", false},
+		{"wgmma.commit_group.sync.aligned;", "", diag.MissingWait, "uses an accumulator that a wgmma may still write: it is not committed", false},
+		{"wgmma.wait_group", "add.u32 %x, %r2, 1; wgmma.wait_group", diag.MissingWait, "uses an accumulator", false},
 		{"wgmma.wait_group", "mov.b32 %x, %r2; wgmma.wait_group", "", "", false},
-		{"wgmma.fence", "@%first st.shared.b32 [tile], 0; bar.sync 0; wgmma.fence", watch.MissingProxyFence, "", false},
+		{"wgmma.fence", "@%first st.shared.b32 [tile], 0; bar.sync 0; wgmma.fence", diag.MissingProxyFence, "", false},
 		{"wgmma.fence", "@%warp0 ret; wgmma.fence", machine.Deadlock, "it lacks warp 0", false},
-		{"0xc000001000000000", "0xc000010000000000", machine.OutOfBounds, "of tile", false},
-		{"[tile], [%map", "[tile+64], [%map", machine.MisalignedAccess, "no multiple of 128", false},
-		{"[tile], [%map", "[tile+15360], [%map", machine.OutOfBounds, "2048 bytes", true},
-		{"[done], 2048", "[done], 4096", machine.TransactionMismatch, "lacks 2048 of 4096", true},
-		{"{0, 64}", "{4, 64}", machine.MisalignedAccess, "element 4", true},
-		{"[%map, {", "[%in, {", machine.BadDescriptor, "not a tensor map", true},
-		{"2d.shared::cluster.global.mbarrier::complete_tx::bytes [tile], [%map, {0, ", "1d.shared::cluster.global.mbarrier::complete_tx::bytes [tile], [%map, {", machine.BadDescriptor, "has 2", true},
-		{"AGAIN:", "cvta.shared.u64 %map, tile; AGAIN:", machine.WrongAddressSpace, "in shared memory", false},
+		{"0xc000001000000000", "0xc000010000000000", diag.OutOfBounds, "of tile", false},
+		{"[tile], [%map", "[tile+64], [%map", diag.MisalignedAccess, "no multiple of 128", false},
+		{"[tile], [%map", "[tile+15360], [%map", diag.OutOfBounds, "2048 bytes", true},
+		{"[done], 2048", "[done], 4096", diag.TransactionMismatch, "lacks 2048 of 4096", true},
+		{"{0, 64}", "{4, 64}", diag.MisalignedAccess, "element 4", true},
+		{"[%map, {", "[%in, {", diag.BadDescriptor, "not a tensor map", true},
+		{"2d.shared::cluster.global.mbarrier::complete_tx::bytes [tile], [%map, {0, ", "1d.shared::cluster.global.mbarrier::complete_tx::bytes [tile], [%map, {", diag.BadDescriptor, "has 2", true},
+		{"AGAIN:", "cvta.shared.u64 %map, tile; AGAIN:", diag.WrongAddressSpace, "in shared memory", false},
 	})
 	checkTensorSlips(t, "sm_90a", 32, 1, "@%first mbarrier.init.shared.b64 [done], 1;"+buildMap+"WAIT: mbarrier.try_wait.parity.shared.b64 %p, [done], 0; @!%p bra WAIT;", []tensorSlip{
-		{"[done], 32", "[done], 64", machine.TransactionMismatch, "lacks 32 of 64", false},
-		{"0, 16;", "0, 12;", machine.BadDescriptor, "24 bytes", false},
-		{"bar.warp.sync -1; add", "bar.warp.sync -1; wgmma.commit_group.sync.aligned; add", machine.DivergentCollective, "four warps", false},
+		{"[done], 32", "[done], 64", diag.TransactionMismatch, "lacks 32 of 64", false},
+		{"0, 16;", "0, 12;", diag.BadDescriptor, "24 bytes", false},
+		{"bar.warp.sync -1; add", "bar.warp.sync -1; wgmma.commit_group.sync.aligned; add", diag.DivergentCollective, "four warps", false},
 	})
 }
 
@@ -113,25 +113,25 @@ func TestSlipsWithTensorMemory(t *testing.T) {
 	checkTensorSlips(t, "sm_100a", 128, 2, blackwellPair, []tensorSlip{
 		{"WAIT;\ntcgen05.fence::after_thread_sync;", "WAIT;", "", "", false},
 		{"WAIT;\ntcgen05.fence", "WAIT; @%warp0 tcgen05.fence", machine.MissingTensorFence, "too early", false},
-		{"fence.proxy.async;", "", watch.MissingProxyFence, "", false},
-		{"tcgen05.wait::st.sync.aligned;", "", machine.MissingWait, "tcgen05.wait::st must come", false},
+		{"fence.proxy.async;", "", diag.MissingProxyFence, "", false},
+		{"tcgen05.wait::st.sync.aligned;", "", diag.MissingWait, "tcgen05.wait::st must come", false},
 		{"@!%p bra WAIT;", "", watch.TensorMemoryRace, "column 0 of tensor memory", false},
 		{"both, 3", "both, 1", machine.Deadlock, "of block 1", false},
 		{"barrier.cluster.arrive; barrier.cluster.wait; // all", "//", machine.TensorMemoryMisuse, "which warp 1 of block 1 still reads", false},
 		{"st.global.b32 [%out], %r0;\n" + syncCluster, syncCluster + "st.global.b32 [%out], %r0;", watch.TensorMemoryRace, "a tcgen05.ld of warp", false},
 		{"st.global.b32 [%out], %r0;\n" + syncCluster, "tcgen05.wait::ld.sync.aligned;" + syncCluster + "st.global.b32 [%out], %r0;", "", "", false},
-		{dealloc, "// ", machine.TensorMemoryLeak, "columns 0 to 63", false},
+		{dealloc, "// ", diag.TensorMemoryLeak, "columns 0 to 63", false},
 		{"barrier.cluster.arrive; barrier.cluster.wait; // all", "bar.sync 0; setp.eq.and.u32 %p, %rank, 0, %warp0; @%p tcgen05.dealloc.cta_group::2.sync.aligned.b32 %tmem, 64; " + syncCluster + "//", machine.Deadlock, "other block of the pair", false},
-		{"%tmem, 64;", "%tmem, 32;", machine.TensorMemoryLeak, "columns 32 to 63", false},
+		{"%tmem, 64;", "%tmem, 32;", diag.TensorMemoryLeak, "columns 32 to 63", false},
 		{"%tmem, 64;", "%tmem, 128;", machine.TensorMemoryMisuse, "no allocation", false},
 		{dealloc, "@%warp0 tcgen05.alloc.cta_group::2.sync.aligned.shared::cta.b32 [where], 32;" + dealloc, machine.TensorMemoryMisuse, "given up", false},
 		{"[where], 64;", "[where], 64; @%warp0 tcgen05.alloc.cta_group::2.sync.aligned.shared::cta.b32 [where], 512;", machine.Deadlock, "too few columns", false},
-		{"%r1}, [%rows]", "%r1}, [%rows+63]", machine.OutOfBounds, "column 64 is not allocated", false},
+		{"%r1}, [%rows]", "%r1}, [%rows+63]", diag.OutOfBounds, "column 64 is not allocated", false},
 		{"%r1}, [%rows]", "%r1}, [%tmem]", "", "", false},
-		{"%r1}, [%rows]", "%r1}, [%tmem+0x200000]", machine.OutOfBounds, "can reach only", false},
+		{"%r1}, [%rows]", "%r1}, [%tmem+0x200000]", diag.OutOfBounds, "can reach only", false},
 		{"shr.u32 %rows, %t, 5;", "shr.u32 %rows, %t, 4;", machine.TensorMemoryMisuse, "the same", false},
-		{"0x10040010", "0x04040010", machine.BadDescriptor, "M must be", false},
-		{"0x400000080000", "0x80000", machine.BadDescriptor, "bits 46 to 48", false},
+		{"0x10040010", "0x04040010", diag.BadDescriptor, "M must be", false},
+		{"0x400000080000", "0x80000", diag.BadDescriptor, "bits 46 to 48", false},
 	})
 }
 
@@ -143,12 +143,12 @@ func TestSlipsWithFragments(t *testing.T) {
 		mma.sp.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%r1, %r2}, {%r0, %r0}, {%r0, %r0}, {%r1, %r2}, %r3, 0;
 		st.global.b32 [%out], %r1;`
 	checkTensorSlips(t, "sm_90a", 64, 1, body, []tensorSlip{
-		{"bar.sync 0;", "", watch.SharedRace, "", false},
-		{"%rows, 32,", "%rows, 24,", machine.MisalignedAccess, "no multiple of 16", false},
-		{"%rows, 32,", "%rows, 2400,", machine.OutOfBounds, "of tile", false},
-		{"x1.shared.b16 {%r0}, [%rows]", "x1.b16 {%r0}, [%map]", machine.WrongAddressSpace, ".param", false},
-		{"0x44444444", "0x44444544", machine.BadDescriptor, "pattern 0b0101", true},
-		{"mov.b32 %r1, 0; mov.b32 %r2, 0;", "", machine.UnsetRegister, "never set", true},
+		{"bar.sync 0;", "", diag.SharedRace, "", false},
+		{"%rows, 32,", "%rows, 24,", diag.MisalignedAccess, "no multiple of 16", false},
+		{"%rows, 32,", "%rows, 2400,", diag.OutOfBounds, "of tile", false},
+		{"x1.shared.b16 {%r0}, [%rows]", "x1.b16 {%r0}, [%map]", diag.WrongAddressSpace, ".param", false},
+		{"0x44444444", "0x44444544", diag.BadDescriptor, "pattern 0b0101", true},
+		{"mov.b32 %r1, 0; mov.b32 %r2, 0;", "", diag.UnsetRegister, "never set", true},
 	})
 }
 

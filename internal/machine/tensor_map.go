@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/layout"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
@@ -96,7 +97,7 @@ func (w *Warp) tensorMapAt(o *operand, lane int) (m tensorMap) {
 		return m
 	}
 	if e.Space == isa.Shared {
-		w.fail(w.fault(WrongAddressSpace, "%s gives a tensor map in shared memory, but it must lie in .global, .const or .param memory", w.Describe(1<<lane)))
+		w.fail(w.fault(diag.WrongAddressSpace, "%s gives a tensor map in shared memory, but it must lie in .global, .const or .param memory", w.Describe(1<<lane)))
 	}
 	w.touch(e, 1<<lane, false, w.order.agent, w.order.time)
 	kept := w.remembered(e)
@@ -114,7 +115,7 @@ func (w *Warp) tensorMapAt(o *operand, lane int) (m tensorMap) {
 		err = m.CheckBox()
 	}
 	if err != nil {
-		w.fail(w.fault(BadDescriptor, "%s gives the tensor map at %s: %v", w.Describe(1<<lane), e.DescribeByte(w.Block, e.offset), err).dependsOn(taint))
+		w.fail(w.fault(diag.BadDescriptor, "%s gives the tensor map at %s: %v", w.Describe(1<<lane), e.DescribeByte(w.Block, e.offset), err).dependsOn(taint))
 	}
 	return m
 }

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/layout"
+	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 )
 
 func init() {
@@ -167,7 +169,7 @@ func (w *Warp) usePatch(p patch, lanes Lanes, write bool, agent Agent, time uint
 		verb = "writes"
 	}
 	if p.lane%stripLanes != 0 || p.lane+p.lanes > layout.TensorLanes {
-		w.fail(w.fault(OutOfBounds, "%s %s lanes %d to %d of tensor memory, but it has %d, which go in groups of %d",
+		w.fail(w.fault(diag.OutOfBounds, "%s %s lanes %d to %d of tensor memory, but it has %d, which go in groups of %d",
 			w, verb, p.lane, p.lane+p.lanes-1, layout.TensorLanes, stripLanes).dependsOn(p.taint))
 	}
 	if free := p.firstFree(); free >= 0 {
@@ -175,7 +177,7 @@ func (w *Warp) usePatch(p patch, lanes Lanes, write bool, agent Agent, time uint
 			w.reportFreed(p, p.frees[free/allocationUnit], verb)
 			return
 		}
-		f := w.fault(OutOfBounds, "%s %s %s, but column %d is not allocated", w, verb, p.describe(w), free)
+		f := w.fault(diag.OutOfBounds, "%s %s %s, but column %d is not allocated", w, verb, p.describe(w), free)
 		w.fail(p.noteAllocations(f).dependsOn(p.taint))
 	}
 	for e := range p.strips {
@@ -240,7 +242,7 @@ func (w *Warp) blocksOf(inPair bool) []*Block {
 		return blocks[rank : rank+1]
 	}
 	if rank|1 >= len(blocks) {
-		f := w.fault(TensorMemoryMisuse, ".cta_group::2 takes a pair of blocks, but the cluster has %s", Count(len(blocks), "block"))
+		f := w.fault(TensorMemoryMisuse, ".cta_group::2 takes a pair of blocks, but the cluster has %s", phrase.Counted(len(blocks), "block"))
 		w.fail(f.dependsOn(guessed(GuessedCluster)))
 	}
 	return blocks[rank&^1:][:2]
@@ -293,7 +295,7 @@ func decodeTensorAlloc(in *Instruction) step {
 		if e.Region == nil {
 			w.doubt("the address of the result is not known")
 		} else if e.Block != w.Block {
-			w.fail(w.fault(WrongAddressSpace, "%s gives an address that is not in its block's shared memory", w).dependsOn(taint))
+			w.fail(w.fault(diag.WrongAddressSpace, "%s gives an address that is not in its block's shared memory", w).dependsOn(taint))
 		}
 		e.put(uint64(first * allocationUnit))
 		w.touch(e, lanes, true, w.order.agent, w.order.time)
@@ -353,7 +355,7 @@ func (b *Block) checkTensorMemoryFreed() {
 		return
 	}
 	b.tensor.eachAllocation(func(by act, first, last int) {
-		f := by.warp.NewFault(TensorMemoryLeak, by.in, "the block exits without freeing columns %d to %d of tensor memory, which %s allocates here", first, last, by.warp)
+		f := by.warp.NewFault(diag.TensorMemoryLeak, by.in, "the block exits without freeing columns %d to %d of tensor memory, which %s allocates here", first, last, by.warp)
 		for _, w := range b.Warps {
 			f.Doubtful = f.Doubtful || w.Doubtful
 		}

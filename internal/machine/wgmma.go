@@ -3,6 +3,7 @@ package machine
 import (
 	"fmt"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/internal/layout"
 	"github.com/ptx-lsp/ptx-lsp/internal/matrix"
@@ -40,7 +41,7 @@ func (w *Warp) warpgroup() (*warpgroup, *member) {
 	slot := &w.Block.warpgroups[w.Index/warpgroupWarps]
 	if *slot == nil {
 		if first := w.Index &^ (warpgroupWarps - 1); first+warpgroupWarps > len(w.Block.Warps) {
-			f := w.fault(DivergentCollective, "%s takes four warps, from warp %d on, but the block has only %d threads", w.in.View.Name(), first, w.run.Block.Size())
+			f := w.fault(diag.DivergentCollective, "%s takes four warps, from warp %d on, but the block has only %d threads", w.in.View.Name(), first, w.run.Block.Size())
 			w.fail(f.dependsOn(guessed(GuessedBlock)))
 		}
 		*slot = &warpgroup{stream: w.newStream(Work{Noun: "wgmma", Wait: "wgmma.wait_group", Proxy: true})}

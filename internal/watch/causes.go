@@ -3,6 +3,7 @@ package watch
 import (
 	"slices"
 
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/machine"
 )
 
@@ -40,7 +41,7 @@ func isAlike(first, f *machine.Fault) bool {
 }
 
 func lacksOrder(f *machine.Fault) bool {
-	return IsRace(f.Code) && f.Code != GlobalRace && f.Code != MissingProxyFence || f.Code == machine.UnsynchronizedMbarrier || f.Code == machine.BlockNotRunning
+	return IsRace(f.Code) && f.Code != GlobalRace && f.Code != diag.MissingProxyFence || f.Code == diag.UnsynchronizedMbarrier || f.Code == machine.BlockNotRunning
 }
 
 func parties(f *machine.Fault) []*machine.Instruction {

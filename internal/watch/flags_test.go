@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/ptx-lsp/ptx-lsp/internal/watch"
+	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 )
 
 func TestAFlagDoesNotOrderItsOwnSetup(t *testing.T) {
@@ -23,7 +23,7 @@ BODY
 	} {
 		for body, races := range map[string]bool{use: true, "bar.sync 0; " + use: false} {
 			faults := recordedRun{Grid: []int64{1}, Block: []int64{64}}.run(t, strings.Replace(kernel, "BODY", body, 1)).Faults
-			if len(faults) > 0 != races || races && faults[0].Code != watch.SharedRace {
+			if len(faults) > 0 != races || races && faults[0].Code != diag.SharedRace {
 				t.Errorf("%s: got %v", body, faults)
 			}
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/machine"
 )
 
-var raceCodes = map[isa.Space]diag.Code{isa.Shared: SharedRace, isa.Global: GlobalRace, isa.TensorMemory: TensorMemoryRace}
+var raceCodes = map[isa.Space]diag.Code{isa.Shared: diag.SharedRace, isa.Global: GlobalRace, isa.TensorMemory: TensorMemoryRace}
 
 func (e *entry) verb() string {
 	if e.flags&writes != 0 {
@@ -40,7 +40,7 @@ func (d *detector) reportRace(old *entry, oldLanes machine.Lanes, e *entry, lane
 	w, other, earlier := a.Warp, c.Warps[old.warp], c.Instruction(int(old.pc))
 	code, lacks := raceCodes[a.Region.Space], "with no barrier in between"
 	if work := c.Work(old.agent); work != nil {
-		code, lacks = machine.MissingWait, work.Wait+" must come in between"
+		code, lacks = diag.MissingWait, work.Wait+" must come in between"
 		if work.Uncommitted(old.time) {
 			lacks = "it is not committed, so no wait covers it"
 		} else if work.HasEnded(old.time) {
@@ -57,7 +57,7 @@ func (d *detector) reportRace(old *entry, oldLanes machine.Lanes, e *entry, lane
 		return
 	}
 	format := "%s %ss %s, which %s %ss, %s"
-	if code == machine.MissingWait {
+	if code == diag.MissingWait {
 		format = "%s %ss %s, which %s may still %s: %s"
 	}
 	verb := e.verb()
@@ -90,10 +90,10 @@ func (d *detector) checkClash(e *entry, offset uint64) {
 func (d *detector) reportUnfenced(old, e *entry, offset uint64) {
 	a, c := d.now, d.log.cluster
 	earlier := c.Instruction(int(old.pc))
-	if old.flags&unsure != 0 || a.Warp.Reported(MissingProxyFence, a.In, earlier) {
+	if old.flags&unsure != 0 || a.Warp.Reported(diag.MissingProxyFence, a.In, earlier) {
 		return
 	}
-	f := a.Warp.NewFault(MissingProxyFence, a.In, "%s reads %s, and may miss what %s wrote there: no fence.proxy.async lies in between",
+	f := a.Warp.NewFault(diag.MissingProxyFence, a.In, "%s reads %s, and may miss what %s wrote there: no fence.proxy.async lies in between",
 		d.who(e, e.lanes), d.place(offset), d.who(old, old.lanesAt(uint8(offset%pageSize))))
 	f.Guessed = a.Taint.Guessed
 	a.Warp.Report(f.Against(c.Warps[old.warp], earlier, "it is written here"))

@@ -15,17 +15,15 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/machine"
 )
 
-// The codes of races.
+// The codes of the races that only a run finds.
 const (
-	SharedRace        diag.Code = "shared-race"
-	GlobalRace        diag.Code = "global-race"
-	TensorMemoryRace  diag.Code = "tensor-memory-race"
-	MissingProxyFence diag.Code = "missing-proxy-fence"
+	GlobalRace       diag.Code = "global-race"
+	TensorMemoryRace diag.Code = "tensor-memory-race"
 )
 
 // IsRace reports whether a code is that of two accesses in no order.
 func IsRace(code diag.Code) bool {
-	return slices.Contains([]diag.Code{SharedRace, GlobalRace, TensorMemoryRace, MissingProxyFence, machine.MissingWait}, code)
+	return slices.Contains([]diag.Code{diag.SharedRace, GlobalRace, TensorMemoryRace, diag.MissingProxyFence, diag.MissingWait}, code)
 }
 
 // Run is [machine.Program.Run] with races among the faults. Its result is repeatable with any number of workers.
