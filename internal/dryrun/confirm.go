@@ -23,8 +23,8 @@ func (s *search) credible(t *trial) []*machine.Fault {
 		case watch.GlobalRace, machine.UnwrittenValue:
 			return !sure
 		case diag.MisalignedAccess:
-			if f.Guessed&anyPointer != 0 && f.At.Space().Base() != isa.Shared {
-				return false // the lanes of a warp disagree, which no pointer mends
+			if f.Guessed&anyPointer != 0 && f.At.Space().Base() != isa.Shared && f.At.Vector > 1 {
+				return false // the lanes count in elements and not in vectors, which no pointer mends
 			}
 			fallthrough
 		case diag.OutOfBounds, diag.WrongAddressSpace, diag.BadDescriptor:

@@ -140,6 +140,11 @@ func (t *trial) yieldsTo(other *trial) bool {
 // does not adapt to its block. A missing barrier would show between its lanes too, unless they run in lockstep.
 func (t *trial) isMeantForOneWarp(other *trial) bool {
 	p := t.pilot.program
+	if p.Actions.Has(isa.DoBarrierSync) && slices.ContainsFunc(p.Code, func(in *machine.Instruction) bool {
+		return in.Effects.Has(isa.Aligned) && in.Effects.Has(isa.Load|isa.Store) // or load a matrix as one
+	}) {
+		return false
+	}
 	return t.block.Size() == machine.WarpSize && t.cluster == other.cluster && !p.Lockstep && !p.Specials["%ntid.x"] && !p.Specials["%ntid.y"] &&
 		len(t.Faults) == 0 && t.misfit() == 0 && t.stop() == nil && t.reached() >= other.reached()
 }
