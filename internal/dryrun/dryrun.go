@@ -87,7 +87,9 @@ func Launched(ctx context.Context, module *sem.Module, kernel sem.Function, stat
 			}
 		}
 	}
-	r.Stop = best.stop()
+	if r.Stop = best.stop(); best.fatal() != nil && len(faults) == 0 {
+		r.Stop.Reason = "perhaps only for the guess, " + r.Stop.Reason
+	}
 	s.offerFix(ctx, best, faults)
 	for _, f := range faults {
 		f.Append(" (%s)", r.assumption())

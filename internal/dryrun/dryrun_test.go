@@ -62,7 +62,6 @@ func TestCases(t *testing.T) {
 					for _, fix := range f.Fixes {
 						got[line+1] += "; fix: " + fix.Title
 					}
-					t.Logf("line %d: %s", line+1, f.Message)
 				}
 				want, report := map[int]string{}, result.Report().Describe(file)
 				for line := first; line < last; line++ {
@@ -70,11 +69,11 @@ func TestCases(t *testing.T) {
 						want[line+1] = match[1]
 					}
 					if match := wantedReport.FindStringSubmatch(file.Line(line)); match != nil && !strings.Contains(report, match[1]) {
-						t.Errorf("the report lacks %q", match[1])
+						t.Errorf("the report %q lacks %q", report, match[1])
 					}
 				}
-				if t.Log(report); !reflect.DeepEqual(got, want) {
-					t.Errorf("got %v, want %v", got, want)
+				if !reflect.DeepEqual(got, want) {
+					t.Errorf("got %v, want %v: %v", got, want, result.Faults)
 				}
 			})
 		}

@@ -33,10 +33,9 @@ func termValue(term ir.DefID, traits Traits) Value {
 // NoTerm is the term of a value that is known in full.
 const NoTerm ir.DefID = 0
 
-const (
-	anyTerm  ir.DefID = -1 // equal to nothing, not even to itself
-	allZeros          = 62
-)
+const anyTerm ir.DefID = -1 // equal to nothing, not even to itself
+
+const allZeros = 62
 
 // Traits are what is known of a value besides its parts.
 type Traits uint8

@@ -65,7 +65,7 @@ func TestMixSplitsMemoryBySpaceAndWidth(t *testing.T) {
 		"ldmatrix.sync.aligned.m8n8.x1.shared.b16 {r}, [r];":       "ldmatrix.shared 16B",
 		"mbarrier.init.shared.b64 [r], 1;":                         "mbarrier.init",
 	} {
-		if got := describe(t, ".entry k() { .reg .b32 r; .reg .b64 d; "+statement+" }").Mix[0].Kind.String(); got != want {
+		if got := describe(t, ".entry k() { .reg .b32 r; .reg .b64 d; "+statement+" }").Mix[0].String(); got != want {
 			t.Errorf("%s counts as %s", statement, got)
 		}
 	}

@@ -23,8 +23,11 @@ async function marked(editor: Locator, text: string | RegExp): Promise<void> {
 
 test("a save compiles CUDA, and its PTX and SASS follow the cursor", async () => {
   const { page } = code;
-  code.configureUser({ "ptx.compile.enabled": true, "ptx.compile.flags": ["-arch=sm_80"], "editor.fontSize": 9 });
-  code.configureWorkspace({ "ptx.compile.nvcc": `${code.folder}/no-such-nvcc` });
+  code.configureWorkspace({
+    "ptx.compile.nvcc": `${code.folder}/no-such-nvcc`,
+    "ptx.compile.flags": ["-arch=sm_80"],
+    "editor.fontSize": 9,
+  });
   await code.open("my kernel.cu", source.replace("__syncthreads();", ""));
   const warning = group(0).locator(".squiggly-warning").first();
   await code.repeat(["Control+S"], warning);

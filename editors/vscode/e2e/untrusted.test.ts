@@ -12,9 +12,7 @@ test("the bundled server runs, not the one that an untrusted workspace names", a
 });
 
 test("nothing is compiled, though the user has switched that on", async () => {
-  code.configureUser({ "ptx.compile.enabled": true, "editor.lineNumbers": "off" });
   await code.open("load.cu");
-  await code.page.locator(".editor-instance .line-numbers").first().waitFor({ state: "detached" });
   await code.command("PTX: Show PTX Beside");
   await code.page.locator(".notification-toast", { hasText: "in a workspace that you trust" }).waitFor();
   await code.command("Notifications: Clear All Notifications");

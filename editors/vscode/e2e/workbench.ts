@@ -38,7 +38,9 @@ class Workbench {
   /** Opens the folder in Restricted Mode. */
   async start(): Promise<void> {
     cpSync(path.resolve(__dirname, "../../../testdata/editors"), this.folder, { recursive: true });
-    this.configureUser({});
+    // These are written once, since code-server may miss a change. It is a remote, so a machine's settings lie apart.
+    writeJSON(path.join(this.home, "data/User/settings.json"), baseSettings);
+    writeJSON(path.join(this.home, "data/Machine/settings.json"), { "ptx.compile.enabled": true });
     writeJSON(path.join(this.home, "data/User/keybindings.json"), [discardEditor]);
     this.server = startCodeServer(this.home);
     this.browser = await chromium.launch({
@@ -74,7 +76,6 @@ class Workbench {
 
   /** Closes the editors without saving, and drops the settings of a test. */
   async reset(): Promise<void> {
-    this.configureUser({});
     this.configureWorkspace({});
     await this.page.keyboard.press("Escape");
     while ((await this.page.locator(".tabs-container .tab").count()) > 0) {
@@ -90,10 +91,6 @@ class Workbench {
   }
 
   /** Settings take a moment to arrive: see `repeat`. */
-  configureUser(settings: object): void {
-    writeJSON(path.join(this.home, "data/User/settings.json"), { ...baseSettings, ...settings });
-  }
-
   configureWorkspace(settings: object): void {
     writeJSON(path.join(this.folder, ".vscode/settings.json"), settings);
   }
