@@ -9,6 +9,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/hazard"
 	"github.com/ptx-lsp/ptx-lsp/internal/launch"
 	"github.com/ptx-lsp/ptx-lsp/internal/limits"
+	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
 
@@ -47,16 +48,16 @@ func (s *Source) AnalyzeStatically(ctx context.Context, query Query) (*Analysis,
 	}
 	a := &Analysis{source: s, query: query}
 	for _, module := range s.Modules() {
-		found, err := hazard.Findings(ctx, module)
-		if err != nil {
+		var found, others []diag.Finding
+		parallel.Do(func() { found, _ = hazard.Findings(ctx, module) }, func() {
+			view := sem.NewModule(module, sem.Options{})
+			others, _ = limits.Findings(ctx, view)
+			others = append(others, launch.CheckComments(view)...)
+		})
+		if err := ctx.Err(); err != nil { // the only error that they have
 			return nil, err
 		}
-		view := sem.NewModule(module, sem.Options{})
-		exceeded, err := limits.Findings(ctx, view)
-		if err != nil {
-			return nil, err
-		}
-		a.Hazards, a.others = append(a.Hazards, found...), slices.Concat(a.others, exceeded, launch.CheckComments(view))
+		a.Hazards, a.others = append(a.Hazards, found...), append(a.others, others...)
 	}
 	return a, nil
 }
