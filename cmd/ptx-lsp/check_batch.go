@@ -51,7 +51,7 @@ type verdict struct {
 func (b *batch) run(command *cobra.Command, args []string) error {
 	// The collector waits until the heap has doubled, and counts this, which is never touched.
 	// Most files are then done before it starts.
-	defer runtime.KeepAlive(make([]byte, 64<<20))
+	defer runtime.KeepAlive(make([]byte, 128<<20))
 	if b.named = args; len(args) == 0 {
 		b.named = []string{stdinPath}
 	}
@@ -148,6 +148,7 @@ func (b *batch) check(command *cobra.Command, path string) (v verdict) {
 			v.err = fmt.Errorf("%s: checking failed, which is a bug in ptx-lsp: %v", name, cause)
 		}
 	}()
+	prepareHeapFor(path)
 	text, err := readSource(command, path)
 	if isStray(path, text, err) && !slices.Contains(b.named, path) {
 		return verdict{}
