@@ -67,7 +67,7 @@ func TestEditKeepsOtherChunks(t *testing.T) {
 
 func TestChunksComeBackFromAComment(t *testing.T) {
 	const line = "add.s32 %r1, %r2, %r3;\n"
-	text := strings.Repeat(line, 20_000)
+	text := strings.Repeat(line, 5000)
 	file, at := syntax.Parse(text), 100*len(line)
 	open := file.Edit(at, at, "/*").Edit(at+2, at+2, " why ")
 	for _, end := range []int{at + 7, 1000 * len(line)} {

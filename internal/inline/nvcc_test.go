@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
 
@@ -14,7 +15,7 @@ import (
 func TestAgreesWithNvcc(t *testing.T) {
 	nvcc := findNvcc(t)
 	ptxas := filepath.Join(filepath.Dir(nvcc), "ptxas")
-	compile := func(t *testing.T, c testCase) error {
+	compile := func(t *testing.T, c testCase, flags ...string) error {
 		dir := t.TempDir()
 		source, ptx := filepath.Join(dir, "case.cu"), filepath.Join(dir, "case.ptx")
 		text, _ := unmark(inFunction(c.body))
@@ -23,7 +24,7 @@ func TestAgreesWithNvcc(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, command := range [][]string{
-			{nvcc, "-arch=compute_90a", "-rdc=true", "-ptx", source, "-o", ptx},
+			append([]string{nvcc, "-arch=compute_90a", "-rdc=true", "-ptx", source, "-o", ptx}, flags...),
 			{ptxas, "-arch=compute_90a", "-c", ptx, "-o", os.DevNull},
 		} {
 			if output, err := exec.CommandContext(t.Context(), command[0], command[1:]...).CombinedOutput(); err != nil {
@@ -35,7 +36,12 @@ func TestAgreesWithNvcc(t *testing.T) {
 	for i, c := range slices.Concat(errorCases, correctCases, warningCases) {
 		t.Run(fmt.Sprint(i), func(t *testing.T) {
 			t.Parallel()
-			if err, isError := compile(t, c), i < len(errorCases); (err != nil) != isError {
+			// Reading the runtime's header takes most of the time, and few cases need it.
+			err := compile(t, c, "-D__CUDA_RUNTIME_H__", "-include", "vector_types.h")
+			if err != nil && strings.Contains(err.Error(), "is undefined") {
+				err = compile(t, c)
+			}
+			if isError := i < len(errorCases); (err != nil) != isError {
 				t.Errorf("%s\nwe say error: %t, the tools say: %v", c.body, isError, err)
 			}
 		})

@@ -42,7 +42,9 @@ func decodeAsyncCopy(in *Instruction) step {
 			r := w.source(limit, 0)
 			unsure = r.Unsure()
 			for lane := range (lanes &^ unsure).All() {
-				if sizes[lane] = int(uint32(r.row[lane])); sizes[lane] > size {
+				if sizes[lane] = int(uint32(r.row[lane])); sizes[lane] > size && limit.written.IsConstant() {
+					w.doubt("the source size is larger than the copy") // The checker reports a constant.
+				} else if sizes[lane] > size {
 					w.fail(w.fault(diag.OutOfBounds, "%s gives a source size of %d for a copy of %d bytes", w.Describe(1<<lane), sizes[lane], size).dependsOn(r.Taint))
 				}
 			}

@@ -144,13 +144,19 @@ class Workbench {
 
   /** Presses keys until they have an effect. VS Code drops a request that comes too early, or meets fresh diagnostics. */
   async repeat(keys: string[], effect: Locator): Promise<void> {
-    const deadline = Date.now() + patienceMs;
-    for (let timeout = 1000; ; timeout *= 2) {
+    await this.retry(async (timeout) => {
       for (const key of keys) {
         await this.page.keyboard.press(key);
       }
+      await effect.waitFor({ timeout });
+    });
+  }
+
+  private async retry(attempt: (timeout: number) => Promise<void>): Promise<void> {
+    const deadline = Date.now() + patienceMs;
+    for (let timeout = 1000; ; timeout *= 2) {
       try {
-        return await effect.waitFor({ timeout });
+        return await attempt(timeout);
       } catch (error) {
         if (Date.now() > deadline) {
           throw error;
@@ -175,10 +181,13 @@ class Workbench {
   }
 
   private async pick(input: string, entry: string): Promise<void> {
-    await this.page.keyboard.press("Control+G");
-    await this.page.locator(".quick-input-box input").fill(input);
     const row = this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: new RegExp(entry, "i") });
-    await row.waitFor();
+    // The box closes if an editor takes the focus late, as after a click in a panel.
+    await this.retry(async (timeout) => {
+      await this.page.keyboard.press("Control+G");
+      await this.page.locator(".quick-input-box input").fill(input, { timeout });
+      await row.waitFor({ timeout });
+    });
     await this.page.keyboard.press("Enter");
   }
 }
