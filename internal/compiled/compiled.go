@@ -68,6 +68,10 @@ func compile(ctx context.Context, path string, recipe compdb.Recipe, options Opt
 	if err != nil {
 		return nil, err
 	}
+	return newUnit(path, recipe, output, options), nil
+}
+
+func newUnit(path string, recipe compdb.Recipe, output *toolchain.Compiled, options Options) *Unit {
 	unit := &Unit{Tools: options.Tools, sources: newSources(path, recipe, output, options.Config)}
 	unit.Tools.PtxasFlags = recipe.PtxasFlags
 
@@ -81,7 +85,7 @@ func compile(ctx context.Context, path string, recipe compdb.Recipe, options Opt
 	if unit.PTXPath, unit.StoreErr = options.Tools.Cache.Store([]string{path, recipe.Architecture}, name, unit.PTX.File().Text()); unit.StoreErr != nil {
 		unit.PTXPath = name
 	}
-	return unit, nil
+	return unit
 }
 
 func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
