@@ -25,7 +25,8 @@ func (f *File) Edit(start, end int, text string) *File {
 		fresh = parseChunks(join(edited, following[:joined]), f.chunkSize)
 	}
 	fresh[len(fresh)-1].cover(following[:joined], f.chunkSize)
-	return newFile(slices.Concat(f.chunks[:first], fresh, following[joined:]), f.chunkSize, f.starts[0], f.lines[0])
+	untouched := min(len(following)-joined, len(f.chunks)-1-last) // The others were covered.
+	return f.splice(slices.Concat(fresh, following[joined:len(following)-untouched]), first, untouched)
 }
 
 // after returns what follows an offset in chunk i: some text, and then whole chunks.

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"iter"
+	"slices"
 	"sort"
 	"strings"
 )
@@ -20,20 +21,42 @@ type File struct {
 func Parse(text string) *File { return parse(text, defaultChunkSize) }
 
 func parse(text string, chunkSize int) *File {
-	return newFile(parseChunks(text, chunkSize), chunkSize, 0, 0)
+	empty := File{starts: []uint32{0}, lines: []uint32{0}, chunkSize: chunkSize}
+	return empty.splice(parseChunks(text, chunkSize), 0, 0)
 }
 
-func newFile(chunks []*chunk, chunkSize int, start, line uint32) *File {
-	f := &File{chunks, make([]uint32, len(chunks)+1), make([]uint32, len(chunks)+1), nil, chunkSize}
-	f.starts[0], f.lines[0] = start, line
-	for i, c := range chunks {
-		f.starts[i+1] = f.starts[i] + uint32(len(c.text))
-		f.lines[i+1] = f.lines[i] + uint32(c.lineBreaks)
-		if c.isBanner {
-			f.banners = append(f.banners, i)
+// splice returns the file with new chunks between the first and the last few of f. It never
+// visits those, since each would be a cache miss.
+func (f *File) splice(middle []*chunk, leading, trailing int) *File {
+	past := len(f.chunks) - trailing
+	next := &File{chunks: slices.Concat(f.chunks[:leading], middle, f.chunks[past:]), chunkSize: f.chunkSize}
+	sums := func(old []uint32, size func(*chunk) int) []uint32 {
+		sums := append(make([]uint32, 0, len(next.chunks)+1), old[:leading+1]...)
+		for _, c := range middle {
+			sums = append(sums, sums[len(sums)-1]+uint32(size(c)))
+		}
+		shift := sums[len(sums)-1] - old[past]
+		for _, sum := range old[past+1:] {
+			sums = append(sums, sum+shift)
+		}
+		return sums
+	}
+	next.starts = sums(f.starts, func(c *chunk) int { return len(c.text) })
+	next.lines = sums(f.lines, func(c *chunk) int { return int(c.lineBreaks) })
+	for _, i := range f.banners {
+		if i < leading {
+			next.banners = append(next.banners, i)
+		} else if i >= past {
+			next.banners = append(next.banners, i+len(next.chunks)-len(f.chunks))
 		}
 	}
-	return f
+	for i, c := range middle {
+		if c.isBanner {
+			next.banners = append(next.banners, leading+i)
+		}
+	}
+	slices.Sort(next.banners)
+	return next
 }
 
 // Span returns where the text lies. It starts at 0, except in one of several [File.Modules].

@@ -41,14 +41,22 @@ type Result struct {
 	chunks []slot
 }
 
-// A slot holds the result of a chunk, once that has been checked against this version.
+// A slot holds what is known of a chunk.
 type slot struct {
-	current atomic.Pointer[chunkResult]
-	earlier *chunkResult // of the same text in other surroundings, or nil
+	fresh atomic.Pointer[chunkResult] // once it has been checked against this version
+
+	kept      *chunkResult // of the same text in an earlier version, or nil
+	keptHolds bool
+	// keptMarks spares a keystroke a visit to each result, which is mostly a cache miss.
+	keptMarks bool
 }
 
 // latest returns the best that is known of a chunk.
-func (s *slot) latest() *chunkResult { return cmp.Or(s.current.Load(), s.earlier, neverChecked) }
+func (s *slot) latest() *chunkResult { return cmp.Or(s.fresh.Load(), s.kept, neverChecked) }
+
+func (s *slot) isChecked() bool { return s.keptHolds || s.fresh.Load() != nil }
+
+func (s *slot) mayHaveMarks() bool { return s.keptMarks || s.fresh.Load() != nil }
 
 var neverChecked = new(chunkResult)
 
@@ -77,11 +85,11 @@ func (r *Result) Update(ix *index.Index) *Result {
 	all = all || len(names) > mostNames || updated.module.Header != r.module.Header || updated.module.settings != r.module.settings
 	keys := keysOfDeclarations(names)
 	keep := func(to, from *slot) {
-		if chunk := from.current.Load(); chunk != nil && !all && !slices.ContainsFunc(keys, chunk.uses.has) {
-			to.current.Store(chunk)
-		} else {
-			to.earlier = from.latest()
+		to.kept, to.keptHolds, to.keptMarks = from.kept, from.keptHolds, from.keptMarks
+		if chunk := from.fresh.Load(); chunk != nil {
+			to.kept, to.keptHolds, to.keptMarks = chunk, true, len(chunk.marks)+chunk.unmarked > 0
 		}
+		to.keptHolds = to.keptHolds && !all && (len(keys) == 0 || !slices.ContainsFunc(keys, to.kept.uses.has))
 	}
 	leading, trailing := ix.File().SharedChunks(old.File())
 	for i := range leading {
@@ -114,7 +122,7 @@ func (r *Result) Finish(ctx context.Context) { r.check(ctx, r.unchecked()) }
 
 func (r *Result) unchecked() (chunks []int) {
 	for i := range r.chunks {
-		if r.chunks[i].current.Load() == nil {
+		if !r.chunks[i].isChecked() {
 			chunks = append(chunks, i)
 		}
 	}
@@ -123,8 +131,8 @@ func (r *Result) unchecked() (chunks []int) {
 
 func (r *Result) check(ctx context.Context, chunks []int) {
 	parallel.For(len(chunks), func(i int) {
-		if s := &r.chunks[chunks[i]]; s.current.Load() == nil && ctx.Err() == nil {
-			s.current.Store(scanChunk(r.module, chunks[i]))
+		if s := &r.chunks[chunks[i]]; !s.isChecked() && ctx.Err() == nil {
+			s.fresh.Store(scanChunk(r.module, chunks[i]))
 		}
 	})
 }

@@ -87,17 +87,25 @@ func (r *Result) chosenMarks(q Query) (chosen []mark, omitted int) {
 	}
 	trim()
 	slices.SortFunc(chosen, inTextOrder)
-	for i := range r.chunks {
-		omitted += r.chunks[i].latest().unmarked
+	for _, chunk := range r.markedChunks {
+		omitted += chunk.unmarked
 	}
 	return chosen, omitted
+}
+
+func (r *Result) markedChunks(yield func(int, *chunkResult) bool) {
+	for i := range r.chunks {
+		if s := &r.chunks[i]; s.mayHaveMarks() && !yield(i, s.latest()) {
+			return
+		}
+	}
 }
 
 // visibleMarks yields the marks that are neither void nor repeats, at file offsets.
 func (r *Result) visibleMarks(yield func(mark) bool) {
 	ix, seen := r.module.Index, repeats{}
-	for i := range r.chunks {
-		for _, m := range r.chunks[i].latest().marks {
+	for i, chunk := range r.markedChunks {
+		for _, m := range chunk.marks {
 			if m.needs != 0 && hasPosition(r.chunks[:i], m.needs) {
 				continue
 			}

@@ -31,11 +31,14 @@ type Document struct {
 	// SourceLine returns the line that a .loc points at, or an error to show
 	// in its place. If it is nil, hovers show no source.
 	SourceLine func(lineinfo.Position) (string, error)
+
+	module *sem.Module // of a whole module, whose header is then read only once
 }
 
 // NewDocument returns the Document for a whole module.
 func NewDocument(ix *index.Index) Document {
-	return Document{Index: ix, Platform: sem.NewModule(ix, sem.Options{}).Platform}
+	module := sem.NewModule(ix, sem.Options{})
+	return Document{Index: ix, Platform: module.Platform, module: module}
 }
 
 func (d Document) file() *syntax.File { return d.Index.File() }
@@ -43,6 +46,9 @@ func (d Document) file() *syntax.File { return d.Index.File() }
 func (d Document) whole() syntax.Span { return d.file().Span() }
 
 func (d Document) reader() *sem.Reader {
+	if d.module != nil {
+		return sem.NewReader(d.module)
+	}
 	return sem.NewReader(sem.NewModule(d.Index, sem.Options{Version: d.Platform.Version, Target: d.Platform.Target, UnknownConstants: d.UnknownConstants}))
 }
 
