@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -47,4 +48,16 @@ func TestNoRequestHasAnAnswerOutsideAsmStatements(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAnOpenCommentEndsFindingsFarBelowIt(t *testing.T) {
+	const correct, wrong = "__device__ void f() { asm(\"exit;\"); }\n", "__device__ void g() { asm(\"exitt;\"); }\n"
+	doc := lsptest.Start(t, lsptest.Options{}).OpenAs("untitled:header", "cuda-cpp", strings.Repeat(correct, 3000)+wrong)
+	code := doc.Diagnostics()[0].Code
+	doc.Edit(len(correct), len(correct), "/*")
+	for len(doc.Diagnostics()) > 0 {
+		t.Log("the finding stays until all is scanned")
+	}
+	doc.Replace("/*", "")
+	doc.AwaitDiagnostic(fmt.Sprint(code))
 }

@@ -50,18 +50,45 @@ func BenchmarkSession(b *testing.B) {
 	}
 }
 
+// BenchmarkHeader types into 5 MB of different asm statements, and takes each key back.
+// It rests in between, so that what is far from the key has been checked too.
+func BenchmarkHeader(b *testing.B) {
+	const functions, linesEach, places = 42_000, 5, 5
+	var text strings.Builder
+	for i := range functions {
+		fmt.Fprintf(&text, "__device__ unsigned f%d(unsigned x) {\n  unsigned r;\n  asm(\"add.u32 %%0, %%1, %[1]d;\" : \"=r\"(r) : \"r\"(x));\n  return r;\n}\n", i)
+	}
+	document := lsptest.Start(b, lsptest.Options{}).OpenAs("untitled:header", "cuda-cpp", text.String())
+	document.Diagnostics()
+	for name, key := range map[string]string{"letter": "x", "brace": "{", "quote": `"`, "comment": "/*", "if": "#if 0 //"} {
+		var times []float64
+		for i := range 2 * places {
+			line := uint32((i/2+1)*functions/(places+1)*linesEach + 2)
+			typed := protocol.Range{Start: protocol.Position{Line: line}, End: protocol.Position{Line: line, Character: uint32(i % 2 * len(key))}}
+			time.Sleep(2 * time.Second)
+			times = append(times, timeChange(document, typed, []string{key, ""}[i%2]))
+		}
+		b.ReportMetric(median(times), name+"-ms")
+	}
+}
+
+func timeChange(document *lsptest.Document, replaced protocol.Range, text string) (milliseconds float64) {
+	start := time.Now()
+	document.Change(lsptest.Object{"range": replaced, "text": text})
+	document.Diagnostics()
+	return time.Since(start).Seconds() * 1000
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
 func medianKeystroke(document *lsptest.Document, lines int) (milliseconds float64) {
 	const header, scatter = 20, 7919
 	times := make([]float64, 10_000)
 	for i := range times {
 		at := protocol.Position{Line: uint32(header + i*scatter%(lines-2*header))}
-		start := time.Now()
-		document.Change(lsptest.Object{"range": protocol.Range{Start: at, End: at}, "text": " "})
-		document.Diagnostics()
-		times[i] = time.Since(start).Seconds() * 1000
+		times[i] = timeChange(document, protocol.Range{Start: at, End: at}, " ")
 	}
-	slices.Sort(times)
-	return times[len(times)/2]
+	return median(times)
 }
 
 // BenchmarkWorkspace indexes 5,000 files of 20 KB and searches their symbols.

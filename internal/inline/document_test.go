@@ -1,6 +1,7 @@
 package inline
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -27,24 +28,51 @@ func TestUpdateEqualsCheck(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	cases := allCases()
 	for range 60 {
-		text := cases[random.IntN(len(cases))] + cases[random.IntN(len(cases))] + cases[random.IntN(len(cases))]
-		d := (&Document{scan: cxx.Scan, sectionSize: 1 + random.IntN(200)}).Update(text)
+		var text string
+		for range 6 {
+			text += cases[random.IntN(len(cases))]
+		}
+		d := (&Document{scan: cxx.Scan, sectionSize: 1 + random.IntN(200)}).Update(syntax.Parse(text))
 		for range 10 {
 			donor := cases[random.IntN(len(cases))][len(functionHead):]
 			at, from := random.IntN(len(text)), random.IntN(len(donor))
-			text = text[:at] + donor[from:min(len(donor), from+random.IntN(8))] + text[min(len(text), at+random.IntN(4)):]
-			d = d.Update(text)
-			if got, want := d.all(), checkCPP(text, Options{}).all(); !reflect.DeepEqual(got, want) {
+			typed := []string{"/*", "*/", "\n#if 0\n", "\n#endif\n", donor[from:min(len(donor), from+random.IntN(8))]}[min(4, random.IntN(16))]
+			text = text[:at] + typed + text[min(len(text), at+random.IntN(4)):]
+			d = d.Update(syntax.Parse(text))
+			requireInside(t, text, d.all())
+			if !d.IsFinished() && random.IntN(2) == 0 {
+				continue // The next key comes first.
+			}
+			if got, want := d.Finish(t.Context()).all(), checkCPP(text, Options{}).all(); !reflect.DeepEqual(got, want) {
 				t.Fatalf("%s\nupdated: %q\nfresh: %q", text, render(text, got), render(text, want))
 			}
-			requireInside(t, text, d.all())
 		}
+	}
+}
+
+func TestAnOpenCommentIsFollowedToItsEndLater(t *testing.T) {
+	const functions = 40
+	text := strings.ReplaceAll(header(functions), "add.u32", "addd.u32")
+	stopped, stop := context.WithCancel(t.Context())
+	stop()
+	d := (&Document{scan: cxx.Scan, sectionSize: 1}).Update(syntax.Parse(text)).Update(syntax.Parse("/*" + text))
+	if n := len(d.all()); d.IsFinished() || n == 0 || n >= functions || d.Finish(stopped) != nil {
+		t.Errorf("at first there are %d findings, and finished is %t", n, d.IsFinished())
+	}
+	if found := d.Finish(t.Context()).all(); len(found) > 0 {
+		t.Errorf("the comment has %d findings", len(found))
+	}
+	if d = d.Update(syntax.Parse("/* a" + text)); len(d.all()) > 0 {
+		t.Errorf("a key in the comment shows %d findings", len(d.all()))
+	}
+	if found := d.Update(syntax.Parse("/* a */" + text)).Finish(t.Context()).all(); len(found) != functions {
+		t.Errorf("after the comment there are %d findings", len(found))
 	}
 }
 
 func TestUpdateChecksOnlyTheEditedStatement(t *testing.T) {
 	before := checkCPP(header(3), Options{})
-	after := before.Update("// moved\n" + strings.Replace(header(3), "%1, 1;", "%1, 7;", 1))
+	after := before.Update(syntax.Parse("// moved\n" + strings.Replace(header(3), "%1, 1;", "%1, 7;", 1)))
 	for i, wantReused := range []bool{true, false, true} {
 		if reused := before.sections[0].sites[i].result == after.sections[0].sites[i].result; reused != wantReused {
 			t.Errorf("statement %d: reused is %t", i, reused)
@@ -103,7 +131,7 @@ func header(statements int) string {
 
 func BenchmarkKeystroke(b *testing.B) {
 	text := header(2000)
-	versions := []string{strings.Replace(text, "%1, 1;", "%1, 1 ;", 1), text}
+	versions := []*syntax.File{syntax.Parse(strings.Replace(text, "%1, 1;", "%1, 1 ;", 1)), syntax.Parse(text)}
 	d := checkCPP(text, Options{})
 	for i := 0; b.Loop(); i++ {
 		d = d.Update(versions[i%2])

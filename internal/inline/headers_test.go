@@ -12,6 +12,7 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/testenv"
+	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 type headerFile struct{ path, text string }
@@ -33,7 +34,7 @@ func headersIn(t testing.TB, dir string) []headerFile {
 }
 
 func (h headerFile) check() *Document {
-	return Check(h.text, scanners[filepath.Ext(h.path)], Options{})
+	return Check(syntax.Parse(h.text), scanners[filepath.Ext(h.path)], Options{})
 }
 
 func coverageOf(headers []headerFile) (total Coverage) {

@@ -47,7 +47,7 @@ func runHostCases(t *testing.T, scan host.Scanner, severity diag.Severity, cases
 // requireChecked keeps a correct case from passing because the scanner overlooks it.
 func requireChecked(t *testing.T, scan host.Scanner, text string) {
 	t.Helper()
-	if c := Check(text, scan, Options{}).Coverage(); c.Full+c.Partly == 0 {
+	if c := Check(syntax.Parse(text), scan, Options{}).Coverage(); c.Full+c.Partly == 0 {
 		t.Errorf("%s\nno site is checked", text)
 	}
 }
@@ -55,13 +55,13 @@ func requireChecked(t *testing.T, scan host.Scanner, text string) {
 func requireLeftAlone(t *testing.T, scan host.Scanner, texts ...string) {
 	t.Helper()
 	for _, text := range texts {
-		if findings := Check(text, scan, Options{}).all(); len(findings) > 0 {
+		if findings := Check(syntax.Parse(text), scan, Options{}).all(); len(findings) > 0 {
 			t.Errorf("%s\nwant nothing, got %q", text, render(text, findings))
 		}
 	}
 }
 
-func checkCPP(text string, options Options) *Document { return Check(text, cxx.Scan, options) }
+func checkCPP(text string, options Options) *Document { return Check(syntax.Parse(text), cxx.Scan, options) }
 
 func (d *Document) all() []diag.Finding {
 	findings, _ := d.Findings(check.Query{})
@@ -103,7 +103,7 @@ func expect(t *testing.T, marked string, options Options, severity diag.Severity
 func expectIn(t *testing.T, scan host.Scanner, marked string, options Options, severity diag.Severity, c testCase) {
 	t.Helper()
 	check := func(text string) []diag.Finding {
-		return slices.DeleteFunc(Check(text, scan, options).all(), func(f diag.Finding) bool { return f.Severity > max(severity, diag.Warning) })
+		return slices.DeleteFunc(Check(syntax.Parse(text), scan, options).all(), func(f diag.Finding) bool { return f.Severity > max(severity, diag.Warning) })
 	}
 	text, span := unmark(marked)
 	findings := check(text)

@@ -17,7 +17,7 @@ import (
 
 func inHost(scan host.Scanner, marked string) (d *Document, text string, offset int) {
 	before, after, _ := strings.Cut(marked, "‸")
-	return Check(before+after, scan, Options{}), before + after, len(before)
+	return Check(syntax.Parse(before+after), scan, Options{}), before + after, len(before)
 }
 
 func TestHoverInHosts(t *testing.T) {
@@ -104,13 +104,13 @@ func TestHostsUnderRandomEdits(t *testing.T) {
 		}
 		for range 60 {
 			text := some() + some()
-			d := Check(text, h.scan, Options{})
+			d := Check(syntax.Parse(text), h.scan, Options{})
 			for range 6 {
 				donor := some()
 				at, from := random.IntN(len(text)), random.IntN(len(donor))
 				text = text[:at] + donor[from:min(len(donor), from+random.IntN(8))] + text[min(len(text), at+random.IntN(4)):]
-				d = d.Update(text)
-				if got, want := d.all(), Check(text, h.scan, Options{}).all(); !reflect.DeepEqual(got, want) {
+				d = d.Update(syntax.Parse(text)).Finish(t.Context())
+				if got, want := d.all(), Check(syntax.Parse(text), h.scan, Options{}).all(); !reflect.DeepEqual(got, want) {
 					t.Fatalf("%s\nupdated: %q\nfresh: %q", text, render(text, got), render(text, want))
 				}
 				requireInside(t, text, d.all())
@@ -128,7 +128,7 @@ func FuzzHosts(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, language uint, text string, cursor uint) {
-		d := Check(text, hostCases[language%uint(len(hostCases))].scan, Options{})
+		d := Check(syntax.Parse(text), hostCases[language%uint(len(hostCases))].scan, Options{})
 		requireInside(t, text, d.all())
 		askEverything(t, d, int(cursor%uint(len(text)+1)))
 		if _, err := d.Hints(t.Context(), syntax.Span{End: len(text)}, HintKinds{Operands: true}); err != nil {
@@ -152,10 +152,10 @@ func BenchmarkHostKeystroke(b *testing.B) {
 			for i := range functions {
 				fmt.Fprintf(&text, h.function, i)
 			}
-			versions := []string{strings.Replace(text.String(), ", 1;", ", 1 ;", 1), text.String()}
+			versions := []*syntax.File{syntax.Parse(strings.Replace(text.String(), ", 1;", ", 1 ;", 1)), syntax.Parse(text.String())}
 			b.Run(fmt.Sprint(h.name, "/", functions), func(b *testing.B) {
 				b.SetBytes(int64(text.Len()))
-				d := Check(text.String(), h.scan, Options{})
+				d := Check(syntax.Parse(text.String()), h.scan, Options{})
 				for i := 0; b.Loop(); i++ {
 					d = d.Update(versions[i%2])
 					d.all()

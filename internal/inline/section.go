@@ -1,6 +1,7 @@
 package inline
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -33,8 +34,8 @@ type site struct {
 	blocks   blocks // what the sites before it in the section leave open
 }
 
-// checkSections takes over the results of the sections that are replaced.
-func checkSections(fresh, replaced []*section, options Options) {
+// checkSections takes over the results of the sections that are replaced. If ctx ends, fresh is of no use.
+func checkSections(ctx context.Context, fresh, replaced []*section, options Options) {
 	cache := resultCache{results: map[resultKey]*result{}}
 	for _, s := range replaced {
 		for _, r := range s.results {
@@ -47,7 +48,9 @@ func checkSections(fresh, replaced []*section, options Options) {
 			s.sites = append(s.sites, &site{Site: found, result: cache.get(s, found, ""), number: i})
 		}
 	}
-	cache.fill(options)
+	if cache.fill(ctx, options); ctx.Err() != nil {
+		return
+	}
 
 	// A site that uses the registers of an earlier one is checked again with those.
 	for _, s := range fresh {
@@ -58,7 +61,7 @@ func checkSections(fresh, replaced []*section, options Options) {
 			}
 		}
 	}
-	cache.fill(options)
+	cache.fill(ctx, options)
 	parallel.For(len(fresh), func(i int) { fresh[i].placeCandidates() })
 }
 
@@ -89,8 +92,12 @@ func (c *resultCache) get(owner *section, found *host.Site, inherited string) *r
 	return r
 }
 
-func (c *resultCache) fill(options Options) {
-	parallel.For(len(c.unfilled), func(i int) { c.unfilled[i].fill(c.unfilled[i].Read(), options) })
+func (c *resultCache) fill(ctx context.Context, options Options) {
+	parallel.For(len(c.unfilled), func(i int) {
+		if ctx.Err() == nil {
+			c.unfilled[i].fill(c.unfilled[i].Read(), options)
+		}
+	})
 	c.unfilled = nil
 }
 

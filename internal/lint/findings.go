@@ -46,7 +46,6 @@ func (s *Source) Findings(query Query, deferred ...*Deferred) (findings []diag.F
 		findings = append(findings, leveled(s.ignores().badIgnores(), level)...)
 	default:
 		findings, omitted = s.asmFindings(query, level)
-		findings = append(findings, leveled(slices.Concat(s.ignores().badIgnores(), s.unusedIgnores(nil, false)), level)...)
 	}
 	for _, d := range deferred {
 		if d = d.CarriedTo(s); d != nil {
@@ -95,11 +94,15 @@ func (s *Source) asmFindings(query Query, level leveler) (findings []diag.Findin
 	if query.Touching != nil {
 		query.Near = query.Touching.Start
 	}
-	findings, omitted = s.asm().Findings(check.Query{Limit: query.Limit, Near: query.Near, Level: level})
+	asm, ofIgnores := s.asm(), s.ignores().badIgnores()
+	if !query.Hasty || asm.IsFinished() {
+		asm, ofIgnores = s.Asm(), append(ofIgnores, s.unusedIgnores(nil, false)...)
+	}
+	findings, omitted = asm.Findings(check.Query{Limit: query.Limit, Near: query.Near, Level: level})
 	for i := range findings {
 		findings[i] = brief(findings[i])
 	}
-	return findings, omitted
+	return append(findings, leveled(ofIgnores, level)...), omitted
 }
 
 // statementsAround widens a span to the statements that it touches.

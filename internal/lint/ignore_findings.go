@@ -51,7 +51,7 @@ func (s *Source) unusedIgnores(found []diag.Finding, ranAll bool) []diag.Finding
 	if s.language == PTX {
 		s.checked(check.Query{Level: note})
 	} else {
-		s.asm().Findings(check.Query{Level: note})
+		s.Asm().Findings(check.Query{Level: note})
 	}
 	var hints []diag.Finding
 	for _, i := range slices.Concat(all.whole, all.lines) {

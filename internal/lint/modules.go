@@ -62,9 +62,9 @@ func (s *Source) ModuleAt(offset int) *index.Index {
 }
 
 // CheckNear checks an edited text around an offset, and reports whether nothing is left for [Source.Finish].
-// Something is only after an edit that bears on much of a large text, such as a brace.
+// Something is only after an edit that bears on much of a large text, such as a brace or an #if.
 func (s *Source) CheckNear(offset int) (finished bool) {
-	finished = true
+	finished = !s.hasAsm() || s.asm().IsFinished()
 	for _, m := range s.checkedModules() {
 		finished = m.checked().CheckNear(offset) && finished
 	}
@@ -73,10 +73,15 @@ func (s *Source) CheckNear(offset int) (finished bool) {
 
 // Finish checks the whole text, unless ctx ends first.
 func (s *Source) Finish(ctx context.Context) {
+	if s.hasAsm() {
+		s.asm().Finish(ctx)
+	}
 	for _, m := range s.checkedModules() {
 		m.checked().Finish(ctx)
 	}
 }
+
+func (s *Source) hasAsm() bool { return s.language != PTX && s.requireText() == nil }
 
 func (s *Source) checkedModules() []module {
 	if s.language != PTX || s.requireText() != nil {

@@ -4,6 +4,7 @@
 package lint
 
 import (
+	"context"
 	"sync"
 	"sync/atomic"
 
@@ -87,9 +88,9 @@ func newSource(file *syntax.File, language Language, settings config.Config, rec
 	s.modules = modulesOf(file, recent)
 	s.asm = incremental(&recent.asm,
 		func() *inline.Document {
-			return inline.Check(file.Text(), hosts[language].scan, inline.Options(settings.InlineAsm))
+			return inline.Check(file, hosts[language].scan, inline.Options(settings.InlineAsm))
 		},
-		func(last *inline.Document) *inline.Document { return last.Update(file.Text()) })
+		func(last *inline.Document) *inline.Document { return last.Update(file) })
 	s.ignores = incremental(&recent.ignores,
 		func() *ignores { return readIgnores(file) },
 		func(last *ignores) *ignores { return last.update(file) })
@@ -118,4 +119,4 @@ func (s *Source) Language() Language { return s.language }
 func (s *Source) Config() config.Config { return s.config }
 
 // Asm returns the PTX of a text in a host language.
-func (s *Source) Asm() *inline.Document { return s.asm() }
+func (s *Source) Asm() *inline.Document { return s.asm().Finish(context.Background()) }
