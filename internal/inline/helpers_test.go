@@ -61,7 +61,9 @@ func requireLeftAlone(t *testing.T, scan host.Scanner, texts ...string) {
 	}
 }
 
-func checkCPP(text string, options Options) *Document { return Check(syntax.Parse(text), cxx.Scan, options) }
+func checkCPP(text string, options Options) *Document {
+	return Check(syntax.Parse(text), cxx.Scan, options)
+}
 
 func (d *Document) all() []diag.Finding {
 	findings, _ := d.Findings(check.Query{})

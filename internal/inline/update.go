@@ -166,4 +166,3 @@ func without(all, some []*section) []*section {
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(s *section) bool { return unwanted[s] })
 }
-
