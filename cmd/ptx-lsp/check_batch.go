@@ -148,7 +148,6 @@ func (b *batch) check(command *cobra.Command, path string) (v verdict) {
 			v.err = fmt.Errorf("%s: checking failed, which is a bug in ptx-lsp: %v", name, cause)
 		}
 	}()
-	prepareHeapFor(path)
 	text, err := readSource(command, path)
 	if isStray(path, text, err) && !slices.Contains(b.named, path) {
 		return verdict{}
