@@ -7,6 +7,7 @@ package hazard
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
@@ -64,9 +65,12 @@ func Findings(ctx context.Context, ix *index.Index) ([]diag.Finding, error) {
 	locations := make([][]ir.FileReference, len(bodies))
 	earlyReads := make([][]globalUse, len(bodies))
 	module := sem.NewModule(ix, sem.Options{})
+	spares := sync.Pool{New: func() any { return new(facts.Facts) }}
 	ir.LowerEach(ctx, module, bodies, func(i int, f *ir.Func) {
 		if f.Link() && !f.Incomplete {
-			known := facts.Of(f)
+			known := spares.Get().(*facts.Facts)
+			defer spares.Put(known)
+			known.Reset(f)
 			results[i], earlyReads[i] = Check(known), readsBeforeGridWait(known)
 		}
 		locations[i] = f.UnknownFiles

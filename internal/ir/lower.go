@@ -75,8 +75,8 @@ func (l *lowering) lower(ctx context.Context, body index.Scope) *Func {
 		Budget: Budget{ctx: ctx},
 		Module: l.module, Source: l.module.FunctionOf(symbol), IsKernel: symbol.Kind() == index.Kernel,
 		Incomplete: body.Damaged() || body.Unclosed(),
-		instrs:     slices.Grow(old.instrs[:0], l.size/bytesPerInstruction),
-		operands:   slices.Grow(old.operands[:0], l.size/bytesPerOperand),
+		instrs:     emptied(old.instrs, l.size/bytesPerInstruction),
+		operands:   emptied(old.operands, l.size/bytesPerOperand),
 		Variables:  append(old.Variables[:0], Variable{}),
 		ownOpcodes: old.ownOpcodes[:0], Defs: old.Defs[:0], Blocks: old.Blocks[:0], Labels: old.Labels[:0], registers: old.registers[:0],
 	}

@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // Def is one write of a register, in static single assignment form.
 type Def struct {
@@ -59,16 +62,28 @@ func (f *Func) Arguments(phi DefID) []DefID {
 	return f.phiArgs[d.Link : int(d.Link)+len(f.Blocks[d.Site].Preds)]
 }
 
+// linking is memory that one function leaves to the next.
+type linking struct {
+	usages    []usage // by register
+	current   []DefID // by register
+	pairs     []Pair
+	frontiers [][]BlockID
+}
+
+var linkings = sync.Pool{New: func() any { return new(linking) }}
+
 // linkDefinitions gives every register operand its definition. It reports whether that worked.
 func (f *Func) linkDefinitions() bool {
 	f.Refill()
-	sites, writes := f.joinedWrites()
-	f.Defs = append(slices.Grow(f.Defs[:0], 1+writes+len(f.inputs)+len(sites)), Def{})
-	f.placePhis(sites)
+	l := linkings.Get().(*linking)
+	defer linkings.Put(l)
+	sites, writes := f.joinedWrites(l)
+	f.Defs = append(emptied(f.Defs, 1+writes+len(f.inputs)+len(sites)), Def{})
+	f.placePhis(sites, f.frontiers(l))
 	if f.Exhausted() {
 		return false
 	}
-	f.rename(writes)
+	f.rename(l, writes)
 	return !f.Exhausted()
 }
 
@@ -84,16 +99,19 @@ func (p Pair) Major() int32 { return int32(p >> 32) }
 // Minor returns the second index.
 func (p Pair) Minor() int32 { return int32(p) }
 
+// usage is what [Func.joinedWrites] has seen of a register.
+type usage struct {
+	block   BlockID // of the latest write; the entry if there is none yet
+	several bool    // blocks write it
+	crosses bool    // it is read in a block before that writes it
+	strays  bool    // such a read can come before the latest write
+}
+
 // joinedWrites returns the writes of the registers that need phis, and counts all writes.
 // Most registers need none: they are written once, before every read.
-func (f *Func) joinedWrites() (sites []Pair, writes int) {
-	type usage struct {
-		block   BlockID // of the latest write; the entry if there is none yet
-		several bool    // blocks write it
-		crosses bool    // it is read in a block before that writes it
-		strays  bool    // such a read can come before the latest write
-	}
-	usages, sites := make([]usage, f.NumRegisters), make([]Pair, 0, len(f.instrs))
+func (f *Func) joinedWrites(l *linking) (sites []Pair, writes int) {
+	l.usages, l.pairs = Cleared(l.usages, int(f.NumRegisters)), emptied(l.pairs, len(f.instrs))
+	usages, sites := l.usages, l.pairs
 	for _, id := range f.Order {
 		b := &f.Blocks[id]
 		for at := b.First; at < b.Past; at++ {
@@ -127,8 +145,9 @@ func (f *Func) joinedWrites() (sites []Pair, writes int) {
 }
 
 // frontiers returns for each block those where its dominance ends.
-func (f *Func) frontiers() [][]BlockID {
-	frontiers := make([][]BlockID, len(f.Blocks))
+func (f *Func) frontiers(l *linking) [][]BlockID {
+	l.frontiers = Cleared(l.frontiers, len(f.Blocks))
+	frontiers := l.frontiers
 	for _, id := range f.Order {
 		b := &f.Blocks[id]
 		if len(b.Preds) < 2 || id == f.Exit {
@@ -146,8 +165,7 @@ func (f *Func) frontiers() [][]BlockID {
 	return frontiers
 }
 
-func (f *Func) placePhis(sites []Pair) {
-	frontiers := f.frontiers()
+func (f *Func) placePhis(sites []Pair, frontiers [][]BlockID) {
 	placed := slices.Repeat([]int32{None}, len(f.Blocks))
 	var phis []Pair
 	var pending []BlockID
@@ -186,23 +204,20 @@ func (f *Func) placePhis(sites []Pair) {
 const stepsPerPhi = 8
 
 // rename walks down the dominator tree with the current definition of each register.
-func (f *Func) rename(writes int) {
-	type shadowed struct {
-		register RegisterID
-		def      DefID
-	}
+func (f *Func) rename(l *linking, writes int) {
 	type frame struct {
 		block   BlockID
 		history int
 	}
+	l.current, l.pairs = Cleared(l.current, int(f.NumRegisters)), emptied(l.pairs, len(f.Defs)+writes)
 	var (
-		current = make([]DefID, f.NumRegisters)
-		history = make([]shadowed, 0, len(f.Defs)+writes)
+		current = l.current
+		history = l.pairs // each register with the definition that it had
 		stack   []frame
 	)
 	define := func(def DefID) {
 		register := f.Defs[def].Register
-		history, current[register] = append(history, shadowed{register, current[register]}), def
+		history, current[register] = append(history, PairOf(register, current[register])), def
 	}
 	for _, register := range f.inputs {
 		current[register] = DefID(len(f.Defs))
@@ -217,7 +232,7 @@ func (f *Func) rename(writes int) {
 		for len(stack) > 0 && stack[len(stack)-1].block != b.Dominator.Parent {
 			kept := stack[len(stack)-1].history
 			for _, old := range slices.Backward(history[kept:]) {
-				current[old.register] = old.def
+				current[old.Major()] = DefID(old.Minor())
 			}
 			history, stack = history[:kept], stack[:len(stack)-1]
 		}
