@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"unsafe"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
@@ -19,13 +21,26 @@ import (
 // an edit with a negative position for a new text of the whole document.
 type documentParams struct {
 	TextDocument struct {
-		URI        string `json:"uri"`
-		LanguageID string `json:"languageId"`
-		Version    int32  `json:"version"`
-		Text       string `json:"text"`
+		URI        string       `json:"uri"`
+		LanguageID string       `json:"languageId"`
+		Version    int32        `json:"version"`
+		Text       documentText `json:"text"`
 	} `json:"textDocument"`
 	// ContentChanges is decoded apart, so that a bad one can be blamed on its document.
 	ContentChanges protocol.LSPAny `json:"contentChanges"`
+}
+
+// documentText is a string that is not copied again after it is unquoted.
+type documentText string
+
+func (t *documentText) UnmarshalJSON(quoted []byte) error {
+	if quoted[0] != '"' {
+		return protocol.Unmarshal(quoted, (*string)(t))
+	}
+	// The decoder has checked the syntax. What is left to object to becomes U+FFFD, as in any other string.
+	text, _ := jsontext.AppendUnquote(make([]byte, 0, len(quoted)), quoted)
+	*t = documentText(unsafe.String(unsafe.SliceData(text), len(text)))
+	return nil
 }
 
 type contentChange struct {
@@ -56,7 +71,7 @@ func (s *server) didOpen(params *documentParams) error {
 	d := &document{uri: uri.URI(item.URI), path: pathOf(item.URI), changed: make(chan struct{}, 1), assemblies: make(chan *assembly)}
 	d.recompiled = make(chan struct{}, 1)
 	d.ctx, d.close = context.WithCancel(s.ctx)
-	source := lint.NewSource(syntax.Parse(item.Text), languageOf(item.LanguageID, item.URI), s.configFor(d.path))
+	source := lint.NewSource(syntax.Parse(string(item.Text)), languageOf(item.LanguageID, item.URI), s.configFor(d.path))
 	d.update(&revision{source: source, version: item.Version})
 	s.documents.add(d)
 	s.inBackground("diagnostics", func() { s.publishUntilClosed(d) })
