@@ -42,7 +42,7 @@ func (f *File) splice(middle []*chunk, leading, trailing int) *File {
 		return sums
 	}
 	next.starts = sums(f.starts, func(c *chunk) int { return len(c.text) })
-	next.lines = sums(f.lines, func(c *chunk) int { return int(c.lineBreaks) })
+	next.lines = sums(f.lines, func(c *chunk) int { return c.lineBreaks })
 	for _, i := range f.banners {
 		if i < leading {
 			next.banners = append(next.banners, i)

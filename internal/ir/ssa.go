@@ -110,7 +110,7 @@ type usage struct {
 // joinedWrites returns the writes of the registers that need phis, and counts all writes.
 // Most registers need none: they are written once, before every read.
 func (f *Func) joinedWrites(l *linking) (sites []Pair, writes int) {
-	l.usages, l.pairs = Cleared(l.usages, int(f.NumRegisters)), emptied(l.pairs, len(f.instrs))
+	l.usages, l.pairs = Cleared(l.usages, f.NumRegisters), emptied(l.pairs, len(f.instrs))
 	usages, sites := l.usages, l.pairs
 	for _, id := range f.Order {
 		b := &f.Blocks[id]
@@ -209,7 +209,7 @@ func (f *Func) rename(l *linking, writes int) {
 		block   BlockID
 		history int
 	}
-	l.current, l.pairs = Cleared(l.current, int(f.NumRegisters)), emptied(l.pairs, len(f.Defs)+writes)
+	l.current, l.pairs = Cleared(l.current, f.NumRegisters), emptied(l.pairs, len(f.Defs)+writes)
 	var (
 		current = l.current
 		history = l.pairs // each register with the definition that it had
