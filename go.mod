@@ -2,6 +2,9 @@ module github.com/ptx-lsp/ptx-lsp
 
 go 1.26.0
 
+// npm rewrites this folder while the go command would search it.
+ignore ./editors
+
 require (
 	github.com/agnivade/levenshtein v1.2.1
 	github.com/bmatcuk/doublestar/v4 v4.10.7
