@@ -16,7 +16,7 @@ type Facts struct {
 	inspected []bool  // by VariableID
 	launch    *Launch
 	rows      *rows
-	spare     []Value // memory for values
+	buffer    []Value // the memory of values, which outlives them
 }
 
 // Of returns the facts of a function for which [ir.Func.Link] has succeeded.
@@ -24,10 +24,7 @@ func Of(f *ir.Func) *Facts { return &Facts{Func: f} }
 
 // Reset makes f the facts of another function, in the same memory.
 func (f *Facts) Reset(function *ir.Func) {
-	if cap(f.values) > cap(f.spare) {
-		f.spare = f.values
-	}
-	*f = Facts{Func: function, rows: f.rows, spare: f.spare}
+	*f = Facts{Func: function, rows: f.rows, buffer: f.buffer}
 }
 
 // Fork returns the same facts for each of count goroutines; see [ir.Func.Fork].

@@ -162,7 +162,8 @@ func (f *Facts) needValues() bool {
 // computeValues visits the blocks in order, and goes round a loop again as long
 // as its phis change. It reports whether the budget sufficed.
 func (f *Facts) computeValues() bool {
-	f.values, f.inspected = ir.Cleared(f.spare, len(f.Defs)), make([]bool, len(f.Variables))
+	f.buffer = ir.Cleared(f.buffer, len(f.Defs))
+	f.values, f.inspected = f.buffer, make([]bool, len(f.Variables))
 	f.values[ir.Undefined] = termValue(anyTerm, Opaque|Unset|computed)
 	for def := range f.Defs {
 		if f.Defs[def].Kind == ir.ByCaller {

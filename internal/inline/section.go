@@ -61,7 +61,9 @@ func checkSections(ctx context.Context, fresh, replaced []*section, options Opti
 			}
 		}
 	}
-	cache.fill(ctx, options)
+	if cache.fill(ctx, options); ctx.Err() != nil {
+		return
+	}
 	parallel.For(len(fresh), func(i int) { fresh[i].placeCandidates() })
 }
 

@@ -12,6 +12,8 @@ func emptied[T any](s []T, n int) []T {
 
 // Cleared returns n zero elements, in the memory of s if that is enough.
 func Cleared[T any](s []T, n int) []T {
-	clear(s[:min(n, cap(s))])
+	if n <= cap(s) {
+		clear(s[:n])
+	}
 	return emptied(s, n)[:n]
 }
