@@ -1,10 +1,6 @@
 package index
 
-import (
-	"slices"
-
-	"github.com/ptx-lsp/ptx-lsp/syntax"
-)
+import "github.com/ptx-lsp/ptx-lsp/syntax"
 
 // maxDepth bounds how deep blocks nest, and with it the cost of a lookup.
 const maxDepth = 1000
@@ -13,50 +9,46 @@ const maxDepth = 1000
 // guesses so that the damage stays within one function.
 type builder struct {
 	*Index
-	lastRepeat map[int32]int32 // by the first declaration of a name
-	current    int32           // scope
-	depth      int             // of blocks in the current function or section
-	surplus    int             // "}" minus "{" in the entries ahead, up to the next definition
-	horizon    int32           // that definition's id
-	lastOwn    int32           // the last entry before the horizon that cannot be outside a function
+	current int32 // scope
+	depth   int   // of blocks in the current function or section
+	surplus int   // "}" minus "{" in the entries ahead, up to the next definition
+	horizon int32 // that definition's id
+	lastOwn int32 // the last entry before the horizon that cannot be outside a function
 }
 
-func (x *Index) buildTables() {
-	x.tables = &tables{firstID: make([]int32, len(x.outlines)+1), scopes: []scope{{parent: none, owner: none, hasNames: true}}}
+// buildTables takes a guess at the number of scopes.
+func (x *Index) buildTables(scopes int) {
+	x.tables = &tables{firstID: make([]int32, len(x.outlines)+1)}
+	x.scopes = append(make([]scope, 0, scopes+1), scope{parent: none, owner: none})
 	for i, outline := range x.outlines {
 		x.firstID[i+1] = x.firstID[i] + int32(len(outline))
 	}
 	count := x.firstID[len(x.outlines)]
-	b := builder{Index: x, lastRepeat: map[int32]int32{}}
+	b := builder{Index: x}
 	x.places = make([]place, count)
 	x.repeats, x.faults = map[int32]int32{}, map[int32]BraceFault{}
 	x.directives, x.sourceFiles = map[string][]int32{}, map[int64]int32{}
-	names, closers := 0, 0
-	for chunk, outline := range x.outlines {
-		places := x.places[x.firstID[chunk]:]
-		for i := range outline {
-			places[i].chunk = int32(chunk)
-			if outline[i].declares() {
-				names++
-			} else if outline[i].kind == closeBrace {
-				closers++
-			}
+	for chunk := range x.outlines {
+		for id := x.firstID[chunk]; id < x.firstID[chunk+1]; id++ {
+			x.places[id].chunk = int32(chunk)
 		}
 	}
-	x.names = newNameTable(names)
-	x.scopes = slices.Grow(x.scopes, closers+closers/2)
 	for id := range count {
+		e := b.entry(id)
 		if id == b.horizon {
 			b.abandon(id)
 			b.survey(id)
-		} else if b.current != moduleScope && id > b.lastOwn && b.entry(id).belongsToModule() && b.depth > 0 {
+		} else if b.current != moduleScope && id > b.lastOwn && e.belongsToModule() && b.depth > 0 {
 			b.abandon(id)
 		}
-		b.add(id, b.entry(id))
-		x.places[id].scope = b.current
+		b.add(id, e)
+		if x.places[id].scope = b.current; e.hasName() {
+			x.tableFor(id, e).size++
+		}
 	}
 	b.abandon(count)
 	x.scopes[moduleScope].past = count
+	x.fillNames()
 }
 
 func (e *entry) startsDefinition() bool { return e.hasBody && e.isHeader() || e.kind == section }
@@ -94,7 +86,6 @@ func (b *builder) add(id int32, e *entry) {
 		b.surplus--
 		b.closeBlock(id)
 	case Kernel, Function:
-		b.declare(id, e)
 		b.push(FunctionScope, id)
 		b.functions = append(b.functions, b.current)
 	case headerEnd:
@@ -107,7 +98,9 @@ func (b *builder) add(id int32, e *entry) {
 	case directive:
 		b.addDirective(id, e)
 	default:
-		b.declare(id, e)
+		if e.count != none {
+			b.scopes[b.current].hasRanges = true
+		}
 	}
 }
 
@@ -118,20 +111,6 @@ func (b *builder) bodyAfterSemicolon(id int32) bool {
 	}
 	b.faults[id+1], b.irregular = Stray, true
 	return true
-}
-
-func (b *builder) declare(id int32, e *entry) {
-	switch {
-	case e.name == "":
-	case e.isHeader():
-		b.insert(moduleScope, id, e) // Even a prototype in a body names a function of the module.
-	case b.scopes[b.current].kind == SectionScope:
-		b.insert(debugScope, id, e)
-	default:
-		b.insert(b.current, id, e)
-		scope := &b.scopes[b.current]
-		scope.hasNames, scope.hasRanges = true, scope.hasRanges || e.count != none
-	}
 }
 
 func (b *builder) addDirective(id int32, e *entry) {

@@ -27,11 +27,12 @@ type Index struct {
 // tables hold no offsets, so that they outlive edits that keep the outline.
 // An entry's id is its position in all outlines joined.
 type tables struct {
-	firstID   []int32 // of each chunk, and the number of entries
-	places    []place // by id
-	scopes    []scope
-	functions []int32 // the scope of each header
-	names     nameTable
+	firstID    []int32 // of each chunk, and the number of entries
+	places     []place // by id
+	scopes     []scope
+	functions  []int32   // the scope of each header
+	slots      []slot    // of all name tables
+	debugNames nameTable // the labels of all sections
 
 	repeats     map[int32]int32 // the next declaration of the same name in the same scope
 	faults      map[int32]BraceFault
@@ -51,7 +52,7 @@ const none = -1
 // Build indexes a file.
 func Build(file *syntax.File) *Index {
 	x := &Index{file: file, outlines: outlinesOf(file, 0, file.NumChunks())}
-	x.buildTables()
+	x.buildTables(0)
 	return x
 }
 
@@ -63,7 +64,7 @@ func (x *Index) Update(file *syntax.File) *Index {
 	fresh := outlinesOf(file, leading, file.NumChunks()-trailing)
 	updated := &Index{file, slices.Concat(x.outlines[:leading], fresh, x.outlines[past:]), x.tables}
 	if !slices.EqualFunc(x.outlines[leading:past], fresh, sameTables) {
-		updated.buildTables()
+		updated.buildTables(len(x.scopes))
 	}
 	return updated
 }
@@ -151,7 +152,7 @@ func (x *Index) SourceFile(number int64) syntax.Node {
 // DebugLabel returns the label of that name in any .section.
 // Those labels are apart from all other names.
 func (x *Index) DebugLabel(name string) (Symbol, bool) {
-	return x.symbol(x.find(debugScope, name, hashName(name), false))
+	return x.symbol(x.find(x.debugNames, name, hashName(name), false))
 }
 
 func (x *Index) symbol(id int32) (Symbol, bool) {

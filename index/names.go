@@ -5,20 +5,17 @@ import (
 	"math/bits"
 )
 
-// nameTable is an open-addressed hash table from a scope and a name to the id
-// of its first declaration. It is rebuilt whenever a declaration is typed, and
-// a Go map takes several times as long to fill.
-type nameTable []slot
+// A nameTable is an open-addressed hash table from the names of one scope to the ids of their
+// first declarations. All are rebuilt whenever a declaration is typed, and Go maps take several
+// times as long to fill. One table for all scopes would make each lookup a cache miss.
+type nameTable struct {
+	first, size int32 // in slots; until those are laid out, size counts the names
+}
 
 type slot struct {
 	key   uint32
 	first int32 // an id plus one, so that zero is an empty slot
 }
-
-// debugScope holds the labels of all sections.
-const debugScope = -2
-
-func newNameTable(names int) nameTable { return make(nameTable, 1<<bits.Len(uint(names+names/2))) }
 
 // hashName is FNV-1a, which is quickest for short names. Mangled ones have hundreds of bytes.
 func hashName(name string) uint32 {
@@ -32,41 +29,75 @@ func hashName(name string) uint32 {
 	return hash
 }
 
-// keyOf gives one name a different key in each scope, and another as a range,
-// so that equal keys and equal names are a match.
-func keyOf(scope int32, hash uint32, isRange bool) uint32 {
-	scope *= 2
+// keyOf gives a name another key as a range, so that equal keys and equal names are a match.
+func keyOf(hash uint32, isRange bool) uint32 {
 	if isRange {
-		scope++
+		return ^hash
 	}
-	return hash ^ uint32(scope)*0x9E3779B1
+	return hash
+}
+
+// tableFor returns the table that holds the name of a declaration.
+func (x *Index) tableFor(id int32, e *entry) *nameTable {
+	switch s := &x.scopes[x.places[id].scope]; {
+	case e.isHeader():
+		return &x.scopes[moduleScope].names // Even a prototype in a body names a function of the module.
+	case s.kind == SectionScope:
+		return &x.debugNames
+	default:
+		return &s.names
+	}
 }
 
 // slot returns the slot that holds a name, or the empty one where it belongs.
-func (x *Index) slot(key uint32, name string) *slot {
-	mask := uint32(len(x.names) - 1)
+func (x *Index) slot(table nameTable, key uint32, name string) *slot {
 	for i := key ^ key>>15; ; i++ {
-		s := &x.names[i&mask]
+		s := &x.slots[table.first+int32(i)&(table.size-1)]
 		if s.first == 0 || s.key == key && x.entry(s.first-1).name == name {
 			return s
 		}
 	}
 }
 
-func (x *Index) find(scope int32, name string, hash uint32, isRange bool) int32 {
-	return x.slot(keyOf(scope, hash, isRange), name).first - 1
+func (x *Index) find(table nameTable, name string, hash uint32, isRange bool) int32 {
+	if table.size == 0 {
+		return none
+	}
+	return x.slot(table, keyOf(hash, isRange), name).first - 1
 }
 
-func (b *builder) insert(scope, id int32, e *entry) {
-	key := keyOf(scope, e.hash, e.count != none)
-	s := b.slot(key, e.name)
-	if s.first == 0 {
-		*s = slot{key, id + 1}
-		return
+// fillNames lays the tables out, once their names are counted, and enters those.
+func (x *Index) fillNames() {
+	var slots int32
+	layOut := func(t *nameTable) {
+		if t.size > 0 {
+			t.first, t.size = slots, 1<<bits.Len32(uint32(t.size+t.size/2))
+			slots += t.size
+		}
 	}
-	last, repeated := b.lastRepeat[s.first]
-	if !repeated {
-		last = s.first - 1
+	layOut(&x.debugNames)
+	for i := range x.scopes {
+		layOut(&x.scopes[i].names)
 	}
-	b.repeats[last], b.lastRepeat[s.first] = id, id
+	x.slots = make([]slot, slots)
+	lastRepeat := map[int32]int32{} // by the first declaration of a name
+	for chunk, outline := range x.outlines {
+		for i := range outline {
+			e, id := &outline[i], x.firstID[chunk]+int32(i)
+			if !e.hasName() {
+				continue
+			}
+			key := keyOf(e.hash, e.count != none)
+			s := x.slot(*x.tableFor(id, e), key, e.name)
+			if s.first == 0 {
+				*s = slot{key, id + 1}
+				continue
+			}
+			last, repeated := lastRepeat[s.first]
+			if !repeated {
+				last = s.first - 1
+			}
+			x.repeats[last], lastRepeat[s.first] = id, id
+		}
+	}
 }

@@ -50,6 +50,8 @@ const firstModuleSpace = 4 // .shared; those before it belong in functions
 
 func (e *entry) declares() bool { return e.kind < openBrace }
 
+func (e *entry) hasName() bool { return e.declares() && e.name != "" }
+
 func (e *entry) isHeader() bool { return e.kind == Kernel || e.kind == Function }
 
 // from is where the entry takes effect.

@@ -28,8 +28,8 @@ type scope struct {
 	owner       int32 // the function or section that this is, or is in
 	first, past int32 // entries
 	brace       int32 // the entry of its "{"
+	names       nameTable
 	kind        ScopeKind
-	hasNames    bool
 	hasRanges   bool
 	tooDeep     bool
 	unclosed    bool
@@ -142,17 +142,15 @@ func (s Scope) Lookup(name string, offset int) (Symbol, bool) {
 	stem, number, isMember := SplitMember(name)
 	label := int32(none)
 	for scope := s.id; scope != none; scope = x.scopes[scope].parent {
-		if !x.scopes[scope].hasNames {
-			continue
-		}
+		names := x.scopes[scope].names
 		if isMember && x.scopes[scope].hasRanges {
-			if id := x.find(scope, stem, hashName(stem), true); id != none {
+			if id := x.find(names, stem, hashName(stem), true); id != none {
 				if e := x.entry(id); number < int(e.count) && x.offset(id, e.at) <= offset {
 					return Symbol{x, id}, true
 				}
 			}
 		}
-		id := x.find(scope, name, hash, false)
+		id := x.find(names, name, hash, false)
 		if id == none {
 			continue
 		}
@@ -172,12 +170,12 @@ func (s Scope) Lookup(name string, offset int) (Symbol, bool) {
 
 // Declared returns the first declaration of name in s itself, wherever it stands.
 func (s Scope) Declared(name string) (Symbol, bool) {
-	return s.x.symbol(s.x.find(s.id, name, hashName(name), false))
+	return s.x.symbol(s.x.find(s.stored().names, name, hashName(name), false))
 }
 
 // DeclaredRange is like [Scope.Declared] for a range, such as %r for %r<4>.
 func (s Scope) DeclaredRange(name string) (Symbol, bool) {
-	return s.x.symbol(s.x.find(s.id, name, hashName(name), true))
+	return s.x.symbol(s.x.find(s.stored().names, name, hashName(name), true))
 }
 
 // Symbols iterates over the declarations in s itself, in source order.
@@ -185,7 +183,7 @@ func (s Scope) Symbols() iter.Seq[Symbol] {
 	return func(yield func(Symbol) bool) {
 		for id := s.stored().first; id < s.stored().past; id++ {
 			symbol := Symbol{s.x, id}
-			if e := symbol.entry(); e.declares() && e.name != "" && symbol.Scope() == s && !yield(symbol) {
+			if e := symbol.entry(); e.hasName() && symbol.Scope() == s && !yield(symbol) {
 				return
 			}
 			if inner := s.x.places[id].scope; inner != s.id && s.x.scopes[inner].first == id {

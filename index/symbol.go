@@ -123,11 +123,8 @@ func (s Symbol) Dimensions() []int64 {
 // second one is a mistake.
 func (s Symbol) Declarations() iter.Seq[Symbol] {
 	return func(yield func(Symbol) bool) {
-		scope, e := s.Scope(), s.entry()
-		if scope.Kind() == SectionScope {
-			scope.id = debugScope
-		}
-		id := s.x.find(scope.id, e.name, e.hash, e.count != none)
+		e := s.entry()
+		id := s.x.find(*s.x.tableFor(s.id, e), e.name, e.hash, e.count != none)
 		for more := id != none; more && yield(Symbol{s.x, id}); {
 			id, more = s.x.repeats[id]
 		}
