@@ -64,9 +64,10 @@ func scanChunk(m *module, i int) *chunkResult {
 	}
 	scopeKnown := false
 	for s := chunk.First(); s.Exists(); s = s.Next() {
-		keeps := keepsScope(s)
-		if !scopeKnown || !keeps {
+		keeps := scopeKnown && c.keepsScope(s)
+		if !keeps {
 			c.enter(s)
+			keeps = c.keepsScope(s)
 		}
 		c.check(s)
 		scopeKnown = keeps
@@ -82,11 +83,16 @@ func (c *checker) start(m *module) {
 }
 
 // keepsScope spares the commonest statements the search for their scope.
-func keepsScope(s syntax.Node) bool {
-	if s.Kind() == syntax.Directive {
-		return s.Keyword() == ".loc" || s.Keyword() == ".b8"
+func (c *checker) keepsScope(s syntax.Node) bool {
+	switch s.Kind() {
+	case syntax.Instruction, syntax.Label:
+		return true
+	case syntax.Variable:
+		return !c.scope.Damaged() // Where a "}" is missing, one can end the function.
+	default:
+		word := s.Keyword()
+		return word == ".loc" || word == ".b8" || word == ".pragma"
 	}
-	return s.Kind() == syntax.Instruction
 }
 
 // enter finds the scope of a statement.

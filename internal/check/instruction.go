@@ -18,8 +18,8 @@ var operandRules = map[string]func(*checker, sem.Instruction){}
 
 // instruction checks a statement without a syntax error.
 func (c *checker) instruction(s syntax.Node) {
-	in := c.reader.InstructionIn(c.scope, s)
-	if in.IsGuarded() {
+	var in sem.Instruction
+	if c.reader.Read(&in, c.scope, s); s.First().Kind() == syntax.Guard {
 		c.guard(in.Guard())
 	}
 	if c.needs != nil && in.Fits {

@@ -27,6 +27,9 @@ type search struct {
 
 	// anyThread says that the hazard and what settles it may be the work of other threads.
 	anyThread bool
+
+	// skipsPure says that no instruction which only computes is a hazard or advances the protocol.
+	skipsPure bool
 }
 
 // hit is a hazard with the state of the path that reached it.
@@ -126,6 +129,9 @@ func (w *walk) block(id ir.BlockID, start ir.InstrID, state pathState, known []i
 	for at := start; at < b.Past; at++ {
 		if w.steps++; !w.Spend(1) {
 			return
+		}
+		if w.skipsPure && w.Opcode(at).Pure() {
+			continue
 		}
 		if here := (hit{at, state.phase, state.repeated}); w.isHit(here, known) {
 			w.hits = append(w.hits, here)

@@ -8,11 +8,10 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/facts"
 	"github.com/ptx-lsp/ptx-lsp/internal/ir"
 	"github.com/ptx-lsp/ptx-lsp/internal/isa"
-	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
 	"github.com/ptx-lsp/ptx-lsp/internal/sample"
 )
 
-var sharedRaceRule = rule{codes: []diag.Code{diag.SharedRace}, run: checkRaces}
+var sharedRaceRule = rule{codes: []diag.Code{diag.SharedRace}, run: checkRaces, inParts: true}
 
 // warpMet is the phase in which the lanes of a warp have waited for each other, but the warps have not.
 const warpMet phase = 1
@@ -50,37 +49,12 @@ func (r raceFinder) mayBeAlone() bool {
 	return !r.Launch().Declared && !r.Reads(ir.TidX, ir.TidY, ir.TidZ, ir.LaneID)
 }
 
-// checkRaces starts its searches in parts of a large function at once, since they are most of
-// the work. The parts have a fixed size, so that the result is the same on every machine.
 func checkRaces(p *pass) {
-	const partSize = 1 << 14
-	if newRaceFinder(p).mayBeAlone() {
-		return
-	}
-	accesses := slices.Collect(p.Reachable(ir.IsPlainAccess))
-	count := 1 + p.NumInstrs()/partSize
-	if count == 1 {
-		checkRacesFrom(p, accesses)
-		return
-	}
-	found, parts := make([][]diag.Finding, count), p.Fork(count)
-	parallel.For(count, func(i int) {
-		part := newPass(parts[i])
-		checkRacesFrom(part, accesses[i*len(accesses)/count:(i+1)*len(accesses)/count])
-		found[i] = part.findings
-	})
-	all := slices.Concat(found...)
-	diag.Sort(all)
-	all = slices.CompactFunc(all, func(a, b diag.Finding) bool { return a.Span == b.Span })
-	p.findings = append(p.findings, all[:min(len(all), maxFindings-len(p.findings))]...)
-}
-
-func checkRacesFrom(p *pass, accesses []ir.InstrID) {
 	r := newRaceFinder(p)
-	for _, at := range accesses {
-		if p.Exhausted() {
-			return
-		}
+	if r.mayBeAlone() {
+		return
+	}
+	for at := range p.ReachableIn(ir.IsPlainAccess, p.part.first, p.part.past) {
 		if first, ok := p.SharedAccess(at, facts.Touching); ok && !isStrong(p.Opcode(at)) && (!first.Address.Is(facts.Opaque) || !first.Address.Is(facts.MayVary)) {
 			r.checkRace(first)
 		}
@@ -88,7 +62,7 @@ func checkRacesFrom(p *pass, accesses []ir.InstrID) {
 }
 
 func (r raceFinder) checkRace(first facts.Access) {
-	s := search{from: first.At, advance: r.synchronize, anyThread: true, hazard: func(at ir.InstrID, ph phase, repeated ir.BlockID) bool {
+	s := search{from: first.At, advance: r.synchronize, anyThread: true, skipsPure: true, hazard: func(at ir.InstrID, ph phase, repeated ir.BlockID) bool {
 		if !ir.IsPlainAccess(r.Opcode(at)) {
 			return false
 		}

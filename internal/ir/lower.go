@@ -43,7 +43,7 @@ type lowering struct {
 	size        int // of the function's text
 	names       map[nameKey]Operand
 	ranges      []knownRange
-	hidden      []uint64 // the stems of what inner blocks have declared since the last statement of the body
+	hidden      []sem.Stem // the stems of what inner blocks have declared since the last statement of the body
 	results     []RegisterID
 	sourceFiles map[int64]bool // that a .loc has named
 }

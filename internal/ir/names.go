@@ -63,7 +63,7 @@ const wholeRange = -1
 
 // knownRange lets the members of a range resolve without a lookup.
 type knownRange struct {
-	stem  uint64 // see stemKey
+	stem  sem.Stem
 	count int
 	first RegisterID
 }
@@ -73,12 +73,10 @@ const maxKnownRanges = 12
 
 // knownMember returns the register that a name stands for if it is in a known range, or else None.
 func (l *lowering) knownMember(name string) RegisterID {
-	if stem, number, isMember := index.SplitMember(name); isMember && len(l.hidden) < maxKnownRanges {
-		key := stemKey(stem)
-		for i := range l.ranges {
-			if r := &l.ranges[i]; r.stem == key && number < r.count && !slices.Contains(l.hidden, key) {
-				return r.first + RegisterID(number)
-			}
+	stem, number := sem.SplitMember(name)
+	for i := range l.ranges {
+		if r := &l.ranges[i]; r.stem == stem && uint(number) < uint(r.count) && len(l.hidden) < maxKnownRanges && !slices.Contains(l.hidden, stem) {
+			return r.first + RegisterID(number)
 		}
 	}
 	return None
@@ -89,20 +87,9 @@ func (l *lowering) hide(name string) {
 	if l.scope == l.body || len(l.hidden) == maxKnownRanges {
 		return
 	}
-	if stem, _, _ := index.SplitMember(name); !slices.Contains(l.hidden, stemKey(stem)) {
-		l.hidden = append(l.hidden, stemKey(stem))
+	if stem, _ := sem.SplitMember(name); !slices.Contains(l.hidden, stem) {
+		l.hidden = append(l.hidden, stem)
 	}
-}
-
-// stemKey packs a short stem into a number, which is quicker to compare. It is 0 for a long one.
-func stemKey(stem string) (key uint64) {
-	if len(stem) > 8 {
-		return 0
-	}
-	for i := range len(stem) {
-		key = key<<8 | uint64(stem[i])
-	}
-	return key
 }
 
 // resolve turns a bare name into an operand.
@@ -141,7 +128,7 @@ func (l *lowering) resolve(name sem.Operand, selector string) Operand {
 func (l *lowering) declareRange(symbol index.Symbol, count int) Operand {
 	whole := l.addRegisters(nameKey{symbol, 0}, count)
 	l.names[nameKey{symbol, wholeRange}] = whole
-	if stem := stemKey(symbol.Name()); stem != 0 && symbol.Scope() == l.body && len(l.ranges) < maxKnownRanges {
+	if stem, number := sem.SplitMember(symbol.Name()); stem != 0 && number < 0 && symbol.Scope() == l.body && len(l.ranges) < maxKnownRanges {
 		l.ranges = append(l.ranges, knownRange{stem, count, whole.Register()})
 	}
 	return whole

@@ -12,8 +12,7 @@ func emptied[T any](s []T, n int) []T {
 
 // Cleared returns n zero elements, in the memory of s if that is enough.
 func Cleared[T any](s []T, n int) []T {
-	if n <= cap(s) {
-		clear(s[:n])
-	}
-	return emptied(s, n)[:n]
+	s = emptied(s, n)[:n]
+	clear(s) // A fresh page too, which would otherwise fault when read and again when written.
+	return s
 }

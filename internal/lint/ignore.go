@@ -83,7 +83,7 @@ func (all *ignores) readChunks(first, end int) {
 	for n := first; n < end; n++ {
 		chunk := all.file.Chunk(n)
 		for from, base := 0, chunk.Span().Start; ; {
-			at := strings.Index(chunk.Text()[from:], commentMarker)
+			at := strings.Index(chunk.Text()[from:], commentMarker[len("ptx"):]) // The search is quick for a rare first byte.
 			if at < 0 {
 				break
 			}

@@ -15,7 +15,7 @@ import (
 // Set holds the samples of one function, by the shape of their block.
 type Set struct {
 	*facts.Facts
-	samples map[facts.Shape]*Block
+	samples []*Block // few
 }
 
 // NewSet returns a Set that computes nothing until it is asked.
@@ -43,17 +43,18 @@ func (f *Set) declaredOr(flat, square facts.Shape) *Block {
 
 // Of returns the sample of a block of that size.
 func (f *Set) Of(size facts.Shape) *Block {
-	if f.samples == nil {
-		f.samples = map[facts.Shape]*Block{}
-	}
-	if f.samples[size] == nil {
-		f.samples[size] = &Block{
-			Set: f, Shape: size,
-			results: map[valueKey]values{}, computed: map[computation]values{}, reached: map[blockKey]ThreadSet{},
-			layouts: map[layoutKey]footprint{}, footprints: map[footprintKey]footprint{}, lastIterations: map[ir.BlockID]Iteration{},
+	for _, s := range f.samples {
+		if s.Shape == size {
+			return s
 		}
 	}
-	return f.samples[size]
+	s := &Block{
+		Set: f, Shape: size,
+		results: map[valueKey]values{}, computed: map[computation]values{}, reached: map[blockKey]ThreadSet{},
+		layouts: map[layoutKey]footprint{}, footprints: map[footprintKey]footprint{}, lastIterations: map[ir.BlockID]Iteration{},
+	}
+	f.samples = append(f.samples, s)
+	return s
 }
 
 // Block runs the integer arithmetic of the first block of a launch for every

@@ -132,9 +132,10 @@ func (o Operand) Name() Name {
 	return *o.reader.resolve(o.Node)
 }
 
-func (o Operand) uncachedName() Name {
-	own := Reader{module: o.reader.module, scope: o.scope}
-	return *own.lookUp(o.Node)
+func (o Operand) uncachedName() (m Name) {
+	symbol, declared := o.scope.Lookup(o.Text(), o.Span().Start)
+	m.describe(o.Text(), symbol, declared)
+	return m
 }
 
 // Member returns the number in a name such as %r12 that is declared by a range, or else 0.
@@ -279,7 +280,7 @@ func (o Operand) narrowed() Operand {
 	r := o.reader
 	r.scope = o.scope
 	for want := o.Want; want != nil; want = want.Or {
-		if r.operandAs(o.Node, want) {
+		if r.plainlyFits(o.Node, want) || r.operandAs(o.Node, want) {
 			o.Want = want
 			return o
 		}

@@ -4,17 +4,15 @@ import (
 	"iter"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
-	"github.com/ptx-lsp/ptx-lsp/internal/isa"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
 // The shortcuts for a client that reads every instruction of a file, and judges none.
 
-// Skim is [Reader.InstructionIn] for a caller that does not ask whether the instruction Fits.
+// Skim is [Reader.Read] for a caller that does not ask whether the instruction Fits.
 // Where the opcode and the number of operands leave one choice, it looks at no operand.
 func (r *Reader) Skim(in *Instruction, scope index.Scope, statement syntax.Node) {
-	*in = Instruction{Statement: statement, Opcode: statement.Child(syntax.Opcode), reader: r, scope: scope}
-	in.Spelling = isa.Lookup(in.Opcode.Text())
+	r.spell(in, scope, statement)
 	count, choices := in.NumOperands(), 0
 	for _, m := range in.Spelling.Matches {
 		for _, layout := range m.Layouts {

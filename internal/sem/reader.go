@@ -14,7 +14,7 @@ type Reader struct {
 
 	module *Module
 	ranges [16]knownRange
-	last   Name
+	recent [8]Name // spares describing a symbol again, and telling the Watcher of it
 	closed bool
 
 	// The state of matching one instruction.
@@ -46,10 +46,24 @@ func (r *Reader) Instruction(statement syntax.Node) Instruction {
 
 // InstructionIn is [Reader.Instruction] for a caller that knows the scope.
 func (r *Reader) InstructionIn(scope index.Scope, statement syntax.Node) (in Instruction) {
-	in.Statement, in.Opcode, in.reader, in.scope = statement, statement.Child(syntax.Opcode), r, scope
-	in.Spelling = isa.Lookup(in.Opcode.Text())
-	r.match(&in)
+	r.Read(&in, scope, statement)
 	return in
+}
+
+// Read is [Reader.InstructionIn] without the copy, for a caller that reads every instruction.
+func (r *Reader) Read(in *Instruction, scope index.Scope, statement syntax.Node) {
+	r.spell(in, scope, statement)
+	r.match(in)
+}
+
+func (r *Reader) spell(in *Instruction, scope index.Scope, statement syntax.Node) {
+	opcode := statement.First()
+	if opcode.Kind() == syntax.Guard {
+		opcode = opcode.Next()
+	}
+	*in = Instruction{}
+	in.Statement, in.Opcode, in.reader, in.scope = statement, opcode, r, scope
+	in.Spelling = isa.Lookup(opcode.Text())
 }
 
 // Operand views a value outside an instruction, such as an initial value.
@@ -73,50 +87,25 @@ func (n Name) IsDeclared() bool { return n.Symbol != index.Symbol{} }
 // A knownRange remembers a range such as %r<100>, since nearly every operand is a member of one.
 // It is declared in the scope itself, where nothing can hide its members.
 type knownRange struct {
-	Name
-	stem  string
+	stem  Stem
 	count int
 	from  int // the offset of its declaration
 	scope index.Scope
+	Name
 }
 
-// rangeFor returns the place in the cache for the range that a name may belong to.
-func (r *Reader) rangeFor(name string) *knownRange {
-	if len(name) < 3 {
-		return &r.ranges[0]
-	}
-	hash := uint(name[1])
-	if name[2] > '9' {
-		hash += 2 * uint(name[2])
-	}
-	return &r.ranges[hash%uint(len(r.ranges))]
+// rangeFor returns the place in the cache for a range. The usual stems do not share one.
+func (r *Reader) rangeFor(stem Stem) *knownRange {
+	return &r.ranges[(stem+stem>>8*2)%Stem(len(r.ranges))]
 }
 
 // knownMember resolves a name if it is a member of a known range, or returns nil.
 func (r *Reader) knownMember(name syntax.Node) *Name {
-	const longestSafeNumber = 9
-	text := name.Text()
-	known := r.rangeFor(text)
-	stem := len(known.stem)
-	if len(text) <= stem || len(text) > stem+longestSafeNumber || known.scope != r.scope || known.from > name.Span().Start {
-		return nil
+	stem, number := SplitMember(name.Text())
+	if known := r.rangeFor(stem); known.stem == stem && uint(number) < uint(known.count) && known.scope == r.scope && known.from <= name.Span().Start {
+		return &known.Name
 	}
-	for i := range stem { // Stems are so short that this beats comparing strings.
-		if text[i] != known.stem[i] {
-			return nil
-		}
-	}
-	number := 0
-	for _, digit := range []byte(text[stem:]) {
-		if digit-'0' > 9 {
-			return nil
-		}
-		number = 10*number + int(digit-'0')
-	}
-	if number >= known.count {
-		return nil
-	}
-	return &known.Name
+	return nil
 }
 
 // resolve looks a name up in r.scope. The result is valid until the next call.
@@ -124,32 +113,43 @@ func (r *Reader) resolve(name syntax.Node) *Name {
 	if m := r.knownMember(name); m != nil {
 		return m
 	}
-	m := r.lookUp(name)
-	if m.Kind == RegisterOperand && m.Symbol.Scope() == r.scope {
-		if count, isRange := m.Symbol.Range(); isRange {
-			*r.rangeFor(name.Text()) = knownRange{*m, m.Symbol.Name(), count, m.Symbol.Span().Start, r.scope}
+	text := name.Text()
+	symbol, declared := r.scope.Lookup(text, name.Span().Start)
+	m := &r.recent[recentIndex(text)%uint(len(r.recent))]
+	if !declared || m.Symbol != symbol {
+		if m.describe(text, symbol, declared); r.Watcher != nil {
+			r.Watcher.LookedUp(text, symbol, declared)
+		}
+		r.sawUndeclared = r.sawUndeclared || m.Kind == UndeclaredOperand
+	}
+	if m.Kind == RegisterOperand && symbol.Scope() == r.scope {
+		if count, isRange := symbol.Range(); isRange {
+			if stem, _ := SplitMember(text); stem != 0 {
+				*r.rangeFor(stem) = knownRange{stem, count, symbol.Span().Start, r.scope, *m}
+			}
 		}
 	}
 	return m
 }
 
-func (r *Reader) lookUp(name syntax.Node) *Name {
-	m := &r.last
-	symbol, declared := r.scope.Lookup(name.Text(), name.Span().Start)
-	if r.Watcher != nil {
-		r.Watcher.LookedUp(name.Text(), symbol, declared)
+// recentIndex is the same for all members of a range, and seldom for names that are used together.
+func recentIndex(name string) uint {
+	if len(name) > 1 && name[0] == '%' {
+		return uint(name[1])
 	}
+	return uint(name[0]) + uint(name[len(name)-1])
+}
+
+// describe makes m what a lookup has found.
+func (m *Name) describe(text string, symbol index.Symbol, declared bool) {
 	if !declared {
-		*m = Name{Kind: UndeclaredOperand, Vector: 1, Special: isa.LookupSpecial(name.Text())}
-		if m.Special == nil {
-			r.sawUndeclared = true
-			return m
+		*m = Name{Kind: UndeclaredOperand, Vector: 1, Special: isa.LookupSpecial(text)}
+		if m.Special != nil {
+			if m.Kind, m.Type = SpecialOperand, m.Special.Type; m.Special.Vector {
+				m.Vector = 4
+			}
 		}
-		m.Kind, m.Type = SpecialOperand, m.Special.Type
-		if m.Special.Vector {
-			m.Vector = 4
-		}
-		return m
+		return
 	}
 	*m = Name{Kind: RegisterOperand, Vector: 1, Symbol: symbol}
 	switch symbol.Kind() {
@@ -167,7 +167,6 @@ func (r *Reader) lookUp(name syntax.Node) *Name {
 	default:
 		m.Kind = LabelOperand
 	}
-	return m
 }
 
 func firstName(n syntax.Node) syntax.Node {
