@@ -240,12 +240,11 @@ func (l *lowering) opcodeFor(spelling *isa.Spelling, match *isa.Match, layout []
 // instruction lowers one with operands of a wrong type too: its nearest form reads and writes the same ones.
 func (l *lowering) instruction(s syntax.Node) {
 	var in sem.Instruction
-	l.reader.Skim(&in, l.scope, s)
-	if in.Match == nil || !in.Fits && len(in.Layout) != in.NumOperands() {
+	if !l.reader.Skim(&in, l.scope, s) {
 		in.Match, in.Layout, l.f.Incomplete = nil, nil, true
 	}
 	op := l.begin(s.Span().Start, in.Spelling, in.Match, in.Layout)
-	if in.IsGuarded() {
+	if s.First().Kind() == syntax.Guard {
 		l.guard(in.Guard())
 	}
 	switch {

@@ -9,9 +9,9 @@ import (
 
 // The shortcuts for a client that reads every instruction of a file, and judges none.
 
-// Skim is [Reader.Read] for a caller that does not ask whether the instruction Fits.
-// Where the opcode and the number of operands leave one choice, it looks at no operand.
-func (r *Reader) Skim(in *Instruction, scope index.Scope, statement syntax.Node) {
+// Skim is [Reader.Read] for a caller that asks only whether the Layout has a place for each operand,
+// which it reports. Where the opcode and the number of operands leave one choice, it looks at no operand.
+func (r *Reader) Skim(in *Instruction, scope index.Scope, statement syntax.Node) bool {
 	r.spell(in, scope, statement)
 	count, choices := in.NumOperands(), 0
 	for _, m := range in.Spelling.Matches {
@@ -25,6 +25,7 @@ func (r *Reader) Skim(in *Instruction, scope index.Scope, statement syntax.Node)
 		in.Match, in.Layout = nil, nil
 		r.match(in)
 	}
+	return in.Match != nil && len(in.Layout) == count
 }
 
 // Plain is an operand in one of the shapes that nearly all have: name, 4, [name] or [name+4].
