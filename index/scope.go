@@ -181,13 +181,18 @@ func (s Scope) DeclaredRange(name string) (Symbol, bool) {
 // Symbols iterates over the declarations in s itself, in source order.
 func (s Scope) Symbols() iter.Seq[Symbol] {
 	return func(yield func(Symbol) bool) {
-		for id := s.stored().first; id < s.stored().past; id++ {
-			symbol := Symbol{s.x, id}
-			if e := symbol.entry(); e.hasName() && symbol.Scope() == s && !yield(symbol) {
+		x := s.x
+		for id, past := s.stored().first, s.stored().past; id < past; id++ {
+			e, inner := x.entry(id), x.places[id].scope
+			home := inner
+			if e.isHeader() {
+				home = moduleScope
+			}
+			if home == s.id && e.hasName() && !yield(Symbol{x, id}) {
 				return
 			}
-			if inner := s.x.places[id].scope; inner != s.id && s.x.scopes[inner].first == id {
-				id = s.x.scopes[inner].past - 1
+			if inner != s.id && x.scopes[inner].first == id {
+				id = x.scopes[inner].past - 1
 			}
 		}
 	}

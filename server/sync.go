@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"unsafe"
 
@@ -115,6 +116,7 @@ func (s *server) didChange(params *documentParams) error {
 		s.reportOutOfStep(d, "an edit was ignored because "+err.Error())
 	}
 	d.update(&next)
+	runtime.Gosched() // The publisher takes over this thread, where another would first have to wake.
 	return nil
 }
 

@@ -11,15 +11,16 @@ const (
 
 	elfMachineOffset = 18
 	elfMachineCUDA   = "\xbe\x00"
-
-	sampleSize = 4096
 )
+
+// SampleSize is how much of their beginning [RequireText] looks at.
+const SampleSize = 4096
 
 // RequireText returns an error that says what contents are, if they are not
 // the 8-bit text that ptxas reads. It judges by their beginning.
 func RequireText(contents string) error {
 	// A buffer saved from NVRTC ends in NUL, and is text all the same.
-	sample := strings.TrimRight(contents[:min(len(contents), sampleSize)], "\x00")
+	sample := strings.TrimRight(contents[:min(len(contents), SampleSize)], "\x00")
 	switch {
 	case strings.HasPrefix(sample, elfMagic) && hasAt(contents, elfMachineOffset, elfMachineCUDA):
 		return errors.New("this is a cubin (compiled GPU code), not PTX text")
@@ -29,7 +30,7 @@ func RequireText(contents string) error {
 		return errors.New("this is a fatbin, not PTX text; cuobjdump -ptx prints any PTX inside it")
 	case isUTF16(sample):
 		return errors.New("this file is encoded as UTF-16, which ptxas cannot read; save it as UTF-8")
-	case isBinary(sample), sample == "" && len(contents) >= sampleSize:
+	case isBinary(sample), sample == "" && len(contents) >= SampleSize:
 		return errors.New("this is binary data, not PTX text")
 	}
 	return nil

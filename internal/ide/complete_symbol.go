@@ -23,10 +23,17 @@ const (
 func (c *completer) symbols(wanted func(index.Symbol) bool) {
 	// An editor may only narrow a list that is not filtered already.
 	c.incomplete = c.typed != ""
+	stem, _, hasDigits := index.SplitMember(c.typed)
+	matches := func(symbol index.Symbol) bool {
+		if hasDigits && isRange(symbol) {
+			return strings.HasSuffix(symbol.Name(), stem)
+		}
+		return c.matches(symbol.Name())
+	}
 	var found []index.Symbol
 	for scope, more := c.scope, true; more; scope, more = scope.Parent() {
 		for symbol := range scope.Symbols() {
-			if symbol.Kind() == index.Label || !c.matchesSymbol(symbol) || !wanted(symbol) {
+			if symbol.Kind() == index.Label || !matches(symbol) || !wanted(symbol) {
 				continue
 			}
 			if len(found) == maxNames {
@@ -100,13 +107,6 @@ func (c *completer) matches(name string) bool {
 		}
 	}
 	return false
-}
-
-func (c *completer) matchesSymbol(symbol index.Symbol) bool {
-	if stem, _, hasDigits := index.SplitMember(c.typed); hasDigits && isRange(symbol) {
-		return strings.HasSuffix(symbol.Name(), stem)
-	}
-	return c.matches(symbol.Name())
 }
 
 // members adds those of a range whose numbers start with the typed digits.

@@ -25,32 +25,26 @@ type Document struct {
 	// Fragment says that the text is a piece of a function's body.
 	Fragment bool
 
-	// UnknownConstants are integers that only stand in for values; see [sem.Options].
-	UnknownConstants []syntax.Span
-
 	// SourceLine returns the line that a .loc points at, or an error to show
 	// in its place. If it is nil, hovers show no source.
 	SourceLine func(lineinfo.Position) (string, error)
 
-	module *sem.Module // of a whole module, whose header is then read only once
+	module *sem.Module
 }
 
 // NewDocument returns the Document for a whole module.
-func NewDocument(ix *index.Index) Document {
-	module := sem.NewModule(ix, sem.Options{})
-	return Document{Index: ix, Platform: module.Platform, module: module}
+func NewDocument(ix *index.Index) Document { return Of(sem.NewModule(ix, sem.Options{})) }
+
+// Of returns the Document for a module whose surroundings the caller knows.
+func Of(module *sem.Module) Document {
+	return Document{Index: module.Index, Platform: module.Platform, module: module}
 }
 
 func (d Document) file() *syntax.File { return d.Index.File() }
 
 func (d Document) whole() syntax.Span { return d.file().Span() }
 
-func (d Document) reader() *sem.Reader {
-	if d.module != nil {
-		return sem.NewReader(d.module)
-	}
-	return sem.NewReader(sem.NewModule(d.Index, sem.Options{Version: d.Platform.Version, Target: d.Platform.Target, UnknownConstants: d.UnknownConstants}))
-}
+func (d Document) reader() *sem.Reader { return sem.NewReader(d.module) }
 
 // lineOf returns the line of an offset as people count it.
 func (d Document) lineOf(offset int) int {

@@ -101,5 +101,7 @@ func (c cursor) spell(text string) (source, label string, ok bool) {
 }
 
 func (f *fragment) features() ide.Document {
-	return ide.Document{Index: f.index, Platform: f.platform, Fragment: !f.IsModule, UnknownConstants: f.checkOptions(f.platform).UnknownConstants}
+	d := ide.Of(f.module())
+	d.Fragment = !f.IsModule
+	return d
 }

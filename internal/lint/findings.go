@@ -6,7 +6,6 @@ import (
 
 	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
-	"github.com/ptx-lsp/ptx-lsp/internal/files"
 	"github.com/ptx-lsp/ptx-lsp/internal/phrase"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -111,12 +110,6 @@ func (s *Source) statementsAround(span syntax.Span) syntax.Span {
 		span.Start, span.End = min(span.Start, statement.Span().Start), max(span.End, statement.Span().End)
 	}
 	return span
-}
-
-// requireText spares the checkers what is not text, and the user their noise.
-func (s *Source) requireText() error {
-	const enough = 8 << 10
-	return files.RequireText(s.file.Slice(syntax.Span{End: enough}))
 }
 
 func (s *Source) notText(cause error) diag.Finding {

@@ -62,6 +62,8 @@ type Source struct {
 	modules []module
 	asm     func() *inline.Document
 	ignores func() *ignores
+	// requireText spares the checkers what is not text, and the user their noise.
+	requireText func() error
 }
 
 // recent is shared by all versions of a text. It takes the place of a link from
@@ -86,6 +88,7 @@ func (s *Source) Edited(file *syntax.File) *Source {
 func newSource(file *syntax.File, language Language, settings config.Config, recent *recent) *Source {
 	s := &Source{file: file, language: language, config: settings, recent: recent}
 	s.modules = modulesOf(file, recent)
+	s.requireText = sync.OnceValue(func() error { return files.RequireText(file.Slice(syntax.Span{End: files.SampleSize})) })
 	s.asm = incremental(&recent.asm,
 		func() *inline.Document {
 			return inline.Check(file, hosts[language].scan, inline.Options(settings.InlineAsm))

@@ -134,10 +134,14 @@ func (r *Reader) resolve(name syntax.Node) *Name {
 
 // recentIndex is the same for all members of a range, and seldom for names that are used together.
 func recentIndex(name string) uint {
-	if len(name) > 1 && name[0] == '%' {
+	switch {
+	case name == "": // in a broken statement
+		return 0
+	case len(name) > 1 && name[0] == '%':
 		return uint(name[1])
+	default:
+		return uint(name[0]) + uint(name[len(name)-1])
 	}
-	return uint(name[0]) + uint(name[len(name)-1])
 }
 
 // describe makes m what a lookup has found.
