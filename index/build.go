@@ -21,7 +21,7 @@ func (x *Index) buildTables(scopes int) {
 	x.tables = &tables{firstID: make([]int32, len(x.outlines)+1)}
 	x.scopes = append(make([]scope, 0, scopes+1), scope{parent: none, owner: none})
 	for i, outline := range x.outlines {
-		x.firstID[i+1] = x.firstID[i] + int32(len(outline))
+		x.firstID[i+1] = x.firstID[i] + int32(len(*outline))
 	}
 	count := x.firstID[len(x.outlines)]
 	b := builder{Index: x}

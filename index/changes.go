@@ -12,8 +12,8 @@ func (x *Index) Changes(old *Index) (names []string, all bool) {
 		return nil, true
 	}
 	leading, trailing := x.file.SharedChunks(old.file)
-	before := slices.Concat(old.outlines[leading : len(old.outlines)-trailing]...)
-	after := slices.Concat(x.outlines[leading : len(x.outlines)-trailing]...)
+	before := joined(old.outlines[leading : len(old.outlines)-trailing])
+	after := joined(x.outlines[leading : len(x.outlines)-trailing])
 	for len(before) > 0 && len(after) > 0 && sameEntry(before[0], after[0]) {
 		before, after = before[1:], after[1:]
 	}
@@ -33,6 +33,13 @@ func (x *Index) Changes(old *Index) (names []string, all bool) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names), false
+}
+
+func joined(outlines []*[]entry) (entries []entry) {
+	for _, outline := range outlines {
+		entries = append(entries, *outline...)
+	}
+	return entries
 }
 
 // structure keeps what shapes scopes, and the module directives.

@@ -20,7 +20,7 @@ import (
 // safe for concurrent use.
 type Index struct {
 	file     *syntax.File
-	outlines [][]entry // by chunk
+	outlines []*[]entry // by chunk; each edit copies these, and a pointer is a third of a slice
 	*tables
 }
 
@@ -63,16 +63,16 @@ func (x *Index) Update(file *syntax.File) *Index {
 	past := len(x.outlines) - trailing
 	fresh := outlinesOf(file, leading, file.NumChunks()-trailing)
 	updated := &Index{file, slices.Concat(x.outlines[:leading], fresh, x.outlines[past:]), x.tables}
-	if !slices.EqualFunc(x.outlines[leading:past], fresh, sameTables) {
+	if !slices.EqualFunc(x.outlines[leading:past], fresh, func(a, b *[]entry) bool { return sameTables(*a, *b) }) {
 		updated.buildTables(len(x.scopes))
 	}
 	return updated
 }
 
-func outlinesOf(file *syntax.File, first, past int) [][]entry {
-	outlines := make([][]entry, past-first)
-	parallel.For(len(outlines), func(i int) { outlines[i] = outline(file.Chunk(first + i)) })
-	return outlines
+func outlinesOf(file *syntax.File, first, past int) []*[]entry {
+	outlines, pointers := make([][]entry, past-first), make([]*[]entry, past-first)
+	parallel.For(len(outlines), func(i int) { outlines[i], pointers[i] = outline(file.Chunk(first+i)), &outlines[i] })
+	return pointers
 }
 
 // File returns the file that x describes.
@@ -164,7 +164,7 @@ func (x *Index) symbol(id int32) (Symbol, bool) {
 
 func (x *Index) entry(id int32) *entry {
 	chunk := x.places[id].chunk
-	return &x.outlines[chunk][id-x.firstID[chunk]]
+	return &(*x.outlines[chunk])[id-x.firstID[chunk]]
 }
 
 // offset turns an offset in the chunk of an entry into one in the file.
@@ -180,7 +180,7 @@ func (x *Index) statement(id int32) syntax.Node {
 func (x *Index) entryBefore(offset int) int32 {
 	chunk := x.file.ChunkAt(offset)
 	offset -= x.file.Chunk(chunk).Span().Start
-	outline := x.outlines[chunk]
+	outline := *x.outlines[chunk]
 	after := sort.Search(len(outline), func(i int) bool { return int(outline[i].from()) > offset })
 	return x.firstID[chunk] + int32(after) - 1
 }

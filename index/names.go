@@ -82,8 +82,8 @@ func (x *Index) fillNames() {
 	x.slots = make([]slot, slots)
 	lastRepeat := map[int32]int32{} // by the first declaration of a name
 	for chunk, outline := range x.outlines {
-		for i := range outline {
-			e, id := &outline[i], x.firstID[chunk]+int32(i)
+		for i := range *outline {
+			e, id := &(*outline)[i], x.firstID[chunk]+int32(i)
 			if !e.hasName() {
 				continue
 			}

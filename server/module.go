@@ -22,7 +22,7 @@ type place struct {
 
 func (doc *snapshot) place(position protocol.Position) place {
 	offset := doc.offset(position)
-	return place{ide.NewDocument(doc.ModuleAt(offset)), doc, offset}
+	return place{ide.Of(doc.ViewAt(offset)), doc, offset}
 }
 
 // fromModules joins what each module of a document gives.

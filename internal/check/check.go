@@ -38,25 +38,22 @@ type Options struct {
 // Result is the outcome of checking one version of a file. It is safe for concurrent use.
 type Result struct {
 	module *module
-	chunks []slot
-}
+	kept   []*chunkResult // by chunk: of the same text in an earlier version, or nil
 
-// A slot holds what is known of a chunk.
-type slot struct {
-	fresh atomic.Pointer[chunkResult] // once it has been checked against this version
+	// These list chunks in order, and spare a keystroke a visit to each.
+	marked []int // those whose kept result has findings
+	stale  []int // those whose kept result does not hold
 
-	kept      *chunkResult // of the same text in an earlier version, or nil
-	keptHolds bool
-	// keptMarks spares a keystroke a visit to each result, which is mostly a cache miss.
-	keptMarks bool
+	fresh []atomic.Pointer[chunkResult] // for each that is stale, once it has been checked
 }
 
 // latest returns the best that is known of a chunk.
-func (s *slot) latest() *chunkResult { return cmp.Or(s.fresh.Load(), s.kept, neverChecked) }
-
-func (s *slot) isChecked() bool { return s.keptHolds || s.fresh.Load() != nil }
-
-func (s *slot) mayHaveMarks() bool { return s.keptMarks || s.fresh.Load() != nil }
+func (r *Result) latest(chunk int) *chunkResult {
+	if i, isStale := slices.BinarySearch(r.stale, chunk); isStale && r.fresh[i].Load() != nil {
+		return r.fresh[i].Load()
+	}
+	return cmp.Or(r.kept[chunk], neverChecked)
+}
 
 var neverChecked = new(chunkResult)
 
@@ -70,7 +67,8 @@ type chunkResult struct {
 
 // Run checks the file of ix.
 func Run(ix *index.Index, options Options) *Result {
-	r := &Result{readModule(ix, options), make([]slot, ix.File().NumChunks())}
+	r := &Result{module: readModule(ix, options), kept: make([]*chunkResult, ix.File().NumChunks())}
+	r.setStale(chunksFrom(0, len(r.kept)))
 	r.Finish(context.Background())
 	return r
 }
@@ -78,27 +76,65 @@ func Run(ix *index.Index, options Options) *Result {
 // Update returns the result for an edited version of r's file. It keeps what still holds, and leaves
 // the new chunks and those that use a changed name for later. The findings are those of [Run].
 func (r *Result) Update(ix *index.Index) *Result {
-	const mostNames = 500 // Beyond that, hardly a chunk is spared.
-	old := r.module.Index
-	names, all := ix.Changes(old)
-	updated := &Result{readModule(ix, r.module.options), make([]slot, ix.File().NumChunks())}
-	all = all || len(names) > mostNames || updated.module.Header != r.module.Header || updated.module.settings != r.module.settings
-	keys := keysOfDeclarations(names)
-	keep := func(to, from *slot) {
-		to.kept, to.keptHolds, to.keptMarks = from.kept, from.keptHolds, from.keptMarks
-		if chunk := from.fresh.Load(); chunk != nil {
-			to.kept, to.keptHolds, to.keptMarks = chunk, true, len(chunk.marks)+chunk.unmarked > 0
+	leading, trailing := ix.File().SharedChunks(r.module.Index.File())
+	oldPast, past := len(r.kept)-trailing, ix.File().NumChunks()-trailing
+	next := &Result{module: readModule(ix, r.module.options)}
+	next.kept = slices.Concat(r.kept[:leading], make([]*chunkResult, past-leading), r.kept[oldPast:])
+	moved := func(chunk int) (_ int, survives bool) {
+		if chunk < leading {
+			return chunk, true
 		}
-		to.keptHolds = to.keptHolds && !all && (len(keys) == 0 || !slices.ContainsFunc(keys, to.kept.uses.has))
+		return chunk + past - oldPast, chunk >= oldPast
 	}
-	leading, trailing := ix.File().SharedChunks(old.File())
-	for i := range leading {
-		keep(&updated.chunks[i], &r.chunks[i])
+	stale := chunksFrom(leading, past)
+	for i, chunk := range r.stale {
+		if to, survives := moved(chunk); survives && r.fresh[i].Load() != nil {
+			next.kept[to] = r.fresh[i].Load()
+		} else if survives {
+			stale = append(stale, to)
+		}
 	}
-	for i := 1; i <= trailing; i++ {
-		keep(&updated.chunks[len(updated.chunks)-i], &r.chunks[len(r.chunks)-i])
+	for _, chunk := range inOrder(slices.Concat(r.marked, r.stale)) {
+		if to, survives := moved(chunk); survives && next.kept[to] != nil && len(next.kept[to].marks)+next.kept[to].unmarked > 0 {
+			next.marked = append(next.marked, to)
+		}
 	}
-	return updated
+	next.setStale(append(stale, next.affectedSince(r)...))
+	return next
+}
+
+// affectedSince returns the chunks whose kept results rest on something that has changed.
+func (r *Result) affectedSince(earlier *Result) (chunks []int) {
+	const mostNames = 500 // Beyond that, hardly a chunk is spared.
+	names, all := r.module.Index.Changes(earlier.module.Index)
+	if all || len(names) > mostNames || r.module.Header != earlier.module.Header || r.module.settings != earlier.module.settings {
+		return chunksFrom(0, len(r.kept))
+	}
+	keys := keysOfDeclarations(names)
+	for i := 0; i < len(r.kept) && len(keys) > 0; i++ {
+		if r.kept[i] != nil && slices.ContainsFunc(keys, r.kept[i].uses.has) {
+			chunks = append(chunks, i)
+		}
+	}
+	return chunks
+}
+
+func (r *Result) setStale(chunks []int) {
+	r.stale = inOrder(chunks)
+	r.fresh = make([]atomic.Pointer[chunkResult], len(r.stale))
+}
+
+func inOrder(chunks []int) []int {
+	slices.Sort(chunks)
+	return slices.Compact(chunks)
+}
+
+func chunksFrom(first, past int) []int {
+	chunks := make([]int, past-first)
+	for i := range chunks {
+		chunks[i] = first + i
+	}
+	return chunks
 }
 
 // CheckNear does a few milliseconds of what is left to check, around an offset,
@@ -121,9 +157,9 @@ func (r *Result) CheckNear(offset int) (finished bool) {
 func (r *Result) Finish(ctx context.Context) { r.check(ctx, r.unchecked()) }
 
 func (r *Result) unchecked() (chunks []int) {
-	for i := range r.chunks {
-		if !r.chunks[i].isChecked() {
-			chunks = append(chunks, i)
+	for i, chunk := range r.stale {
+		if r.fresh[i].Load() == nil {
+			chunks = append(chunks, chunk)
 		}
 	}
 	return chunks
@@ -131,8 +167,8 @@ func (r *Result) unchecked() (chunks []int) {
 
 func (r *Result) check(ctx context.Context, chunks []int) {
 	parallel.For(len(chunks), func(i int) {
-		if s := &r.chunks[chunks[i]]; !s.isChecked() && ctx.Err() == nil {
-			s.fresh.Store(scanChunk(r.module, chunks[i]))
+		if at, isStale := slices.BinarySearch(r.stale, chunks[i]); isStale && r.fresh[at].Load() == nil && ctx.Err() == nil {
+			r.fresh[at].Store(scanChunk(r.module, chunks[i]))
 		}
 	})
 }

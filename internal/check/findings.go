@@ -94,8 +94,8 @@ func (r *Result) chosenMarks(q Query) (chosen []mark, omitted int) {
 }
 
 func (r *Result) markedChunks(yield func(int, *chunkResult) bool) {
-	for i := range r.chunks {
-		if s := &r.chunks[i]; s.mayHaveMarks() && !yield(i, s.latest()) {
+	for _, chunk := range inOrder(slices.Concat(r.marked, r.stale)) {
+		if !yield(chunk, r.latest(chunk)) {
 			return
 		}
 	}
@@ -106,7 +106,7 @@ func (r *Result) visibleMarks(yield func(mark) bool) {
 	ix, seen := r.module.Index, repeats{}
 	for i, chunk := range r.markedChunks {
 		for _, m := range chunk.marks {
-			if m.needs != 0 && hasPosition(r.chunks[:i], m.needs) {
+			if m.needs != 0 && r.hasPosition(i, m.needs) {
 				continue
 			}
 			base := int32(ix.File().Chunk(i).Span().Start)

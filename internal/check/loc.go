@@ -37,11 +37,11 @@ func packed(p sem.Position) uint64 {
 	return ((1<<21+uint64(p.File))<<21+uint64(p.Line))<<21 + uint64(p.Column)
 }
 
-// hasPosition reports whether one of the chunks has a .loc at a position, or may have.
+// hasPosition reports whether a chunk before past has a .loc at a position, or may have.
 // It looks backwards, since a compiler writes that .loc shortly before.
-func hasPosition(chunks []slot, position uint64) bool {
-	for i := len(chunks) - 1; i >= 0; i-- {
-		chunk := chunks[i].latest()
+func (r *Result) hasPosition(past int, position uint64) bool {
+	for i := past - 1; i >= 0; i-- {
+		chunk := r.latest(i)
 		if _, found := slices.BinarySearch(chunk.positions, position); found || chunk == neverChecked {
 			return true
 		}

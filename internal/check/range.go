@@ -90,7 +90,7 @@ type memberUses struct {
 func (c *checker) overrunsOf(short index.Symbol) map[int]memberUses {
 	file, span, members := c.Index.File(), short.Scope().Span(), map[int]memberUses{}
 	for i := file.ChunkAt(span.Start); i <= file.ChunkAt(span.End); i++ {
-		for _, o := range c.result.chunks[i].latest().overruns {
+		for _, o := range c.result.latest(i).overruns {
 			stem, number, _ := index.SplitMember(o.name)
 			if stem != short.Name() {
 				continue

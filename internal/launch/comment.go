@@ -67,7 +67,7 @@ func CheckComments(module *sem.Module) (findings diag.List) {
 	file := module.Index.File()
 	var openings []syntax.Span
 	for n := range file.NumChunks() {
-		if chunk := file.Chunk(n); strings.Contains(chunk.Text(), "ptx-lsp:") {
+		if chunk := file.Chunk(n); strings.Contains(chunk.Text(), "-lsp:") { // The search is quick for a rare first byte.
 			for _, at := range launchComment.FindAllStringSubmatchIndex(chunk.Text(), -1) {
 				openings = append(openings, syntax.Span{Start: chunk.Span().Start + at[2], End: chunk.Span().Start + at[3]})
 			}

@@ -10,7 +10,6 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/launch"
 	"github.com/ptx-lsp/ptx-lsp/internal/limits"
 	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
-	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
 
 // Analyze follows values and control flow and runs each kernel, for the mistakes
@@ -21,8 +20,8 @@ func (s *Source) Analyze(ctx context.Context, query Query) (*Deferred, error) {
 		return a.With(nil, false), err
 	}
 	var ran []diag.Finding
-	for _, module := range s.Modules() {
-		ran = append(ran, dryrun.Module(ctx, sem.NewModule(module, sem.Options{}), a.Hazards)...)
+	for _, module := range s.modules {
+		ran = append(ran, dryrun.Module(ctx, module.view(), a.Hazards)...)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -47,10 +46,10 @@ func (s *Source) AnalyzeStatically(ctx context.Context, query Query) (*Analysis,
 		return nil, ctx.Err()
 	}
 	a := &Analysis{source: s, query: query}
-	for _, module := range s.Modules() {
+	for _, module := range s.modules {
+		view := module.view()
 		var found, others []diag.Finding
-		parallel.Do(func() { found, _ = hazard.Findings(ctx, module) }, func() {
-			view := sem.NewModule(module, sem.Options{})
+		parallel.Do(func() { found, _ = hazard.Findings(ctx, view.Index) }, func() {
 			others, _ = limits.Findings(ctx, view)
 			others = append(others, launch.CheckComments(view)...)
 		})

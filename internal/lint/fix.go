@@ -20,7 +20,7 @@ const (
 func (s *Source) AllFindings(ctx context.Context, query Query, more ...*Deferred) (findings []diag.Finding, omitted int, err error) {
 	var deferred *Deferred
 	// Much of the analysis of one huge function takes one processor, and leaves the others to the checker.
-	parallel.Do(func() { deferred, err = s.Analyze(ctx, query) }, func() { s.Finish(ctx) })
+	parallel.Do(func() { deferred, err = s.Analyze(ctx, query) }, func() { s.Finish(ctx) }, func() { s.ignores() })
 	if err != nil {
 		return nil, 0, err
 	}

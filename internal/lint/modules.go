@@ -3,11 +3,13 @@ package lint
 import (
 	"context"
 	"sort"
+	"sync"
 	"sync/atomic"
 
 	"github.com/ptx-lsp/ptx-lsp/index"
 	"github.com/ptx-lsp/ptx-lsp/internal/check"
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
+	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -15,6 +17,7 @@ import (
 type module struct {
 	file    *syntax.File
 	index   func() *index.Index
+	view    func() *sem.Module
 	checked func() *check.Result
 }
 
@@ -38,6 +41,7 @@ func modulesOf(file *syntax.File, recent *recent) []module {
 		m.index = incremental(&last.index,
 			func() *index.Index { return index.Build(file) },
 			func(last *index.Index) *index.Index { return last.Update(file) })
+		m.view = sync.OnceValue(func() *sem.Module { return sem.NewModule(m.index(), sem.Options{}) })
 		m.checked = incremental(&last.checked,
 			func() *check.Result { return check.Run(m.index(), check.Options{}) },
 			func(last *check.Result) *check.Result { return last.Update(m.index()) })
@@ -56,9 +60,12 @@ func (s *Source) Modules() []*index.Index {
 }
 
 // ModuleAt returns the module that holds offset, or else a neighbour.
-func (s *Source) ModuleAt(offset int) *index.Index {
+func (s *Source) ModuleAt(offset int) *index.Index { return s.ViewAt(offset).Index }
+
+// ViewAt is [Source.ModuleAt] with the header read.
+func (s *Source) ViewAt(offset int) *sem.Module {
 	i := sort.Search(len(s.modules)-1, func(i int) bool { return s.modules[i].file.Span().End >= offset })
-	return s.modules[i].index()
+	return s.modules[i].view()
 }
 
 // CheckNear checks an edited text around an offset, and reports whether nothing is left for [Source.Finish].
