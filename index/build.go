@@ -43,7 +43,7 @@ func (x *Index) buildTables(scopes int) {
 		}
 		b.add(id, e)
 		if x.places[id].scope = b.current; e.hasName() {
-			x.tableFor(id, e).size++
+			b.count(id, e)
 		}
 	}
 	b.abandon(count)
@@ -98,9 +98,6 @@ func (b *builder) add(id int32, e *entry) {
 	case directive:
 		b.addDirective(id, e)
 	default:
-		if e.count != none {
-			b.scopes[b.current].hasRanges = true
-		}
 	}
 }
 
@@ -111,6 +108,19 @@ func (b *builder) bodyAfterSemicolon(id int32) bool {
 	}
 	b.faults[id+1], b.irregular = Stray, true
 	return true
+}
+
+// count notes a name in its scope, ahead of [Index.fillNames].
+func (b *builder) count(id int32, e *entry) {
+	b.tableFor(id, e).size++
+	home := &b.scopes[b.homeOf(id, e)]
+	home.hasRanges = home.hasRanges || e.count != none
+	if e.percent {
+		if home.percent.past == 0 {
+			home.percent.first = id
+		}
+		home.percent.past = id + 1
+	}
 }
 
 func (b *builder) addDirective(id int32, e *entry) {

@@ -78,6 +78,27 @@ func TestSymbols(t *testing.T) {
 	}
 }
 
+func TestSymbolsWithPrefix(t *testing.T) {
+	const text = `.global .u32 a, %g; .entry k(.param .u32 p) { .reg .b32 %r<2>, r; L: { .reg .b32 %in; } .reg .b32 %s; M: } .func %f(); .func g();`
+	x := index.Build(syntax.Parse(text))
+	body := x.ScopeAt(strings.Index(text, "L:"))
+	for _, c := range []struct {
+		scope        index.Scope
+		prefix, want string
+	}{
+		{x.Module(), "%", "%g %f"}, {x.Module(), "g", "g"},
+		{body, "%", "%r %s"}, {body, "%s", "%s"}, {body, "", "p %r r L %s M"},
+	} {
+		var names []string
+		for symbol := range c.scope.SymbolsWithPrefix(c.prefix) {
+			names = append(names, symbol.Name())
+		}
+		if got := strings.Join(names, " "); got != c.want {
+			t.Errorf("with %q: got %s, want %s", c.prefix, got, c.want)
+		}
+	}
+}
+
 func TestChanges(t *testing.T) {
 	const text = ".entry k() {\n.reg .b32 a;\nmov.b32 a, 1;\nret;\n}\n"
 	before := index.Build(syntax.Parse(text))

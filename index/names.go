@@ -37,16 +37,20 @@ func keyOf(hash uint32, isRange bool) uint32 {
 	return hash
 }
 
+// homeOf returns the scope of a declaration. Even a prototype in a body names a function of the module.
+func (x *Index) homeOf(id int32, e *entry) int32 {
+	if e.isHeader() {
+		return moduleScope
+	}
+	return x.places[id].scope
+}
+
 // tableFor returns the table that holds the name of a declaration.
 func (x *Index) tableFor(id int32, e *entry) *nameTable {
-	switch s := &x.scopes[x.places[id].scope]; {
-	case e.isHeader():
-		return &x.scopes[moduleScope].names // Even a prototype in a body names a function of the module.
-	case s.kind == SectionScope:
-		return &x.debugNames
-	default:
-		return &s.names
+	if home := &x.scopes[x.homeOf(id, e)]; home.kind != SectionScope {
+		return &home.names
 	}
+	return &x.debugNames
 }
 
 // slot returns the slot that holds a name, or the empty one where it belongs.

@@ -4,6 +4,7 @@ import (
 	"hash/maphash"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -23,6 +24,7 @@ type entry struct {
 	hasBody     bool
 	linked      bool // has a linkage directive
 	broken      bool
+	percent     bool // the name starts with %, which would take a cache miss to see
 }
 
 // The kinds of entry that declare nothing.
@@ -164,7 +166,7 @@ func (o *outliner) unreadNames(s syntax.Node) {
 
 func (o *outliner) add(e entry, at int) {
 	e.statement, e.at = uint32(o.current.Span().Start-o.base), uint32(at-o.base)
-	e.hash = hashName(e.name)
+	e.hash, e.percent = hashName(e.name), strings.HasPrefix(e.name, "%")
 	e.broken = o.current.Broken() || e.vector > 0 && (e.space == 0 || e.dataType == 0)
 	o.entries = append(o.entries, e)
 }

@@ -2,6 +2,7 @@ package index
 
 import (
 	"iter"
+	"strings"
 
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
@@ -29,12 +30,15 @@ type scope struct {
 	first, past int32 // entries
 	brace       int32 // the entry of its "{"
 	names       nameTable
+	percent     idRange // holds all its names that start with %
 	kind        ScopeKind
 	hasRanges   bool
 	tooDeep     bool
 	unclosed    bool
 	damaged     bool
 }
+
+type idRange struct{ first, past int32 }
 
 const moduleScope = 0
 
@@ -180,15 +184,24 @@ func (s Scope) DeclaredRange(name string) (Symbol, bool) {
 
 // Symbols iterates over the declarations in s itself, in source order.
 func (s Scope) Symbols() iter.Seq[Symbol] {
+	return s.symbolsIn(idRange{s.stored().first, s.stored().past}, "")
+}
+
+// SymbolsWithPrefix is [Scope.Symbols] for the names that start with prefix.
+// If that starts with %, as registers do, the time does not grow with the labels and functions in s.
+func (s Scope) SymbolsWithPrefix(prefix string) iter.Seq[Symbol] {
+	if strings.HasPrefix(prefix, "%") {
+		return s.symbolsIn(s.stored().percent, prefix)
+	}
+	return s.symbolsIn(idRange{s.stored().first, s.stored().past}, prefix)
+}
+
+func (s Scope) symbolsIn(ids idRange, prefix string) iter.Seq[Symbol] {
 	return func(yield func(Symbol) bool) {
 		x := s.x
-		for id, past := s.stored().first, s.stored().past; id < past; id++ {
+		for id := ids.first; id < ids.past; id++ {
 			e, inner := x.entry(id), x.places[id].scope
-			home := inner
-			if e.isHeader() {
-				home = moduleScope
-			}
-			if home == s.id && e.hasName() && !yield(Symbol{x, id}) {
+			if x.homeOf(id, e) == s.id && e.hasName() && strings.HasPrefix(e.name, prefix) && !yield(Symbol{x, id}) {
 				return
 			}
 			if inner != s.id && x.scopes[inner].first == id {

@@ -73,12 +73,7 @@ func (s Symbol) Vector() int { return int(s.entry().vector) }
 func (s Symbol) Broken() bool { return s.entry().broken }
 
 // Scope returns the scope that s is declared in.
-func (s Symbol) Scope() Scope {
-	if s.entry().isHeader() {
-		return s.x.Module()
-	}
-	return Scope{s.x, s.x.places[s.id].scope}
-}
+func (s Symbol) Scope() Scope { return Scope{s.x, s.x.homeOf(s.id, s.entry())} }
 
 // Body returns the scope of a kernel's or function's parameters and statements.
 // For other symbols it is the same as [Symbol.Scope].

@@ -41,7 +41,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	s.currentSettings.Store(new(defaultSettings()))
 	s.conn = jsonrpc2.NewConn(&stream{
 		in:       bufio.NewReader(in),
-		out:      bufio.NewWriter(out),
+		out:      bufio.NewWriterSize(out, 64<<10), // Most answers then take one write.
 		rejected: func(err error) { s.warnUser("A message from the editor was dropped: %v", err) },
 		ended:    func(err error) { stop(fmt.Errorf("the client left without a shutdown request: %w", err)) },
 	}, jsonrpc2.WithCodec(codec{}))

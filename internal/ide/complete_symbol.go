@@ -30,9 +30,13 @@ func (c *completer) symbols(wanted func(index.Symbol) bool) {
 		}
 		return c.matches(symbol.Name())
 	}
+	prefix := ""
+	if strings.HasPrefix(c.typed, "%") {
+		prefix = "%" // No name has one anywhere else.
+	}
 	var found []index.Symbol
 	for scope, more := c.scope, true; more; scope, more = scope.Parent() {
-		for symbol := range scope.Symbols() {
+		for symbol := range scope.SymbolsWithPrefix(prefix) {
 			if symbol.Kind() == index.Label || !matches(symbol) || !wanted(symbol) {
 				continue
 			}
