@@ -108,12 +108,18 @@ func Check(f *facts.Facts, codes ...diag.Code) []diag.Finding {
 		return apply(newPass(f), func(rule) bool { return true })
 	}
 	found, forks := make([][]diag.Finding, 1+count), f.Fork(count)
+	var spares sync.Pool // Growing a sample's tables anew would take a fifth of the time.
 	parallel.For(len(found), func(i int) {
 		if i == 0 {
 			found[0] = apply(newPass(f), func(r rule) bool { return !r.inParts })
 			return
 		}
 		p := newPass(forks[i-1])
+		if spare, ok := spares.Get().(*pass); ok {
+			p.samples, p.visits = spare.samples, spare.visits
+			p.samples.Reset(p.Facts)
+		}
+		defer spares.Put(p)
 		p.part = part{ir.InstrID((i - 1) * f.NumInstrs() / count), ir.InstrID(i * f.NumInstrs() / count)}
 		found[i] = apply(p, func(r rule) bool { return r.inParts })
 	})

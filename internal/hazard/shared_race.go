@@ -21,12 +21,14 @@ type raceFinder struct {
 	*pass
 	manyWarps bool // the kernel requires more than one warp
 	lockstep  bool // the target runs the lanes of a warp together
+
+	ownSlots map[*ir.Operand]bool // what mayBeOwnSlot has said of a read, which many stores come before
 }
 
 func newRaceFinder(p *pass) raceFinder {
 	target := p.Module.Platform.Target
 	lockstep := target != 0 && target.Number() < 70
-	return raceFinder{p, p.Launch().Required && p.Launch().Shape.Threads() > ir.WarpSize, lockstep}
+	return raceFinder{p, p.Launch().Required && p.Launch().Shape.Threads() > ir.WarpSize, lockstep, map[*ir.Operand]bool{}}
 }
 
 // synchronize advances past anything that could order the accesses of two threads.

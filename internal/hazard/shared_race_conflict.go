@@ -57,7 +57,15 @@ func (r raceFinder) runsFreely(at ir.InstrID, loop ir.BlockID) bool {
 // findAnyReader handles a read at an index that comes from a parameter or from data. If only
 // one store can have supplied it, then some reader depends on the store of another thread.
 func (r raceFinder) findAnyReader(store, read facts.Access, met bool) (sample.Witness, bool) {
-	if met || r.lockstep || store.Address.Is(facts.Opaque) || r.mayBeOwnSlot(read.Operand, 0) || !r.isOnlyWrite(store, read.At) {
+	if met || r.lockstep || store.Address.Is(facts.Opaque) {
+		return sample.Witness{}, false
+	}
+	own, known := r.ownSlots[read.Operand]
+	if !known {
+		own = r.mayBeOwnSlot(read.Operand, 0)
+		r.ownSlots[read.Operand] = own
+	}
+	if own || !r.isOnlyWrite(store, read.At) {
 		return sample.Witness{}, false
 	}
 	s := r.samples.Small()

@@ -21,6 +21,15 @@ type Set struct {
 // NewSet returns a Set that computes nothing until it is asked.
 func NewSet(f *facts.Facts) *Set { return &Set{Facts: f} }
 
+// Reset makes f a new Set, in the same memory.
+func (f *Set) Reset(known *facts.Facts) {
+	f.Facts = known
+	for _, s := range f.samples {
+		s.forget()
+		clear(s.lastIterations)
+	}
+}
+
 // Small is the declared block, or else threads that nearly every launch has.
 func (f *Set) Small() *Block {
 	return f.declaredOr(facts.Shape{X: ir.WarpSize, Y: 1, Z: 1}, facts.Shape{X: 4, Y: 4, Z: 1})
@@ -147,14 +156,18 @@ const (
 // makeRoom pays for one entry for each thread. It forgets everything now and then, to bound memory.
 func (s *Block) makeRoom(count int) bool {
 	if s.stored += count + 4; s.stored > maxStoredValues {
-		s.stored = 0
-		clear(s.results)
-		clear(s.computed)
-		clear(s.layouts)
-		clear(s.reached)
-		clear(s.footprints)
+		s.forget()
 	}
 	return s.Spend(count + 8)
+}
+
+func (s *Block) forget() {
+	s.stored = 0
+	clear(s.results)
+	clear(s.computed)
+	clear(s.layouts)
+	clear(s.reached)
+	clear(s.footprints)
 }
 
 func eachThread(compute func(thread int) facts.Known) func(values) {

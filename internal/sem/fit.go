@@ -29,6 +29,11 @@ func (r *Reader) plainlyFits(n syntax.Node, want *isa.Operand) bool {
 	case syntax.Name:
 		known := r.knownMember(n)
 		return known != nil && known.Vector == 1 && want.Plain.HasRegister(known.Type)
+	case syntax.Unary:
+		if n.Operator() != "-" || n.First().Kind() != syntax.Integer {
+			return false
+		}
+		fallthrough
 	case syntax.Integer:
 		return want.Plain.HasIntegers() && len(n.Text()) <= longestSafeInteger
 	default:

@@ -13,7 +13,7 @@ func TestShortcutAcceptsNothingThatTheFullCheckRefuses(t *testing.T) {
 	const text = `.entry k() {
 .reg .pred %p<2>; .reg .b8 %b<2>; .reg .b16 %rs<2>; .reg .f16 %h<2>; .reg .b32 %r<2>; .reg .u32 %u<2>;
 .reg .f16x2 %x<2>; .reg .f32 %f<2>; .reg .s64 %sd<2>; .reg .f64 %fd<2>; .reg .b128 %q<2>; .reg .v2 .b32 %v<2>;
-any %p1, %b1, %rs1, %h1, %r1, %u1, %x1, %f1, %sd1, %fd1, %q1, %v1, 0, 999, 0xffffffff, 99999999999999999999999; }`
+any %p1, %b1, %rs1, %h1, %r1, %u1, %x1, %f1, %sd1, %fd1, %q1, %v1, 0, -1, -%r1, -99999999999999999999999, 999, 0xffffffff, 99999999999999999999999; }`
 	file := syntax.Parse(text)
 	statement := file.StatementAt(strings.Index(text, "any"))
 	r := NewReader(NewModule(index.Build(file), Options{}))

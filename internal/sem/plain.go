@@ -60,7 +60,7 @@ func (r *Reader) plain(n syntax.Node) Plain {
 	switch n.Kind() {
 	case syntax.Name:
 		return Plain{Name: n.Text(), Shape: PlainName}
-	case syntax.Integer:
+	case syntax.Integer, syntax.Unary:
 		if value, known := r.integerValue(n); known {
 			return Plain{Integer: value, Shape: PlainInteger}
 		}
