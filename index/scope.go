@@ -183,30 +183,25 @@ func (s Scope) DeclaredRange(name string) (Symbol, bool) {
 }
 
 // Symbols iterates over the declarations in s itself, in source order.
-func (s Scope) Symbols() iter.Seq[Symbol] {
-	return s.symbolsIn(idRange{s.stored().first, s.stored().past}, "")
-}
+func (s Scope) Symbols() iter.Seq[Symbol] { return s.SymbolsWithPrefix("") }
 
 // SymbolsWithPrefix is [Scope.Symbols] for the names that start with prefix.
-// If that starts with %, as registers do, the time does not grow with the labels and functions in s.
+// If that starts with %, as registers do, it passes over no more than lies between such names.
 func (s Scope) SymbolsWithPrefix(prefix string) iter.Seq[Symbol] {
-	if strings.HasPrefix(prefix, "%") {
-		return s.symbolsIn(s.stored().percent, prefix)
-	}
-	return s.symbolsIn(idRange{s.stored().first, s.stored().past}, prefix)
+	return func(yield func(Symbol) bool) { s.yieldSymbols(prefix, yield) }
 }
 
-func (s Scope) symbolsIn(ids idRange, prefix string) iter.Seq[Symbol] {
-	return func(yield func(Symbol) bool) {
-		x := s.x
-		for id := ids.first; id < ids.past; id++ {
-			e, inner := x.entry(id), x.places[id].scope
-			if x.homeOf(id, e) == s.id && e.hasName() && strings.HasPrefix(e.name, prefix) && !yield(Symbol{x, id}) {
-				return
-			}
-			if inner != s.id && x.scopes[inner].first == id {
-				id = x.scopes[inner].past - 1
-			}
+func (s Scope) yieldSymbols(prefix string, yield func(Symbol) bool) {
+	x, ids := s.x, idRange{s.stored().first, s.stored().past}
+	if strings.HasPrefix(prefix, "%") {
+		ids = s.stored().percent
+	}
+	for id := ids.first; id < ids.past; id++ {
+		if e := x.entry(id); x.homeOf(id, e) == s.id && e.hasName() && strings.HasPrefix(e.name, prefix) && !yield(Symbol{x, id}) {
+			return
+		}
+		if inner := x.places[id].scope; inner != s.id && x.scopes[inner].first == id {
+			id = x.scopes[inner].past - 1
 		}
 	}
 }

@@ -142,7 +142,9 @@ func parseChunk(text string) *chunk {
 	}
 	count := 0
 	for p.next(); p.tok != tEOF; count++ {
-		p.recoveringStatement()
+		if !p.plainInstruction() {
+			p.recoveringStatement()
+		}
 	}
 	c := &chunk{text: text, faults: p.faults, banners: p.banners, lineBreaks: countLineBreaks(text)}
 	c.nodes, c.statements = p.nodes, make([]uint32, 0, count)

@@ -78,23 +78,11 @@ func (p *parser) instruction() {
 	p.opcode()
 	if p.startsOperand() {
 		for more := true; more; more = p.accept(',') {
-			p.leadingRegisters()
 			p.operand(isCall)
 		}
 	}
 	p.semicolon()
 	p.close(instruction)
-}
-
-// leadingRegisters is a shortcut for half of all operands: a name that ", %r" follows.
-func (p *parser) leadingRegisters() {
-	src, start, end := p.src, p.start, p.end
-	for p.tok == tName && end+3 < len(src) && src[end:end+3] == ", %" && classes[src[end+3]]&classWord != 0 {
-		p.nodes = append(p.nodes, node{start: uint32(start), end: uint32(end), size: 1, kind: Name})
-		p.previousEnd, p.startsLine = end+1, false
-		start, end = end+2, p.skip(end+4, classWord)
-	}
-	p.start, p.end = start, end
 }
 
 // opcode = name { modifier } .
@@ -105,11 +93,7 @@ func (p *parser) opcode() {
 	}
 	opcode := p.open(Opcode)
 	for p.at(p.end) == '.' && p.is(p.end+1, classWord) {
-		end := p.skip(p.end+2, classWord)
-		if p.at(end) == ':' {
-			end = p.keywordEnd(p.end)
-		}
-		if p.end = end; p.at(end) == '[' && strings.HasSuffix(p.text(), ".const") {
+		if p.end = p.keywordEnd(p.end); p.at(p.end) == '[' && strings.HasSuffix(p.text(), ".const") {
 			p.skipBank()
 		}
 	}

@@ -65,7 +65,7 @@ func (r *Reader) fail(kind FaultKind, at syntax.Node, want *isa.Operand) bool {
 }
 
 func (r *Reader) failOn(found isa.Type, kind FaultKind, at syntax.Node, want *isa.Operand) bool {
-	r.fault = Fault{kind, found, Operand{at, want, r, r.scope}}
+	r.fault = Fault{kind, found, Operand{at, want, r, r.ranges.scope}}
 	return false
 }
 
@@ -73,7 +73,7 @@ func (r *Reader) failOn(found isa.Type, kind FaultKind, at syntax.Node, want *is
 // The layout must not be longer than the operands.
 func (in Instruction) Try(layout []*isa.Operand) (passed int, fault Fault) {
 	r := in.reader
-	r.scope, r.opcode = in.scope, in.Opcode
+	r.enter(&in)
 	passed = r.operands(in.Opcode.Next(), layout)
 	return passed, r.fault
 }
@@ -86,6 +86,6 @@ func (in Instruction) Suits(layout []*isa.Operand) bool {
 
 // SuitsAsBase reports whether the name in o could be the base of the address that is wanted there.
 func (o Operand) SuitsAsBase() bool {
-	o.reader.scope = o.scope
+	o.enter()
 	return o.reader.addressBase(o.Base().Node, o.Want)
 }

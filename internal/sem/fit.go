@@ -27,8 +27,9 @@ func (r *Reader) plainlyFits(n syntax.Node, want *isa.Operand) bool {
 	const longestSafeInteger = 18
 	switch n.Kind() {
 	case syntax.Name:
-		known := r.knownMember(n)
-		return known != nil && known.Vector == 1 && want.Plain.HasRegister(known.Type)
+		stem, number := SplitMember(n.Text())
+		known := r.ranges.of(stem)
+		return known.has(stem, number) && known.Vector == 1 && want.Plain.HasRegister(known.Type)
 	case syntax.Unary:
 		if n.Operator() != "-" || n.First().Kind() != syntax.Integer {
 			return false

@@ -1,6 +1,7 @@
 package sem
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,5 +34,30 @@ any %p1, %b1, %rs1, %h1, %r1, %u1, %x1, %f1, %sd1, %fd1, %q1, %v1, 0, -1, -%r1, 
 	}
 	if shortcuts == 0 {
 		t.Error("the shortcut was never taken")
+	}
+}
+
+func TestKnownRangesResolveAsTheIndexDoes(t *testing.T) {
+	const text = `.reg .b16 %g<2>; .entry k() {
+use %r1, r1; .reg .b32 %r<4>, r<4>; use %r1, r1, %r4, %g1;
+{ use %r1, r1; .reg .b64 r1; use %r1, r1, r2; { use %r1, r1, %g1; } }
+{ use %r1, %r2; .reg .b64 %r1; use %r2, %r1; { use %r2, %r1; } }
+{ use %r1; .reg .b8 %r<2>, r<2>; use %r3, %r1, r3, r1; { use %r3, %r1; } }
+{ use %r1, %r2; %r2: use %r1, %r2; }
+use %r1, r1, %r2; } .entry j() { use %r1, r1; }`
+	file := syntax.Parse(text)
+	ix := index.Build(file)
+	r := NewReader(NewModule(ix, Options{}))
+	statements := slices.DeleteFunc(slices.Collect(file.Statements()), func(s syntax.Node) bool { return s.Kind() != syntax.Instruction })
+	for _, first := range statements {
+		for _, second := range statements {
+			for _, s := range []syntax.Node{first, second} {
+				for _, o := range r.Instruction(s).Operands() {
+					if want, _ := ix.Resolve(o.Text(), o.Span().Start); o.Name().Symbol != want {
+						t.Fatalf("%s at %d resolves wrongly after the statement at %d", o.Text(), o.Span().Start, first.Span().Start)
+					}
+				}
+			}
+		}
 	}
 }

@@ -140,7 +140,7 @@ var anyElement = isa.Operand{Access: isa.Read}
 
 // Element returns how ptxas types o as an element of a vector.
 func (o Operand) Element() Element {
-	o.reader.scope = o.scope
+	o.enter()
 	e, _ := o.reader.element(o.Node, &anyElement)
 	return e
 }

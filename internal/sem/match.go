@@ -7,11 +7,16 @@ import (
 
 // match gives in the first form that is legal here and takes its operands, or else the nearest.
 func (r *Reader) match(in *Instruction) {
-	r.scope, r.opcode = in.scope, in.Opcode
+	r.enter(in)
 	if !r.fitsFirstForm(in) {
 		r.search(in)
 	}
 	in.HasUndeclared, in.HasSum = r.sawUndeclared, r.sawSum
+}
+
+func (r *Reader) enter(in *Instruction) {
+	r.opcode = in.Opcode
+	r.ranges.enter(in.scope, in.Opcode.Span().Start)
 }
 
 // fitsFirstForm is a shortcut for the usual statement.

@@ -128,9 +128,12 @@ func (o Operand) Name() Name {
 	if o.reader.closed {
 		return o.uncachedName()
 	}
-	o.reader.scope = o.scope
+	o.enter()
 	return *o.reader.resolve(o.Node)
 }
+
+// enter has the reader resolve names where o stands.
+func (o Operand) enter() { o.reader.ranges.enter(o.scope, o.Span().Start) }
 
 func (o Operand) uncachedName() (m Name) {
 	symbol, declared := o.scope.Lookup(o.Text(), o.Span().Start)
@@ -278,7 +281,7 @@ func (o Operand) narrowed() Operand {
 		return o
 	}
 	r := o.reader
-	r.scope = o.scope
+	o.enter()
 	for want := o.Want; want != nil; want = want.Or {
 		if r.plainlyFits(o.Node, want) || r.operandAs(o.Node, want) {
 			o.Want = want

@@ -13,12 +13,11 @@ type Reader struct {
 	Watcher Watcher
 
 	module *Module
-	ranges [16]knownRange
+	ranges knownRanges
 	recent [8]Name // spares describing a symbol again, and telling the Watcher of it
 	closed bool
 
 	// The state of matching one instruction.
-	scope         index.Scope
 	opcode        syntax.Node
 	fault         Fault
 	sawUndeclared bool
@@ -84,37 +83,14 @@ func (n Name) IsUnknown() bool { return n.Kind >= UndeclaredOperand }
 // IsDeclared reports whether the name has a Symbol.
 func (n Name) IsDeclared() bool { return n.Symbol != index.Symbol{} }
 
-// A knownRange remembers a range such as %r<100>, since nearly every operand is a member of one.
-// It is declared in the scope itself, where nothing can hide its members.
-type knownRange struct {
-	stem  Stem
-	count int
-	from  int // the offset of its declaration
-	scope index.Scope
-	Name
-}
-
-// rangeFor returns the place in the cache for a range. The usual stems do not share one.
-func (r *Reader) rangeFor(stem Stem) *knownRange {
-	return &r.ranges[(stem+stem>>8*2)%Stem(len(r.ranges))]
-}
-
-// knownMember resolves a name if it is a member of a known range, or returns nil.
-func (r *Reader) knownMember(name syntax.Node) *Name {
-	stem, number := SplitMember(name.Text())
-	if known := r.rangeFor(stem); known.stem == stem && uint(number) < uint(known.count) && known.scope == r.scope && known.from <= name.Span().Start {
+// resolve looks a name up where r.ranges was last entered. The result is valid until the next call.
+func (r *Reader) resolve(name syntax.Node) *Name {
+	text := name.Text()
+	stem, number := SplitMember(text)
+	if known := r.ranges.of(stem); known.has(stem, number) {
 		return &known.Name
 	}
-	return nil
-}
-
-// resolve looks a name up in r.scope. The result is valid until the next call.
-func (r *Reader) resolve(name syntax.Node) *Name {
-	if m := r.knownMember(name); m != nil {
-		return m
-	}
-	text := name.Text()
-	symbol, declared := r.scope.Lookup(text, name.Span().Start)
+	symbol, declared := r.ranges.scope.Lookup(text, name.Span().Start)
 	m := &r.recent[recentIndex(text)%uint(len(r.recent))]
 	if !declared || m.Symbol != symbol {
 		if m.describe(text, symbol, declared); r.Watcher != nil {
@@ -122,12 +98,8 @@ func (r *Reader) resolve(name syntax.Node) *Name {
 		}
 		r.sawUndeclared = r.sawUndeclared || m.Kind == UndeclaredOperand
 	}
-	if m.Kind == RegisterOperand && symbol.Scope() == r.scope {
-		if count, isRange := symbol.Range(); isRange {
-			if stem, _ := SplitMember(text); stem != 0 {
-				*r.rangeFor(stem) = knownRange{stem, count, symbol.Span().Start, r.scope, *m}
-			}
-		}
+	if m.Kind == RegisterOperand && stem != 0 && number >= 0 {
+		r.ranges.remember(stem, m)
 	}
 	return m
 }
