@@ -9,8 +9,6 @@ import (
 	"os"
 	"strings"
 	"unsafe"
-
-	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
 )
 
 // MaxSize is the size in bytes of the largest source that is read.
@@ -49,8 +47,6 @@ func readAll(name string, source io.Reader, expectedSize int) (string, error) {
 	var pieces []string
 	for size, total := expectedSize+1, 0; ; size = laterPiece {
 		piece := make([]byte, size)
-		// Most of the time goes into first touching the pages, which all processors can do.
-		parallel.For(size/laterPiece, func(i int) { clear(piece[i*laterPiece:][:laterPiece]) })
 		length, err := io.ReadFull(source, piece)
 		// Nothing else refers to the piece, and a copy would double a large file.
 		pieces = append(pieces, unsafe.String(unsafe.SliceData(piece), length))
