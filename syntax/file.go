@@ -3,7 +3,6 @@ package syntax
 import (
 	"iter"
 	"slices"
-	"sort"
 	"strings"
 )
 
@@ -96,8 +95,13 @@ func (f *File) Chunk(i int) Chunk { return Chunk{f.chunks[i], f.starts[i]} }
 // ChunkAt returns the index of the chunk that holds offset, or of the nearest.
 func (f *File) ChunkAt(offset int) int { return lastAtOrBefore(f.starts[:len(f.chunks)], offset) }
 
-func lastAtOrBefore(sorted []uint32, value int) int {
-	return max(0, sort.Search(len(sorted), func(i int) bool { return int(sorted[i]) > value })-1)
+// lastAtOrBefore searches without a branch, of which half would be mispredicted.
+func lastAtOrBefore(sorted []uint32, value int) (first int) {
+	for left := len(sorted); left > 1; left -= left / 2 {
+		isAfter := int((int64(value) - int64(sorted[first+left/2])) >> 63) // all ones, or zero
+		first += left / 2 &^ isAfter
+	}
+	return first
 }
 
 // SharedChunks counts the chunks at the start, and the further ones at the end,

@@ -19,6 +19,9 @@ var (
 
 // movedValue judges the sources of mov that are neither registers nor constants.
 func (c *checker) movedValue(in sem.Instruction) {
+	if !in.HasSymbol {
+		return
+	}
 	if source := in.At(1); source.IsName() || source.IsElement() {
 		if m := source.Name(); m.Kind == sem.FunctionOperand || m.Kind == sem.VariableOperand {
 			c.movedAddress(source.Base(), m, in.Match.Type("T"))

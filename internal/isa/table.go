@@ -168,4 +168,9 @@ func cutWord(text string) (word, rest string) {
 }
 
 // oneLine turns each run of white space into one space.
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+func oneLine(text string) string {
+	if text = strings.TrimSpace(text); !strings.Contains(text, "  ") && !strings.ContainsAny(text, "\t\r\n") {
+		return text
+	}
+	return strings.Join(strings.Fields(text), " ")
+}

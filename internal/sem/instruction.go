@@ -24,6 +24,7 @@ type Instruction struct {
 	// These describe the operands of an instruction that Fits.
 	HasUndeclared bool
 	HasSum        bool // a name with an offset, outside an address
+	HasSymbol     bool // the name of a variable or function
 
 	reader *Reader
 	scope  index.Scope

@@ -22,6 +22,7 @@ type Reader struct {
 	fault         Fault
 	sawUndeclared bool
 	sawSum        bool
+	sawSymbol     bool
 }
 
 // A Watcher learns which names a result depends on.
@@ -98,6 +99,7 @@ func (r *Reader) resolve(name syntax.Node) *Name {
 		}
 		r.sawUndeclared = r.sawUndeclared || m.Kind == UndeclaredOperand
 	}
+	r.sawSymbol = r.sawSymbol || m.Kind == VariableOperand || m.Kind == FunctionOperand
 	if m.Kind == RegisterOperand && stem != 0 && number >= 0 {
 		r.ranges.remember(stem, m)
 	}
