@@ -58,7 +58,7 @@ func (s *stream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 }
 
 // growStack grows the stack before a message comes. Each request is read and answered on a new
-// goroutine, and growing by steps took a sixth of the time of a hover.
+// goroutine, and growing by steps would take a sixth of the time of a hover.
 //
 //go:noinline
 func growStack(i int) byte {

@@ -13,7 +13,6 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/diag"
 	"github.com/ptx-lsp/ptx-lsp/internal/facts"
 	"github.com/ptx-lsp/ptx-lsp/internal/ir"
-	"github.com/ptx-lsp/ptx-lsp/internal/parallel"
 	"github.com/ptx-lsp/ptx-lsp/internal/sem"
 )
 
@@ -23,8 +22,9 @@ type rule struct {
 	needs ir.Kind // it is skipped in a function with no such instruction; nil if it always runs
 	run   func(*pass)
 
-	// inParts says that in a large function it runs on several parts at once, and beside the other rules.
-	inParts bool
+	// starts, if not nil, is the kind of instruction that it searches from; see [pass.starts].
+	// In a large function it then runs on several parts at once, and beside the other rules.
+	starts ir.Kind
 }
 
 // rules run in this order. Of those about one access or register, the first to object silences the others.
@@ -94,41 +94,27 @@ func Findings(ctx context.Context, ix *index.Index) ([]diag.Finding, error) {
 // Each rule has a budget of its own, so that one that gives up does not silence the others.
 func Check(f *facts.Facts, codes ...diag.Code) []diag.Finding {
 	wanted := func(code diag.Code) bool { return len(codes) == 0 || slices.Contains(codes, code) }
-	apply := func(p *pass, chosen func(rule) bool) []diag.Finding {
-		for _, r := range rules {
-			if chosen(r) && slices.ContainsFunc(r.codes, wanted) && (r.needs == nil || f.Has(r.needs)) {
-				p.Refill()
-				r.run(p)
+	var (
+		whole []*rule
+		parts []part
+	)
+	for i := range rules {
+		switch r := &rules[i]; {
+		case !slices.ContainsFunc(r.codes, wanted), r.needs != nil && !f.Has(r.needs):
+		case r.starts != nil && f.NumInstrs() >= partSize:
+			parts = append(parts, partsOf(f, r)...)
+		default:
+			whole = append(whole, r)
+		}
+	}
+	p := newPass(f)
+	ofParts := runBeside(parts, func() {
+		for _, r := range whole {
+			if p.Refill(); r.starts != nil {
+				p.starts = slices.Collect(p.Reachable(r.starts))
 			}
+			r.run(p)
 		}
-		return slices.DeleteFunc(p.findings, func(f diag.Finding) bool { return !wanted(f.Code) })
-	}
-	count := 1 + f.NumInstrs()/partSize
-	if count == 1 {
-		return apply(newPass(f), func(rule) bool { return true })
-	}
-	found, forks := make([][]diag.Finding, 1+count), f.Fork(count)
-	var spares sync.Pool // Growing a sample's tables anew would take a fifth of the time.
-	parallel.For(len(found), func(i int) {
-		if i == 0 {
-			found[0] = apply(newPass(f), func(r rule) bool { return !r.inParts })
-			return
-		}
-		p := newPass(forks[i-1])
-		if spare, ok := spares.Get().(*pass); ok {
-			p.samples, p.visits = spare.samples, spare.visits
-			p.samples.Reset(p.Facts)
-		}
-		defer spares.Put(p)
-		p.part = part{ir.InstrID((i - 1) * f.NumInstrs() / count), ir.InstrID(i * f.NumInstrs() / count)}
-		found[i] = apply(p, func(r rule) bool { return r.inParts })
 	})
-	// Searches from two parts can end at the same place.
-	inParts := slices.Concat(found[1:]...)
-	diag.Sort(inParts)
-	inParts = slices.CompactFunc(inParts, func(a, b diag.Finding) bool { return a.Span == b.Span && a.Code == b.Code })
-	return append(found[0], inParts[:min(len(inParts), maxFindings)]...)
+	return slices.DeleteFunc(append(p.findings, ofParts...), func(f diag.Finding) bool { return !wanted(f.Code) })
 }
-
-// partSize counts instructions. It is fixed, so that the result is the same on every machine.
-const partSize = 1 << 14

@@ -14,7 +14,7 @@ import (
 type pass struct {
 	*facts.Facts
 	samples *sample.Set
-	part    part // where a rule that runs in parts starts its searches
+	starts  []ir.InstrID // for a rule that names their kind: all that are reachable, or a part of them
 
 	visits   visits
 	findings diag.List
@@ -22,10 +22,8 @@ type pass struct {
 	faulty   map[*ir.Operand]bool // the addresses that a rule has objected to
 }
 
-type part struct{ first, past ir.InstrID }
-
 func newPass(f *facts.Facts) *pass {
-	return &pass{Facts: f, samples: sample.NewSet(f), part: part{0, ir.InstrID(f.NumInstrs())}, reported: map[reportKey]bool{}, faulty: map[*ir.Operand]bool{}}
+	return &pass{Facts: f, samples: sample.NewSet(f), reported: map[reportKey]bool{}, faulty: map[*ir.Operand]bool{}}
 }
 
 // maxFindings is as many as one function shows; wording more would only cost time.

@@ -11,7 +11,7 @@ import (
 	"github.com/ptx-lsp/ptx-lsp/internal/sample"
 )
 
-var sharedRaceRule = rule{codes: []diag.Code{diag.SharedRace}, run: checkRaces, inParts: true}
+var sharedRaceRule = rule{codes: []diag.Code{diag.SharedRace}, run: checkRaces, starts: ir.IsPlainAccess}
 
 // warpMet is the phase in which the lanes of a warp have waited for each other, but the warps have not.
 const warpMet phase = 1
@@ -56,7 +56,10 @@ func checkRaces(p *pass) {
 	if r.mayBeAlone() {
 		return
 	}
-	for at := range p.ReachableIn(ir.IsPlainAccess, p.part.first, p.part.past) {
+	for _, at := range p.starts {
+		if p.Exhausted() {
+			return
+		}
 		if first, ok := p.SharedAccess(at, facts.Touching); ok && !isStrong(p.Opcode(at)) && (!first.Address.Is(facts.Opaque) || !first.Address.Is(facts.MayVary)) {
 			r.checkRace(first)
 		}

@@ -93,17 +93,12 @@ func (f *Func) Has(kind Kind) bool { return slices.ContainsFunc(f.ownOpcodes, ki
 
 // Reachable yields the reachable instructions of a kind in the order of the text, until the budget is spent.
 func (f *Func) Reachable(kind Kind) iter.Seq[InstrID] {
-	return f.ReachableIn(kind, 0, InstrID(len(f.instrs)))
-}
-
-// ReachableIn is [Func.Reachable] for the instructions from first up to past.
-func (f *Func) ReachableIn(kind Kind, first, past InstrID) iter.Seq[InstrID] {
 	return func(yield func(InstrID) bool) {
 		if !f.Has(kind) {
 			return
 		}
-		for i, in := range f.instrs[first:past] {
-			if kind(f.opcodes[in.opcode]) && f.Blocks[in.block].Reachable() && (f.Exhausted() || !yield(first+InstrID(i))) {
+		for i, in := range f.instrs {
+			if kind(f.opcodes[in.opcode]) && f.Blocks[in.block].Reachable() && (f.Exhausted() || !yield(InstrID(i))) {
 				return
 			}
 		}

@@ -19,7 +19,7 @@ const (
 // AllFindings is Findings with the analysis included.
 func (s *Source) AllFindings(ctx context.Context, query Query, more ...*Deferred) (findings []diag.Finding, omitted int, err error) {
 	var deferred *Deferred
-	// Much of the analysis of one huge function takes one processor, and leaves the others to the checker.
+	// Much of the analysis of one huge function takes one processor, and leaves the others to the checker and the ignore comments.
 	parallel.Do(func() { deferred, err = s.Analyze(ctx, query) }, func() { s.Finish(ctx) }, func() { s.ignores() })
 	if err != nil {
 		return nil, 0, err
