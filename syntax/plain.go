@@ -82,8 +82,8 @@ func (p *parser) plainAddress(i int) int {
 	return p.closeAt(first, i+1)
 }
 
-func (p *parser) plainLeaf(i int) int {
-	first, kind, end := len(p.nodes), Name, 0
+func (p *parser) plainLeaf(i int) (end int) {
+	first, kind := len(p.nodes), Name
 	switch c := p.at(i); {
 	case classes[c]&classDigit != 0:
 		var t token
