@@ -108,7 +108,7 @@ class Workbench {
 
   /** Line and column count from 1, and a tab takes four columns. */
   async goTo(line: number, column: number): Promise<void> {
-    await this.pick(`:${line}:${column}`, `Ln ${line}|line ${line}`);
+    await this.pick(`:${line}:${column}`, `Ln ${line}|line ${line}`, () => this.leavePanel());
     await this.waitForCursor(line);
   }
 
@@ -180,10 +180,19 @@ class Workbench {
     return this.page.locator(".statusbar-item", { hasText: "Restricted Mode" });
   }
 
-  private async pick(input: string, entry: string): Promise<void> {
+  /** On a busy machine, a panel can take the focus back after a click in it has moved the cursor. */
+  private async leavePanel(): Promise<void> {
+    const textGroups = this.page.locator(".editor-group-container", { has: this.page.locator(".monaco-editor") });
+    if ((await textGroups.and(this.page.locator(".active")).count()) === 0) {
+      await textGroups.locator(".tab.active").first().click();
+    }
+  }
+
+  private async pick(input: string, entry: string, prepare?: () => Promise<void>): Promise<void> {
     const row = this.page.locator(".quick-input-list .monaco-list-row.focused", { hasText: new RegExp(entry, "i") });
     // The box closes if an editor takes the focus late, as after a click in a panel.
     await this.retry(async (timeout) => {
+      await prepare?.();
       await this.page.keyboard.press("Control+G");
       await this.page.locator(".quick-input-box input").fill(input, { timeout });
       await row.waitFor({ timeout });
