@@ -69,7 +69,7 @@ var seed = maphash.MakeSeed()
 func fingerprint(n syntax.Node) uint64 { return maphash.String(seed, n.Text()) }
 
 func sameEntry(a, b entry) bool {
-	return a.fingerprint == b.fingerprint && a.kind == b.kind && a.name == b.name && a.count == b.count && a.hasBody == b.hasBody
+	return a.fingerprint == b.fingerprint && a.kind == b.kind && a.name == b.name && a.count == b.count && a.hasBody == b.hasBody && a.broken == b.broken
 }
 
 func sameOutline(a, b []entry) bool { return slices.EqualFunc(a, b, sameEntry) }

@@ -66,6 +66,15 @@ func TestUpdatesEqualFreshRun(t *testing.T) {
 	})
 }
 
+// What follows a header decides whether it is broken, and so whether its body's names are judged.
+func TestHeaderIsMendedByTheNextStatement(t *testing.T) {
+	text := spread(".version 8.6\n.target sm_80\n.entry k()\nret;\nret;\nret;\nmov.u32 a, b;\n}")
+	at := strings.Index(text, "ret")
+	if different := difference(edit(run(text), at, at, `.pragma "nounroll";`)); different != "" {
+		t.Error(different)
+	}
+}
+
 // replaceSpread makes the one edit that turns spread(before) into spread(after).
 func replaceSpread(r *check.Result, before, after string) *check.Result {
 	before, after = spread(before), spread(after)
