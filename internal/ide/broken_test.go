@@ -24,6 +24,7 @@ const brokenModule = `.version 8.
   @! add.s32.  x1, [%r1+, {x0|;
 L: L: .branchtargets L<
   call (x0, f, (x1 ;
+  ret  /* gap */  .uni;
   lop3.b32 x0, x0, x1, x1, 1/0; prmt.b32 x0, x1
   ld.shared:: x1 0f3F } } {
 .func (.reg f() .maxntid

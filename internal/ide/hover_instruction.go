@@ -24,6 +24,9 @@ func (d Document) hoverOpcode(statement syntax.Node, offset int) Hover {
 		}
 	}
 	name := syntax.Span{Start: opcode.Start, End: opcode.Start + len(spelling.Op.Name)}
+	if !name.Contains(offset) {
+		return Hover{} // White space or a comment may stand before a modifier.
+	}
 	if instruction.Match == nil {
 		return Hover{Span: name, Text: d.describeOp(spelling.Op, spelling.Words(), maxFormsInHover)}
 	}
