@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/ptx-lsp/ptx-lsp/internal/testenv"
 )
 
 func TestVectorLoopsOverMemoryEqualThePortableOnes(t *testing.T) {
@@ -14,7 +16,7 @@ func TestVectorLoopsOverMemoryEqualThePortableOnes(t *testing.T) {
 		even               bool
 		same, lowBits      uint32
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		number := rapid.Uint64()
 		start, offset, stride := number.Draw(t, "start"), number.Draw(t, "offset"), rapid.Uint64Range(0, 16).Draw(t, "stride")
 		mask := rapid.SampledFrom([]uint64{1<<32 - 1, 1<<64 - 1}).Draw(t, "mask")

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/ptx-lsp/ptx-lsp/internal/config"
+	"github.com/ptx-lsp/ptx-lsp/internal/testenv"
 	"github.com/ptx-lsp/ptx-lsp/syntax"
 )
 
@@ -75,7 +76,7 @@ func TestIgnoresAfterAnEditEqualAFreshReading(t *testing.T) {
 		"// ptx-lsp: ignore shared-race\n", "// ptx-lsp: ignore-file shared-race x", "/* ptx-lsp: ignore y */", "\n", "ret;",
 		strings.Repeat("exit;\n", 400),
 	})
-	rapid.Check(t, func(t *rapid.T) {
+	testenv.Property(t, func(t *rapid.T) {
 		file := syntax.Parse(strings.Join(rapid.SliceOfN(pieces, 0, 30).Draw(t, "text"), ""))
 		start := rapid.IntRange(0, file.Len()).Draw(t, "start")
 		edited := file.Edit(start, min(file.Len(), start+rapid.IntRange(0, 5000).Draw(t, "length")), pieces.Draw(t, "new"))
