@@ -40,7 +40,7 @@ const notPlain = math.MaxInt
 func (p *parser) plainList(i int, mayNest bool) int {
 	for src := p.src; i < len(src); i += len(", ") {
 		switch first := len(p.nodes); {
-		case src[i] == '%' && i+1 < len(src) && classes[src[i+1]]&classWord != 0:
+		case src[i] == '%' && i+1 < len(src) && classes[src[i+1]]&classWord != 0: // A register, without the call of plainLeaf.
 			start := i
 			i = p.skip(i+2, classWord)
 			p.nodes = append(p.nodes, node{start: uint32(start), end: uint32(i), size: 1, kind: Name})
@@ -69,8 +69,8 @@ func (p *parser) plainAddress(i int) int {
 		return notPlain
 	}
 	if p.at(i) == '+' {
-		name := p.nodes[first+1]
-		p.nodes = append(p.nodes[:first+1], node{start: name.start, kind: Binary, operator: '+'}, name)
+		p.wrap(first+1, Binary)
+		p.nodes[first+1].operator = '+'
 		if i = p.plainLeaf(i + 1); i == notPlain || p.nodes[len(p.nodes)-1].kind != Integer {
 			return notPlain
 		}

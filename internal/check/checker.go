@@ -64,13 +64,11 @@ func scanChunk(m *module, i int) *chunkResult {
 	}
 	scopeKnown := false
 	for s := chunk.First(); s.Exists(); s = s.Next() {
-		keeps := scopeKnown && c.keepsScope(s)
-		if !keeps {
+		if !scopeKnown || !c.keepsScope(s) {
 			c.enter(s)
-			keeps = c.keepsScope(s)
+			scopeKnown = c.keepsScope(s)
 		}
 		c.check(s)
-		scopeKnown = keeps
 	}
 	slices.Sort(c.positions)
 	return &chunkResult{c.relativeMarks(), c.unmarked, slices.Compact(c.positions), c.overruns, c.uses}

@@ -19,7 +19,7 @@ var operandRules = map[string]func(*checker, sem.Instruction){}
 // instruction checks a statement without a syntax error.
 func (c *checker) instruction(s syntax.Node) {
 	var in sem.Instruction
-	if c.reader.Read(&in, c.scope, s); s.First().Kind() == syntax.Guard {
+	if c.reader.Read(&in, c.scope, s); in.IsGuarded() {
 		c.guard(in.Guard())
 	}
 	if c.needs != nil && in.Fits {

@@ -35,7 +35,7 @@ func runBeside(parts []part, other func()) (findings []diag.Finding) {
 		other()
 		return nil
 	}
-	var spares sync.Pool // Tables that grew anew for each part would take a fifth of the time.
+	var spares sync.Pool // Spares each part the growing of a sample's tables.
 	found := make([][]diag.Finding, len(parts))
 	parallel.For(1+len(parts), func(job int) {
 		if job == 0 {

@@ -244,7 +244,7 @@ func (l *lowering) instruction(s syntax.Node) {
 		in.Match, in.Layout, l.f.Incomplete = nil, nil, true
 	}
 	op := l.begin(s.Span().Start, in.Spelling, in.Match, in.Layout)
-	if s.First().Kind() == syntax.Guard {
+	if in.IsGuarded() {
 		l.guard(in.Guard())
 	}
 	switch {

@@ -58,7 +58,7 @@ func Lookup(text string) *Spelling {
 	return s
 }
 
-// hashSpelling takes a fifth of the instructions that maphash does for so short a text.
+// hashSpelling takes about half the instructions that maphash does for so short a text.
 func hashSpelling(text string) (hash uint64) {
 	const word, multiplier = 4, 0x9E3779B97F4A7C15
 	if len(text) < word {

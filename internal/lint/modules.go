@@ -60,12 +60,14 @@ func (s *Source) Modules() []*index.Index {
 }
 
 // ModuleAt returns the module that holds offset, or else a neighbour.
-func (s *Source) ModuleAt(offset int) *index.Index { return s.ViewAt(offset).Index }
+func (s *Source) ModuleAt(offset int) *index.Index { return s.moduleAt(offset).index() }
 
 // ViewAt is [Source.ModuleAt] with the header read.
-func (s *Source) ViewAt(offset int) *sem.Module {
+func (s *Source) ViewAt(offset int) *sem.Module { return s.moduleAt(offset).view() }
+
+func (s *Source) moduleAt(offset int) *module {
 	i := sort.Search(len(s.modules)-1, func(i int) bool { return s.modules[i].file.Span().End >= offset })
-	return s.modules[i].view()
+	return &s.modules[i]
 }
 
 // CheckNear checks an edited text around an offset, and reports whether nothing is left for [Source.Finish].

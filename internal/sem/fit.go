@@ -11,7 +11,7 @@ import (
 
 // operands returns how many operands in a row, from n on, suit the layout.
 func (r *Reader) operands(n syntax.Node, layout []*isa.Operand) int {
-	r.sawUndeclared, r.sawSum, r.sawSymbol = false, false, false
+	r.seen = Contents{}
 	for i, want := range layout {
 		if !r.plainlyFits(n, want) && !r.operand(n, want) {
 			return i

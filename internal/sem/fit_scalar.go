@@ -149,7 +149,7 @@ func (r *Reader) negated(n syntax.Node, want *isa.Operand) bool {
 // withOffset judges name+4. After a variable it is an address, which counts as 32 bits wide.
 // After a register it is a sum. Only a fixed type minds the width.
 func (r *Reader) withOffset(n syntax.Node, want *isa.Operand) bool {
-	r.sawSum = true
+	r.seen.HasSum = true
 	if !r.integerOffset(n.First().Next(), want) {
 		return false
 	}

@@ -21,13 +21,17 @@ type Instruction struct {
 	Match  *isa.Match     // nil if the opcode fits no form
 	Layout []*isa.Operand // one for each operand; nil if their number is wrong
 
-	// These describe the operands of an instruction that Fits.
-	HasUndeclared bool
-	HasSum        bool // a name with an offset, outside an address
-	HasSymbol     bool // the name of a variable or function
+	Contents // of an instruction that Fits
 
 	reader *Reader
 	scope  index.Scope
+}
+
+// Contents says what is among the operands of an instruction.
+type Contents struct {
+	HasUndeclared bool
+	HasSum        bool // a name with an offset, outside an address
+	HasSymbol     bool // the name of a variable or function
 }
 
 // Scope returns the scope that the instruction stands in.
@@ -41,7 +45,7 @@ func (in Instruction) Respelt(opcode string) Instruction {
 }
 
 // IsGuarded reports whether the instruction has a guard.
-func (in Instruction) IsGuarded() bool { return in.Statement.First() != in.Opcode }
+func (in *Instruction) IsGuarded() bool { return in.Statement.First() != in.Opcode }
 
 // Guard returns the predicate of @p or @!p, if there is one; see [Operand.Negated].
 func (in Instruction) Guard() Operand {

@@ -11,7 +11,7 @@ func (r *Reader) match(in *Instruction) {
 	if !r.fitsFirstForm(in) {
 		r.search(in)
 	}
-	in.HasUndeclared, in.HasSum, in.HasSymbol = r.sawUndeclared, r.sawSum, r.sawSymbol
+	in.Contents = r.seen
 }
 
 func (r *Reader) enter(in *Instruction) {
@@ -28,7 +28,7 @@ func (r *Reader) fitsFirstForm(in *Instruction) bool {
 	if m.Objections != nil || !m.Gate.Allows(r.module.Platform) {
 		return false
 	}
-	r.sawUndeclared, r.sawSum, r.sawSymbol = false, false, false
+	r.seen = Contents{}
 	n := in.Opcode.Next()
 	for _, want := range m.Operands {
 		if !r.plainlyFits(n, want) && (!n.Exists() || !r.operand(n, want)) {

@@ -18,11 +18,9 @@ type Reader struct {
 	closed bool
 
 	// The state of matching one instruction.
-	opcode        syntax.Node
-	fault         Fault
-	sawUndeclared bool
-	sawSum        bool
-	sawSymbol     bool
+	opcode syntax.Node
+	fault  Fault
+	seen   Contents
 }
 
 // A Watcher learns which names a result depends on.
@@ -57,10 +55,7 @@ func (r *Reader) Read(in *Instruction, scope index.Scope, statement syntax.Node)
 }
 
 func (r *Reader) spell(in *Instruction, scope index.Scope, statement syntax.Node) {
-	opcode := statement.First()
-	if opcode.Kind() == syntax.Guard {
-		opcode = opcode.Next()
-	}
+	opcode := statement.Child(syntax.Opcode)
 	*in = Instruction{}
 	in.Statement, in.Opcode, in.reader, in.scope = statement, opcode, r, scope
 	in.Spelling = isa.Lookup(opcode.Text())
@@ -97,9 +92,9 @@ func (r *Reader) resolve(name syntax.Node) *Name {
 		if m.describe(text, symbol, declared); r.Watcher != nil {
 			r.Watcher.LookedUp(text, symbol, declared)
 		}
-		r.sawUndeclared = r.sawUndeclared || m.Kind == UndeclaredOperand
+		r.seen.HasUndeclared = r.seen.HasUndeclared || m.Kind == UndeclaredOperand
 	}
-	r.sawSymbol = r.sawSymbol || m.Kind == VariableOperand || m.Kind == FunctionOperand
+	r.seen.HasSymbol = r.seen.HasSymbol || m.Kind == VariableOperand || m.Kind == FunctionOperand
 	if m.Kind == RegisterOperand && stem != 0 && number >= 0 {
 		r.ranges.remember(stem, m)
 	}
